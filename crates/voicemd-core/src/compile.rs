@@ -1,0 +1,60 @@
+//! Renders a context for a model or a program (specification, section 12).
+//!
+//! Every byte of these outputs is wire format: users cache and compare them.
+
+mod ascii;
+pub(crate) mod canonical;
+pub(crate) mod json;
+pub(crate) mod prompt;
+
+use crate::limits::MIN_PROMPT_CHARS;
+use crate::{Context, Diagnostic, Error};
+
+/// What [`Context::compile`] produces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Instructions for a model.
+    #[default]
+    Prompt,
+    /// The prompt, transliterated to ASCII.
+    Ascii,
+    /// The selected data and the bodies, indented.
+    Json,
+    /// The same as RFC 8785 canonical JSON.
+    CanonicalJson,
+    /// The SHA-256 of the canonical JSON.
+    Sha256,
+}
+
+/// How to compile.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct CompileOptions {
+    /// The kind of output.
+    pub format: Format,
+    /// A shorter prompt of `key=value` lines.
+    pub compact: bool,
+    /// Cut the prompt at this many characters, instead of at `runtime.max_prompt_chars`.
+    pub max_chars: Option<usize>,
+    /// Name the source files in the prompt or the JSON.
+    pub provenance: bool,
+}
+
+impl Context {
+    /// The context in the given form, without a final line end.
+    pub fn compile(&self, options: &CompileOptions) -> Result<String, Error> {
+        if options.max_chars.is_some_and(|most| most < MIN_PROMPT_CHARS) {
+            return Err(Error::from(Diagnostic::error(
+                format!("a prompt budget must be at least {MIN_PROMPT_CHARS} characters"),
+                "raise `--max-chars`",
+            )));
+        }
+        Ok(match options.format {
+            Format::Prompt | Format::Ascii => prompt::render(self, options),
+            Format::Json => json::render(self, options.provenance),
+            Format::CanonicalJson => canonical::render(self)?,
+            Format::Sha256 => self.sha256()?.to_string(),
+        })
+    }
+}

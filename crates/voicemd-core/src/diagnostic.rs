@@ -1,0 +1,110 @@
+//! What is wrong, where, and what to do about it.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::{Origin, Selector, Text};
+
+/// Whether a diagnostic makes the contract unusable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Worth a look; the contract still works.
+    Warning,
+    /// The contract is refused.
+    Error,
+}
+
+/// A place in a source, with enough of the source to show it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file, as its tree names it.
+    pub path: PathBuf,
+    /// The line, from 1.
+    pub line: u32,
+    /// The character in that line, from 1.
+    pub column: u32,
+    /// The text of the line.
+    pub text: String,
+}
+
+/// One problem in a contract.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// The cause.
+    pub message: String,
+    /// The cure.
+    pub help: String,
+    /// The place, where the problem has one.
+    pub location: Option<Box<Location>>,
+}
+
+impl Diagnostic {
+    /// An error without a place.
+    pub fn error(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            help: help.into(),
+            location: None,
+        }
+    }
+
+    /// A warning without a place.
+    pub fn warning(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message, help) }
+    }
+
+    /// Whether this refuses the contract.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub(crate) fn at(self, location: impl Into<Option<Location>>) -> Self {
+        Self { location: location.into().map(Box::new), ..self }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(at) = &self.location {
+            write!(f, "{}:{}:{}: ", at.path.display(), at.line, at.column)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+/// A problem at a value, before anyone has looked up the file that the value came from.
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    pub(crate) diagnostic: Diagnostic,
+    pub(crate) origin: Option<Origin>,
+    /// Point at this key on the value's line, not at the value.
+    pub(crate) key: Option<Text>,
+    /// The context that shows the problem, if the contract alone does not.
+    pub(crate) context: Option<Box<Selector>>,
+}
+
+impl Problem {
+    pub(crate) fn error(
+        origin: impl Into<Option<Origin>>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        let diagnostic = Diagnostic::error(message, help);
+        Self { diagnostic, origin: origin.into(), key: None, context: None }
+    }
+
+    pub(crate) fn warning(
+        origin: impl Into<Option<Origin>>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        let diagnostic = Diagnostic::warning(message, help);
+        Self { diagnostic, origin: origin.into(), key: None, context: None }
+    }
+}

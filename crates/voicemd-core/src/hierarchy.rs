@@ -1,0 +1,132 @@
+//! Resolves many contracts in one confined tree, sharing all that they have in common.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use foldhash::HashMap;
+
+use crate::discover::{candidate, has_root_marker};
+use crate::load::{Loader, SourceCache, is_secret};
+use crate::tree::walk::{Target, follow};
+use crate::{Contract, Entry, SourceTree, TreeError};
+
+/// The contracts of a tree whose top is a root, such as a commit. Paths are relative to that top.
+///
+/// It may be used from several threads. A contract is returned even if it is broken, so that what
+/// can be read of it can be shown; [`Contract::select`] refuses it.
+pub struct Hierarchy<'t> {
+    tree: &'t dyn SourceTree,
+    sources: Arc<SourceCache>,
+    /// Only folders with a resolved descendant are kept, so that leaves cost no memory.
+    parents: RwLock<HashMap<PathBuf, Inheritance>>,
+}
+
+/// What a folder hands down.
+#[derive(Clone)]
+struct Inheritance {
+    root: Arc<Path>,
+    contract: Option<Contract>,
+}
+
+impl<'t> Hierarchy<'t> {
+    /// The hierarchy of `tree`.
+    pub fn new(tree: &'t dyn SourceTree) -> Self {
+        Self { tree, sources: Arc::default(), parents: RwLock::default() }
+    }
+
+    /// The hierarchy of another version of the tree. Files that the two share are parsed once.
+    pub fn beside<'u>(&self, tree: &'u dyn SourceTree) -> Hierarchy<'u> {
+        Hierarchy { tree, sources: self.sources.clone(), parents: RwLock::default() }
+    }
+
+    /// The tree that this resolves in.
+    pub fn tree(&self) -> &'t dyn SourceTree {
+        self.tree
+    }
+
+    /// The contract that applies to `folder`, or would if the folder existed.
+    pub fn contract(&self, folder: &Path) -> Result<Option<Contract>, TreeError> {
+        Ok(self.resolve(folder)?.contract)
+    }
+
+    /// The contract made of `files` alone, stacked broad to specific.
+    pub fn explicit(&self, files: &[PathBuf]) -> Result<Option<Contract>, TreeError> {
+        let top = Path::new("");
+        let mut contract = None;
+        for file in files {
+            let mut root = top;
+            for above in file.ancestors().skip(1) {
+                if let Some(folder) = follow(self.tree, top, above)?.into_folder()
+                    && has_root_marker(self.tree, &folder)?
+                {
+                    root = above;
+                    break;
+                }
+            }
+            let root = follow(self.tree, top, root)?.into_folder().unwrap_or_default();
+            contract = Some(self.loader(&root).load(contract.as_ref(), top, file)?);
+        }
+        Ok(contract)
+    }
+
+    /// The source that discovery picks in `folder` itself, as it is named there.
+    pub fn own_file(&self, folder: &Path) -> Result<Option<PathBuf>, TreeError> {
+        if !self.is_folder(folder)? {
+            return Ok(None);
+        }
+        Ok(candidate(self.tree, folder)?.map(|(name, _)| folder.join(name)))
+    }
+
+    /// Whether `folder` has a contract of its own: a source, or a marker that cuts inheritance.
+    pub fn is_contract(&self, folder: &Path) -> Result<bool, TreeError> {
+        Ok(self.own_file(folder)?.is_some() || self.is_root(folder)?)
+    }
+
+    /// Whether `folder` has a root marker.
+    pub fn is_root(&self, folder: &Path) -> Result<bool, TreeError> {
+        Ok(self.is_folder(folder)? && has_root_marker(self.tree, folder)?)
+    }
+
+    /// Whether `path` leads to anything. A link out of the tree counts, since no one can tell.
+    pub fn exists(&self, path: &Path) -> Result<bool, TreeError> {
+        Ok(!matches!(follow(self.tree, Path::new(""), path)?, Target::Missing))
+    }
+
+    /// The file that `path` leads to, unless it is one that no contract may read.
+    pub fn readable_file(&self, path: &Path) -> Result<Option<PathBuf>, TreeError> {
+        let file = follow(self.tree, Path::new(""), path)?.into_file();
+        Ok(file.filter(|file| !is_secret(path) && !is_secret(file)))
+    }
+
+    fn is_folder(&self, path: &Path) -> Result<bool, TreeError> {
+        Ok(path.parent().is_none() || self.tree.entry(path)? == Some(Entry::Folder))
+    }
+
+    fn resolve(&self, folder: &Path) -> Result<Inheritance, TreeError> {
+        let mut here = match folder.parent() {
+            Some(parent) if !self.is_folder(folder)? => return self.inherited_from(parent),
+            Some(parent) if !has_root_marker(self.tree, folder)? => self.inherited_from(parent)?,
+            _ => Inheritance { root: folder.into(), contract: None },
+        };
+        if let Some((name, _)) = candidate(self.tree, folder)? {
+            let (top, file) = (Path::new(""), folder.join(name));
+            here.contract =
+                Some(self.loader(&here.root).load(here.contract.as_ref(), top, &file)?);
+        }
+        Ok(here)
+    }
+
+    fn inherited_from(&self, folder: &Path) -> Result<Inheritance, TreeError> {
+        if let Some(known) = self.parents.read().unwrap_or_else(PoisonError::into_inner).get(folder)
+        {
+            return Ok(known.clone());
+        }
+        let resolved = self.resolve(folder)?;
+        let mut parents = self.parents.write().unwrap_or_else(PoisonError::into_inner);
+        Ok(parents.entry(folder.to_owned()).or_insert(resolved).clone())
+    }
+
+    fn loader<'a>(&'a self, root: &'a Path) -> Loader<'a> {
+        Loader { tree: self.tree, cache: &self.sources, root }
+    }
+}

@@ -1,0 +1,66 @@
+//! The VOICE.md specification, version 0.1.0-draft.2.
+//!
+//! A [`SourceTree`] supplies files. [`Discovery`] or [`Hierarchy`] resolves them into a
+//! [`Contract`], and a [`Selector`] narrows that to a [`Context`], which has a prompt, a hash and a
+//! linter. Nothing here reads the process environment, prints or exits.
+//!
+//! ```
+//! use std::path::Path;
+//! use voicemd_core::{Hierarchy, MemoryTree, Selector};
+//!
+//! let tree = MemoryTree::from_iter([
+//!     ("VOICE.md", "---\nvoice_spec: '0.1'\nkind: VoiceContract\nname: Shop\n---\nBe brief."),
+//!     ("billing/VOICE.md", "---\nlexicon:\n  forbidden: [we guarantee]\n---"),
+//! ]);
+//! let contract = Hierarchy::new(&tree).contract(Path::new("billing"))?.expect("a file applies");
+//! let context = contract.select(&Selector::default())?;
+//!
+//! assert!(context.prompt().ends_with("Be brief."));
+//! assert_eq!(context.linter().lint("We guarantee it.")[0].rule_id, "lexicon.forbidden");
+//! # Ok::<(), voicemd_core::Error>(())
+//! ```
+
+mod activation;
+mod cases;
+mod compile;
+mod context;
+mod contract;
+mod diagnostic;
+mod discover;
+mod error;
+mod hash;
+mod hierarchy;
+mod limits;
+mod lint;
+mod load;
+mod merge;
+mod normalize;
+mod pattern;
+mod schema;
+mod select;
+mod selector;
+mod source;
+mod text;
+mod tree;
+mod validate;
+mod value;
+
+pub use activation::{Activation, Output};
+pub use cases::{CaseResult, Outcome};
+pub use compile::{CompileOptions, Format};
+pub use context::Context;
+pub use contract::{Contract, Layer};
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use discover::{CANDIDATES, Discovery, ROOT_MARKERS};
+pub use error::Error;
+pub use hash::Sha256;
+pub use hierarchy::Hierarchy;
+pub use limits::MAX_SOURCE_BYTES;
+pub use lint::{Finding, Linter};
+pub use schema::json_schema;
+pub use select::Selection;
+pub use selector::{Axis, Selector};
+pub use source::Source;
+pub use tree::{Child, Content, ContentId, DiskTree, Entry, MemoryTree, SourceTree, TreeError};
+pub use validate::{Level, Validation};
+pub use value::{Map, Node, Origin, Text, Value};

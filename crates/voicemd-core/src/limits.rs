@@ -1,0 +1,26 @@
+//! Every bound on untrusted input. The values are those of the specification and its reference.
+
+/// The largest source that is read, in bytes.
+pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+pub(crate) const MAX_CONTRACT_BYTES: usize = 4 << 20;
+pub(crate) const MAX_SOURCES: usize = 64;
+pub(crate) const MAX_EXTENDS_DEPTH: usize = 8;
+pub(crate) const MAX_SYMLINK_HOPS: usize = 40;
+
+pub(crate) const MAX_YAML_NODES: usize = 20_000;
+pub(crate) const MAX_YAML_ALIASES: usize = 100;
+/// The reference has no stated bound; this is the depth at which its interpreter gives up.
+pub(crate) const MAX_YAML_DEPTH: usize = 327;
+pub(crate) const MAX_INTEGER_DIGITS: usize = 4_300;
+pub(crate) const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
+
+pub(crate) const MAX_SELECTABLE_CONTEXTS: usize = 256;
+pub(crate) const MIN_PROMPT_CHARS: usize = 256;
+
+pub(crate) const MAX_PATTERN_CHARS: usize = 512;
+pub(crate) const MAX_PATTERN_NESTING: usize = 32;
+pub(crate) const MAX_PATTERN_RULES: usize = 128;
+pub(crate) const MAX_TOTAL_PATTERN_CHARS: usize = 16_384;
+pub(crate) const MAX_PATTERN_INPUT_CHARS: usize = 65_536;
+/// Input characters times pattern characters.
+pub(crate) const MAX_PATTERN_WORK: usize = 1 << 24;

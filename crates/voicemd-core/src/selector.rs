@@ -1,0 +1,121 @@
+//! What a caller asks a contract for: a profile, an audience, a surface and a tone.
+
+use std::fmt;
+
+use crate::{Map, Value};
+
+/// One of the four parts of a selector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Axis {
+    /// A named bundle of the other three, with overrides of its own.
+    Profile,
+    /// Who reads or listens.
+    Audience,
+    /// Where the output appears.
+    Surface,
+    /// The situation.
+    Tone,
+}
+
+impl Axis {
+    /// Every axis, in the order in which selectors are written.
+    pub const ALL: [Self; 4] = [Self::Profile, Self::Audience, Self::Surface, Self::Tone];
+    /// The axes that a profile can bind, in the order in which their overlays apply.
+    pub const VARIANTS: [Self; 3] = [Self::Audience, Self::Surface, Self::Tone];
+
+    /// The key that names one member: `profile`.
+    pub fn key(self) -> &'static str {
+        ["profile", "audience", "surface", "tone"][self as usize]
+    }
+
+    /// The key under which a contract defines the members: `profiles`.
+    pub fn section(self) -> &'static str {
+        ["profiles", "audiences", "surfaces", "tones"][self as usize]
+    }
+
+    /// The overlay that `data` defines for the member `name`.
+    pub fn overlay<'a>(self, data: &'a Map, name: &str) -> Option<&'a Map> {
+        self.overlay_of(data.map(self.section())?.get(name)?)
+    }
+
+    /// The names that `data` defines on this axis.
+    pub fn names(self, data: &Map) -> impl Iterator<Item = &str> {
+        data.map(self.section()).into_iter().flat_map(Map::iter).map(|(name, _)| name)
+    }
+
+    pub(crate) fn overlay_of(self, member: &Value) -> Option<&Map> {
+        let member = member.as_map()?;
+        if self == Self::Profile { member.map("overrides") } else { Some(member) }
+    }
+}
+
+impl fmt::Display for Axis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.key())
+    }
+}
+
+/// A name, or none, on each axis. The default is the empty selector.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Selector([Option<crate::Text>; 4]);
+
+impl Selector {
+    /// This selector with `name` on `axis`.
+    #[must_use]
+    pub fn with<'a>(mut self, axis: Axis, name: impl Into<Option<&'a str>>) -> Self {
+        self.0[axis as usize] = name.into().map(Into::into);
+        self
+    }
+
+    /// The name on `axis`.
+    pub fn get(&self, axis: Axis) -> Option<&str> {
+        self.0[axis as usize].as_deref()
+    }
+
+    /// The axes that have a name, with that name.
+    pub fn names(&self) -> impl Iterator<Item = (Axis, &str)> {
+        Axis::ALL.into_iter().filter_map(|axis| Some((axis, self.get(axis)?)))
+    }
+
+    /// The same, in the order in which their overlays apply: the profile's comes last.
+    pub fn overlays(&self) -> impl Iterator<Item = (Axis, &str)> {
+        let axes = Axis::VARIANTS.into_iter().chain([Axis::Profile]);
+        axes.filter_map(|axis| Some((axis, self.get(axis)?)))
+    }
+
+    /// Whether no axis has a name.
+    pub fn is_empty(&self) -> bool {
+        self.names().next().is_none()
+    }
+
+    /// The selector that a contract test runs under.
+    pub(crate) fn of_case(case: &Map) -> Self {
+        Axis::ALL
+            .into_iter()
+            .fold(Self::default(), |all, axis| all.with(axis, case.text(axis.key())))
+    }
+}
+
+impl fmt::Display for Selector {
+    /// `profile spoken + tone calm`, or `no selector`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_empty() {
+            return f.write_str("no selector");
+        }
+        for (index, (axis, name)) in self.names().enumerate() {
+            write!(f, "{}{axis} {name}", if index == 0 { "" } else { " + " })?;
+        }
+        Ok(())
+    }
+}
+
+impl serde::Serialize for Selector {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Axis::ALL.map(|axis| (axis.key(), self.get(axis))))
+    }
+}
+
+/// Unicode's White_Space is exactly the set that the specification spells out.
+pub(crate) fn is_blank_name(name: &str) -> bool {
+    name.chars().all(char::is_whitespace)
+}

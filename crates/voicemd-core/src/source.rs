@@ -1,0 +1,164 @@
+//! One file: its text, its frontmatter and its Markdown body.
+
+mod decode;
+mod dialect;
+mod frontmatter;
+mod scalar;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::diagnostic::Problem;
+use crate::limits::MAX_SOURCE_BYTES;
+use crate::{Content, Diagnostic, Location, Map, Node, Origin, Sha256, validate};
+use frontmatter::Parts;
+
+/// Stands for a source's path inside an [`Origin`], which must stay small and `Copy`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SourceId([u8; 8]);
+
+impl SourceId {
+    fn of(path: &Path) -> Self {
+        let digest = Sha256::of(path.as_os_str().as_encoded_bytes());
+        Self(std::array::from_fn(|index| digest.0[index]))
+    }
+}
+
+/// A VOICE.md, an override, or a file that one of them `extends`.
+///
+/// A broken file is still a source: it holds what could be read, and the reasons to refuse it.
+#[derive(Debug)]
+pub struct Source {
+    pub(crate) id: SourceId,
+    path: PathBuf,
+    /// The size of the file as stored, which is what the limits count.
+    pub(crate) size: usize,
+    /// Without a byte-order mark, and with LF line ends.
+    text: String,
+    parts: Parts,
+    /// What is wrong before the YAML is looked at.
+    faults: Vec<Problem>,
+    parsed: OnceLock<yaml::Parsed>,
+    repeated_ids: OnceLock<Vec<Problem>>,
+}
+
+impl Source {
+    pub(crate) fn new(path: PathBuf, content: Content) -> Self {
+        let id = SourceId::of(&path);
+        let mut faults = Vec::new();
+        let (size, text) = match content {
+            Content::Bytes(bytes) => (bytes.len(), decode::decode(bytes, id, &mut faults)),
+            Content::TooLarge(size) => {
+                faults.push(Problem::error(
+                    None,
+                    format!("{} has {size} bytes; the limit is {MAX_SOURCE_BYTES}", path.display()),
+                    "shorten it, or split it and join the parts with `extends`",
+                ));
+                (0, String::new())
+            }
+        };
+        let parts = frontmatter::split(&text, id, &mut faults);
+        Self {
+            id,
+            path,
+            size,
+            text,
+            parts,
+            faults,
+            parsed: OnceLock::new(),
+            repeated_ids: OnceLock::new(),
+        }
+    }
+
+    /// The file's path in its tree, with links resolved.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The Markdown after the frontmatter, trimmed. It may be empty.
+    pub fn body(&self) -> &str {
+        &self.text[self.parts.body.clone()]
+    }
+
+    /// The line of the file on which the body starts.
+    pub fn body_line(&self) -> u32 {
+        let before = &self.text.as_bytes()[..self.parts.body.start];
+        1 + memchr::memchr_iter(b'\n', before).count() as u32
+    }
+
+    /// The text between the two `---` lines, which starts on line 2.
+    pub fn frontmatter(&self) -> &str {
+        &self.text[self.parts.yaml.clone()]
+    }
+
+    /// The frontmatter's data, or `None` if its YAML is too broken to read.
+    pub fn data(&self) -> Option<&Map> {
+        self.parsed().data.as_ref()
+    }
+
+    /// Whether the two say the same, whatever their paths, line ends and byte-order marks.
+    pub fn has_same_text(&self, other: &Self) -> bool {
+        let same_fault = |(a, b): (&Problem, &Problem)| a.diagnostic == b.diagnostic;
+        std::ptr::eq(self, other)
+            || self.text == other.text
+                && self.faults.len() == other.faults.len()
+                && self.faults.iter().zip(&other.faults).all(same_fault)
+    }
+
+    /// The `extends` value. Most sources have none, and are not parsed to find that out.
+    pub(crate) fn extends(&self) -> Option<&Node> {
+        // A backslash could spell the key with an escape.
+        let yaml = self.frontmatter();
+        if !yaml.contains("extends") && !yaml.contains('\\') {
+            return None;
+        }
+        self.data()?.get("extends").filter(|node| !node.is_null())
+    }
+
+    /// Errors and warnings from reading this file alone.
+    pub(crate) fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
+        self.faults.iter().chain(&self.parsed().problems).map(|problem| self.place(problem.clone()))
+    }
+
+    pub(crate) fn repeated_ids(&self) -> &[Problem] {
+        self.repeated_ids
+            .get_or_init(|| self.data().map(validate::repeated_ids).unwrap_or_default())
+    }
+
+    pub(crate) fn start(&self) -> Origin {
+        Origin { source: self.id, line: 1, column: 1 }
+    }
+
+    pub(crate) fn place(&self, problem: Problem) -> Diagnostic {
+        let mut location = problem.origin.map(|origin| self.locate(origin));
+        if let (Some(at), Some(key)) = (&mut location, &problem.key) {
+            let end = at.text.char_indices().nth(at.column as usize - 1);
+            let (before, rest) = at.text.split_at(end.map_or(at.text.len(), |(index, _)| index));
+            if let Some(start) = before.rfind(&**key).filter(|_| !rest.starts_with(&**key)) {
+                at.column = before[..start].chars().count() as u32 + 1;
+            }
+        }
+        problem.diagnostic.at(location)
+    }
+
+    pub(crate) fn locate(&self, Origin { line, column, .. }: Origin) -> Location {
+        let text = self.text.split('\n').nth(line as usize - 1).unwrap_or_default().to_owned();
+        Location { path: self.path.clone(), line, column, text }
+    }
+
+    fn parsed(&self) -> &yaml::Parsed {
+        self.parsed.get_or_init(|| yaml::parse(self.frontmatter(), self.id))
+    }
+}
+
+/// The origin of the byte at `offset` in a text that starts on `first_line`.
+fn origin_at(source: SourceId, text: &str, first_line: u32, offset: usize) -> Origin {
+    let before = &text[..offset];
+    let line_start = before.rfind('\n').map_or(0, |index| index + 1);
+    Origin {
+        source,
+        line: first_line + before.matches('\n').count() as u32,
+        column: before[line_start..].chars().count() as u32 + 1,
+    }
+}

@@ -1,0 +1,41 @@
+//! From a file's bytes to its text.
+
+use super::{SourceId, origin_at};
+use crate::diagnostic::Problem;
+
+/// Decodes UTF-8, drops one byte-order mark and makes every line end LF.
+///
+/// Any other encoding is a fault, and is decoded as well as can be so that it can still be shown.
+pub(super) fn decode(bytes: Vec<u8>, source: SourceId, faults: &mut Vec<Problem>) -> String {
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) => return normalize(text),
+        Err(error) => error.into_bytes(),
+    };
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        (normalize(String::from_utf16_lossy(&units)), "this file is UTF-16, not UTF-8", "UTF-16")
+    };
+    let (text, message, encoding) = match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => (
+            normalize(String::from_utf8_lossy(&bytes).into_owned()),
+            "this file is not UTF-8; it may be Windows-1252",
+            "WINDOWS-1252",
+        ),
+    };
+    let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    faults.push(Problem::error(
+        origin_at(source, &text, 1, offset),
+        message,
+        format!("save it as UTF-8, or convert it with `iconv -f {encoding} -t UTF-8`"),
+    ));
+    text
+}
+
+fn normalize(mut text: String) -> String {
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}

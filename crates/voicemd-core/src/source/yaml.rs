@@ -1,0 +1,293 @@
+//! Builds values from YAML events, within the specification's subset and limits.
+
+use foldhash::{HashMap, HashSet};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span};
+
+use super::{SourceId, dialect, origin_at, scalar};
+use crate::diagnostic::Problem;
+use crate::limits::{MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES};
+use crate::{Map, Node, Origin, Text, Value, text};
+
+/// The frontmatter starts under the opening `---`.
+const FIRST_LINE: u32 = 2;
+
+#[derive(Debug)]
+pub(super) struct Parsed {
+    /// Present whenever the syntax holds, even if the subset refuses some of the values.
+    pub(super) data: Option<Map>,
+    pub(super) problems: Vec<Problem>,
+}
+
+pub(super) fn parse(yaml: &str, source: SourceId) -> Parsed {
+    let failed = |problem| Parsed { data: None, problems: vec![problem] };
+    if text::trim(yaml).is_empty() {
+        return Parsed { data: Some(Map::default()), problems: Vec::new() };
+    }
+    if let Some((offset, message, help)) = dialect::forbidden_character(yaml) {
+        return failed(Problem::error(origin_at(source, yaml, FIRST_LINE, offset), message, help));
+    }
+    let mut yaml = dialect::prepare(yaml);
+    let mut repairs = 0;
+    loop {
+        let mut builder = Builder::new(&yaml, source);
+        match builder.run() {
+            Ok(data) => return Parsed { data: Some(data), problems: builder.problems },
+            Err(Stop::Refused(problem)) => return failed(*problem),
+            Err(Stop::Syntax(error)) => match dialect::repair(&yaml, &error, &mut repairs) {
+                Some(repaired) => yaml = repaired.into(),
+                None => {
+                    let (message, help) = dialect::explain(&yaml, &error);
+                    return failed(Problem::error(builder.origin(*error.marker()), message, help));
+                }
+            },
+        }
+    }
+}
+
+/// Why parsing cannot go on.
+enum Stop {
+    Syntax(ScanError),
+    Refused(Box<Problem>),
+}
+
+fn refuse<T>(at: Origin, message: impl Into<String>, help: &str) -> Result<T, Stop> {
+    Err(Stop::Refused(Box::new(Problem::error(at, message, help))))
+}
+
+/// A finished value, with what it would cost to repeat it through an alias.
+#[derive(Clone)]
+struct Built {
+    node: Node,
+    nodes: usize,
+    depth: usize,
+}
+
+/// A collection whose end has not come yet.
+struct Open {
+    origin: Origin,
+    anchor: usize,
+    is_map: bool,
+    /// In a mapping, keys and values alternate.
+    children: Vec<Node>,
+    nodes_before: usize,
+    depth: usize,
+}
+
+struct Builder<'a> {
+    yaml: &'a str,
+    source: SourceId,
+    open: Vec<Open>,
+    root: Option<Node>,
+    anchors: HashMap<usize, Built>,
+    anchor_names: HashSet<String>,
+    /// Counted as if every alias were written out.
+    nodes: usize,
+    aliases: usize,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(yaml: &'a str, source: SourceId) -> Self {
+        Self {
+            yaml,
+            source,
+            open: Vec::new(),
+            root: None,
+            anchors: HashMap::default(),
+            anchor_names: HashSet::default(),
+            nodes: 0,
+            aliases: 0,
+            problems: Vec::new(),
+        }
+    }
+
+    fn run(&mut self) -> Result<Map, Stop> {
+        for event in Parser::new_from_str_with_options(self.yaml, dialect::options()) {
+            let (event, span) = event.map_err(Stop::Syntax)?;
+            self.event(event, span)?;
+        }
+        match self.root.take() {
+            None | Some(Node { value: Value::Null, .. }) => Ok(Map::default()),
+            Some(Node { value: Value::Map(map), .. }) => Ok(map),
+            Some(Node { origin, .. }) => refuse(
+                origin,
+                "the frontmatter is not a mapping",
+                "write `key: value` lines; if this is prose, delete the `---` above it",
+            ),
+        }
+    }
+
+    fn event(&mut self, event: Event<'_>, span: Span) -> Result<(), Stop> {
+        let origin = self.origin(span.start);
+        if event.tag().is_some() {
+            self.problems.push(Problem::error(
+                self.origin(span.tag_start().unwrap_or(span.start)),
+                "YAML tags are not allowed",
+                "delete the tag; if the text itself starts with `!`, put it in quotes",
+            ));
+        }
+        match event {
+            Event::DocumentStart { .. } if self.root.is_some() => refuse(
+                origin,
+                "a second YAML document starts here",
+                "to close the frontmatter, make the line exactly `---`, with no space after it",
+            ),
+            Event::Scalar { value, style, anchor_id, .. } => {
+                self.count(1, 0, origin)?;
+                let node = Node { value: self.scalar(&value, style, span), origin };
+                self.finish(Built { node, nodes: 1, depth: 0 }, anchor_id);
+                Ok(())
+            }
+            Event::SequenceStart { anchor_id, .. } => self.begin(origin, anchor_id, false),
+            Event::MappingStart { anchor_id, .. } => self.begin(origin, anchor_id, true),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                self.end();
+                Ok(())
+            }
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, origin),
+            Event::Anchor { name, .. } => {
+                self.name_anchor(&name, origin);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn scalar(&mut self, text: &str, style: ScalarStyle, span: Span) -> Value {
+        let origin = self.origin(span.start);
+        let written = span.slice(self.yaml).unwrap_or_default();
+        if let Some((message, help)) = dialect::misread_scalar(written, text, style) {
+            self.problems.push(Problem::error(origin, message, help));
+        }
+        match style {
+            // The parser spells an empty value `~`, and the reference reads one as "".
+            ScalarStyle::Plain { implicit: true, .. } => "".into(),
+            ScalarStyle::Plain { .. } => scalar::resolve(text).unwrap_or_else(|message| {
+                self.problems.push(Problem::error(origin, message, "put it in quotes"));
+                text.into()
+            }),
+            _ => text.into(),
+        }
+    }
+
+    fn begin(&mut self, origin: Origin, anchor: usize, is_map: bool) -> Result<(), Stop> {
+        let nodes_before = self.nodes;
+        self.count(1, 1, origin)?;
+        self.open.push(Open {
+            origin,
+            anchor,
+            is_map,
+            children: Vec::new(),
+            nodes_before,
+            depth: 1,
+        });
+        Ok(())
+    }
+
+    fn end(&mut self) {
+        let Some(open) = self.open.pop() else { return };
+        let value = match open.is_map {
+            true => Value::Map(self.mapping(open.children)),
+            false => Value::List(open.children.into()),
+        };
+        let node = Node { value, origin: open.origin };
+        let nodes = self.nodes - open.nodes_before;
+        self.finish(Built { node, nodes, depth: open.depth }, open.anchor);
+    }
+
+    fn mapping(&mut self, children: Vec<Node>) -> Map {
+        let mut entries: Vec<(Text, Node)> = Vec::with_capacity(children.len() / 2);
+        let mut lines: HashMap<Text, u32> = HashMap::default();
+        let mut children = children.into_iter();
+        while let (Some(key), Some(mut node)) = (children.next(), children.next()) {
+            let Value::Text(name) = key.value else {
+                let problem =
+                    Problem::error(key.origin, "this key is not a string", "put it in quotes");
+                self.problems.push(problem);
+                continue;
+            };
+            // A value that starts below its key is known to its readers by the key's line.
+            if node.origin.line != key.origin.line {
+                node.origin = key.origin;
+            }
+            match lines.insert(name.clone(), key.origin.line) {
+                None => entries.push((name, node)),
+                Some(line) => self.problems.push(Problem::error(
+                    key.origin,
+                    format!("`{}` is set twice; it is also on line {line}", &*name),
+                    "keep one of the two, or join what is under them",
+                )),
+            }
+        }
+        Map::from_entries(entries)
+    }
+
+    fn alias(&mut self, anchor: usize, origin: Origin) -> Result<(), Stop> {
+        self.aliases += 1;
+        if self.aliases > MAX_YAML_ALIASES {
+            let message = format!("the frontmatter has more than {MAX_YAML_ALIASES} aliases");
+            return refuse(
+                origin,
+                message,
+                "share settings through `extends` or a profile instead",
+            );
+        }
+        let Some(mut built) = self.anchors.get(&anchor).cloned() else {
+            return refuse(origin, "this alias is inside its own anchor", "write the value out");
+        };
+        self.count(built.nodes, built.depth, origin)?;
+        built.node.origin = origin;
+        self.finish(built, 0);
+        Ok(())
+    }
+
+    fn name_anchor(&mut self, name: &str, origin: Origin) {
+        let (message, help) =
+            if !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+                (
+                    "an anchor's name may have only ASCII letters, digits, `-` and `_`",
+                    "rename it; if the text itself starts with `&`, put it in quotes",
+                )
+            } else if !self.anchor_names.insert(name.to_owned()) {
+                ("this anchor is defined twice", "give each anchor its own name")
+            } else {
+                return;
+            };
+        self.problems.push(Problem::error(origin, message, help));
+    }
+
+    fn count(&mut self, nodes: usize, depth: usize, origin: Origin) -> Result<(), Stop> {
+        self.nodes += nodes;
+        if self.nodes > MAX_YAML_NODES {
+            let message =
+                format!("with aliases written out, there are over {MAX_YAML_NODES} values");
+            return refuse(origin, message, "split the file and join the parts with `extends`");
+        }
+        if self.open.len() + depth > MAX_YAML_DEPTH {
+            let message = format!("values are nested more than {MAX_YAML_DEPTH} deep");
+            return refuse(origin, message, "flatten them");
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, built: Built, anchor: usize) {
+        if anchor != 0 {
+            self.anchors.insert(anchor, built.clone());
+        }
+        match self.open.last_mut() {
+            Some(parent) => {
+                parent.depth = parent.depth.max(built.depth + 1);
+                parent.children.push(built.node);
+            }
+            None => self.root = Some(built.node),
+        }
+    }
+
+    fn origin(&self, marker: Marker) -> Origin {
+        Origin {
+            source: self.source,
+            line: FIRST_LINE + marker.line().saturating_sub(1) as u32,
+            column: marker.col() as u32 + 1,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The one door through which sources are read.
+
+mod disk;
+mod memory;
+pub(crate) mod walk;
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+pub use disk::DiskTree;
+pub use memory::MemoryTree;
+
+/// Files, folders and symbolic links: a disk, a Git tree, an index or memory.
+///
+/// A tree whose paths are relative is confined: the empty path is its top, and nothing can lead out
+/// of it. The caller follows links, so no path passed here has a link, `.` or `..` before its end.
+pub trait SourceTree: Sync {
+    /// What is at `path`, without following a link there.
+    fn entry(&self, path: &Path) -> Result<Option<Entry>, TreeError>;
+
+    /// The content of the file at `path`, unless it has more than `limit` bytes.
+    fn read(&self, path: &Path, limit: usize) -> Result<Content, TreeError>;
+
+    /// The subfolders of `folder`, and those of its files and links whose name is `wanted`.
+    fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError>;
+}
+
+/// One item of a folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Child {
+    /// Its name in the folder.
+    pub name: OsString,
+    /// Whether it is a folder; a link to one is not.
+    pub is_folder: bool,
+    /// The id of all that is in it, if the tree knows.
+    pub content: Option<ContentId>,
+}
+
+impl Child {
+    /// A child with these fields.
+    pub fn new(name: impl Into<OsString>, is_folder: bool, content: Option<ContentId>) -> Self {
+        Self { name: name.into(), is_folder, content }
+    }
+}
+
+/// What a path names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry {
+    /// A regular file, with the id of its content if the tree knows that without reading it.
+    File(Option<ContentId>),
+    /// A folder.
+    Folder,
+    /// A symbolic link and its target.
+    Symlink(PathBuf),
+    /// Something that cannot be read or entered: a device, a pipe, a submodule.
+    Opaque,
+}
+
+/// The outcome of a bounded read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Content {
+    /// The whole file.
+    Bytes(Vec<u8>),
+    /// Only its size.
+    TooLarge(u64),
+}
+
+/// Names the content of a file or folder, as a Git object id does: equal ids mean equal bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ContentId([u8; 32]);
+
+impl ContentId {
+    /// The id for a digest of up to 32 bytes.
+    pub fn new(digest: &[u8]) -> Self {
+        Self(std::array::from_fn(|index| digest.get(index).copied().unwrap_or_default()))
+    }
+}
+
+/// A tree failed to answer. This is never the contract's fault, and never means "absent".
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct TreeError {
+    /// The cause.
+    pub message: String,
+    /// The cure.
+    pub help: String,
+}
+
+impl TreeError {
+    /// An error with its cause and cure.
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { message: message.into(), help: help.into() }
+    }
+
+    /// The operating system refused to read `path`.
+    pub fn io(path: &Path, error: &std::io::Error) -> Self {
+        Self::new(
+            format!("cannot read {}: {error}", path.display()),
+            "check that it exists and that you may read it",
+        )
+    }
+}
