@@ -1,0 +1,130 @@
+//! The ways in which a repository can fail to give two sides to compare.
+
+use std::path::PathBuf;
+
+use voicemd_core::TreeError;
+
+/// Why a repository or a revision could not be opened. [`Error::help`] has the cure.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No repository could be opened from the folder.
+    #[error("cannot open a Git repository from {}: {cause}", folder.display())]
+    #[non_exhaustive]
+    NoRepository {
+        /// Where the search began.
+        folder: PathBuf,
+        /// Git's reason.
+        cause: String,
+    },
+
+    /// The repository keeps its refs in a format that cannot be read here.
+    #[error("this repository stores its refs as a reftable, which voicemd cannot read")]
+    Reftable,
+
+    /// The work tree or the index of a bare repository was asked for.
+    #[error("a bare repository has no work tree or index to compare with")]
+    Bare,
+
+    /// A path is not in the repository.
+    #[error("{} is outside the repository", .0.display())]
+    OutsidePath(PathBuf),
+
+    /// The revisions do not make a pair.
+    #[error("these revisions do not name two sides to compare")]
+    NotAPair,
+
+    /// A revision names nothing.
+    #[error("cannot resolve the revision `{revision}`: {cause}")]
+    #[non_exhaustive]
+    UnknownRevision {
+        /// The revision, as given.
+        revision: String,
+        /// Git's reason.
+        cause: String,
+    },
+
+    /// A path stands where a revision belongs.
+    #[error("`{0}` is a path, not a revision")]
+    PathAsRevision(String),
+
+    /// A revision asks for an ancestor of the first commit.
+    #[error("`{revision}` reaches back past the first commit")]
+    #[non_exhaustive]
+    BeforeFirstCommit {
+        /// The revision, as given.
+        revision: String,
+        /// The id of the empty tree in this repository.
+        empty_tree: String,
+    },
+
+    /// The clone lacks history that is needed; the text says which.
+    #[error("this shallow clone does not have {0}")]
+    Shallow(String),
+
+    /// The two sides of `A...B` share no history.
+    #[error("`{0}` and `{1}` have no common ancestor")]
+    NoMergeBase(String, String),
+
+    /// The index holds both sides of a conflict.
+    #[error("the index has a merge conflict in {}", .0.display())]
+    Unmerged(PathBuf),
+
+    /// An object, the index or a file could not be read.
+    #[error(transparent)]
+    Tree(#[from] TreeError),
+}
+
+impl Error {
+    /// What to do about it.
+    pub fn help(&self) -> String {
+        match self {
+            Self::NoRepository { .. } => {
+                "run this inside a repository, or name one with `--start DIR`".into()
+            }
+            Self::Reftable => {
+                "convert it with `git refs migrate --ref-format=files`, or work in a \
+                               copy from `git clone --ref-format=files`"
+                    .into()
+            }
+            Self::Bare => "name both sides, as in `voicemd diff HEAD~1 HEAD`".into(),
+            Self::OutsidePath(_) => {
+                "give a path inside it; both sides are read from one repository".into()
+            }
+            Self::NotAPair => {
+                "write `REV`, `A B`, `A..B` or `A...B`; `--staged` takes one `REV` at most".into()
+            }
+            Self::UnknownRevision { .. } => {
+                "check it with `git rev-parse`; a branch from elsewhere \
+                                             needs `git fetch`, and is named `origin/NAME`"
+                    .into()
+            }
+            Self::PathAsRevision(_) => {
+                "name a file with `--path FILE`, or a folder with `--start DIR`".into()
+            }
+            Self::BeforeFirstCommit { empty_tree, .. } => {
+                format!(
+                    "to review a first commit, compare with the empty tree: `voicemd diff {empty_tree}`"
+                )
+            }
+            Self::Shallow(_) => {
+                "run `git fetch --unshallow`, and fetch the branch too if the clone \
+                                 lacks it; with actions/checkout, set `fetch-depth: 0`"
+                    .into()
+            }
+            Self::NoMergeBase(..) => "compare the two directly, with `A..B`".into(),
+            Self::Unmerged(_) => {
+                "resolve it and `git add` the file, or leave out `--staged`".into()
+            }
+            Self::Tree(error) => error.help.clone(),
+        }
+    }
+}
+
+/// Git's own storage could not be read.
+pub(crate) fn damaged(what: impl std::fmt::Display, cause: impl std::fmt::Display) -> TreeError {
+    TreeError::new(
+        format!("cannot read {what}: {cause}"),
+        "the repository may be damaged: run `git fsck`, or clone it again",
+    )
+}

@@ -1,0 +1,156 @@
+//! Reads objects from any thread, and explains those that are missing.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use foldhash::HashMap;
+use gix::ObjectId;
+use gix::objs::{Find, FindHeader, Header, Kind};
+use thread_local::ThreadLocal;
+use voicemd_core::{Content, TreeError};
+
+use crate::commit_tree::Folder;
+use crate::error::damaged;
+use crate::lfs;
+
+/// The object database, and the trees already parsed for one comparison.
+pub(crate) struct Objects {
+    /// A handle has caches of its own, so each thread clones these.
+    prototypes: Mutex<Vec<gix::odb::Handle>>,
+    handles: ThreadLocal<Vec<gix::odb::Handle>>,
+    folders: RwLock<HashMap<ObjectId, Arc<Folder>>>,
+    /// The remote that a partial clone left objects on.
+    promisor: Option<String>,
+    lfs_folder: PathBuf,
+}
+
+impl Objects {
+    pub(crate) fn new(
+        repository: &gix::Repository,
+        quarantine: Option<&Path>,
+    ) -> Result<Self, TreeError> {
+        let mut prototypes = vec![repository.objects.clone().into_inner()];
+        if let Some(folder) = quarantine {
+            let handle = gix::odb::at(folder, repository.object_hash());
+            prototypes.push(handle.map_err(|error| TreeError::io(folder, &error))?);
+        }
+        let config = repository.config_snapshot();
+        let is_promisor =
+            |name: &String| config.boolean(&*format!("remote.{name}.promisor")) == Some(true);
+        let promisor =
+            (repository.remote_names().iter().map(ToString::to_string).find(is_promisor))
+                .or_else(|| config.string("extensions.partialClone").map(|name| name.to_string()));
+        let lfs_storage =
+            config.string("lfs.storage").map_or("lfs".into(), |path| path.to_string());
+        Ok(Self {
+            prototypes: Mutex::new(prototypes),
+            handles: ThreadLocal::new(),
+            folders: RwLock::default(),
+            promisor,
+            lfs_folder: repository.common_dir().join(lfs_storage),
+        })
+    }
+
+    pub(crate) fn database(&self) -> &gix::odb::Handle {
+        &self.handles()[0]
+    }
+
+    pub(crate) fn has(&self, id: ObjectId) -> bool {
+        self.header(id, Path::new("")).is_ok()
+    }
+
+    /// Here and below, `path` only names the object in a message.
+    pub(crate) fn header(&self, id: ObjectId, path: &Path) -> Result<Header, TreeError> {
+        if id.is_empty_tree() {
+            return Ok(Header { kind: Kind::Tree, size: 0 });
+        }
+        self.search(id, path, |handle| handle.try_header(&id))
+    }
+
+    pub(crate) fn read(&self, id: ObjectId, path: &Path) -> Result<(Kind, Vec<u8>), TreeError> {
+        if id.is_empty_tree() {
+            return Ok((Kind::Tree, Vec::new()));
+        }
+        let mut buffer = Vec::new();
+        self.search(id, path, |handle| {
+            Ok(handle.try_find(&id, &mut buffer)?.map(|object| (object.kind, object.data.to_vec())))
+        })
+    }
+
+    /// A blob's bytes as stored. A large one is never inflated.
+    pub(crate) fn blob(
+        &self,
+        id: ObjectId,
+        path: &Path,
+        limit: usize,
+    ) -> Result<Content, TreeError> {
+        match self.header(id, path)? {
+            Header { kind: Kind::Blob, size } if size > limit as u64 => Ok(Content::TooLarge(size)),
+            Header { kind: Kind::Blob, .. } => Ok(Content::Bytes(self.read(id, path)?.1)),
+            Header { kind, .. } => {
+                Err(damaged(path.display(), format_args!("object {id} is a {kind}")))
+            }
+        }
+    }
+
+    /// The file that `content` stands for: itself, unless it is a Git LFS pointer.
+    pub(crate) fn expand(
+        &self,
+        content: Content,
+        path: &Path,
+        limit: usize,
+    ) -> Result<Content, TreeError> {
+        lfs::expand(content, &self.lfs_folder, path, limit)
+    }
+
+    pub(crate) fn link(&self, id: ObjectId, path: &Path) -> Result<PathBuf, TreeError> {
+        crate::path::link_target(self.blob(id, path, crate::path::MAX_LINK_BYTES)?, path)
+    }
+
+    pub(crate) fn folder(&self, id: ObjectId, path: &Path) -> Result<Arc<Folder>, TreeError> {
+        if let Some(known) = self.folders.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+            return Ok(known.clone());
+        }
+        let folder = match self.read(id, path)? {
+            (Kind::Tree, bytes) => Folder::parse(&bytes, id.kind()),
+            (kind, _) => Err(format!("it is a {kind}")),
+        };
+        let folder = folder.map_err(|cause| damaged(format_args!("the tree {id}"), cause))?;
+        let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
+        Ok(folders.entry(id).or_insert_with(|| Arc::new(folder)).clone())
+    }
+
+    fn handles(&self) -> &[gix::odb::Handle] {
+        self.handles
+            .get_or(|| self.prototypes.lock().unwrap_or_else(PoisonError::into_inner).clone())
+    }
+
+    fn search<T>(
+        &self,
+        id: ObjectId,
+        path: &Path,
+        mut find: impl FnMut(&gix::odb::Handle) -> gix::Result<Option<T>>,
+    ) -> Result<T, TreeError> {
+        let what = || match path.as_os_str().is_empty() {
+            true => format!("object {id}"),
+            false => format!("{} (object {id})", path.display()),
+        };
+        for handle in self.handles() {
+            if let Some(found) =
+                find(handle).map_err(|error| damaged(what(), error.probable_cause()))?
+            {
+                return Ok(found);
+            }
+        }
+        Err(match &self.promisor {
+            Some(remote) => TreeError::new(
+                format!("this partial clone has not fetched {}", what()),
+                format!(
+                    "run `git fetch --refetch --no-filter {}`",
+                    crate::path::shell_word(remote)
+                ),
+            ),
+            None => damaged(what(), "it is missing"),
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! Opens a repository the way that Git would, and places paths in it.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::objects::Objects;
+use crate::revision::{Revisions, Sides};
+use crate::{Error, Snapshot};
+
+/// A Git repository, opened for reading.
+pub struct Repository {
+    repository: gix::Repository,
+    /// The top of the work tree, with links resolved.
+    top: Option<PathBuf>,
+    /// Where the objects of a push wait while its hooks decide.
+    quarantine: Option<PathBuf>,
+}
+
+impl Repository {
+    /// The repository that Git would use in the absolute `folder`. As in a hook, `GIT_DIR`,
+    /// `GIT_WORK_TREE`, `GIT_INDEX_FILE` and `GIT_OBJECT_DIRECTORY` are honoured.
+    pub fn discover(folder: &Path) -> Result<Self, Error> {
+        let refuse = |error: gix::Error| Error::NoRepository {
+            folder: folder.to_owned(),
+            cause: error.probable_cause().to_string(),
+        };
+        let start = folder.ancestors().find(|above| above.is_dir()).unwrap_or(folder);
+        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides(start)
+            .map_err(refuse)?;
+        let mut repository = shared.to_thread_local();
+        let config = repository.config_snapshot();
+        if config.string("extensions.refStorage").is_some_and(|format| format != "files") {
+            return Err(Error::Reftable);
+        }
+
+        // With GIT_DIR alone, Git takes the current folder for the work tree. gix guesses from where
+        // GIT_DIR lies, which is better in a subfolder and wrong anywhere else.
+        let is_bare = config.boolean("core.bare").unwrap_or(false);
+        let is_placed =
+            std::env::var_os("GIT_WORK_TREE").is_some() || config.string("core.worktree").is_some();
+        let current = real(repository.current_dir());
+        let is_inside = repository.workdir().is_some_and(|top| current.starts_with(real(top)));
+        if std::env::var_os("GIT_DIR").is_some() && !is_bare && !is_placed && !is_inside {
+            repository.set_workdir(current).map_err(refuse)?;
+        }
+        Ok(Self {
+            top: repository.workdir().map(real),
+            quarantine: std::env::var_os("GIT_OBJECT_DIRECTORY").map(PathBuf::from),
+            repository,
+        })
+    }
+
+    /// The name inside the repository for `path`, which is relative to the absolute `current`
+    /// folder. The path need not exist now, and links inside the repository are left alone.
+    ///
+    /// Away from a work tree, as in a bare repository, a relative path starts at the top.
+    pub fn locate(&self, current: &Path, path: &Path) -> Result<PathBuf, Error> {
+        let git_dir = real(self.repository.git_dir());
+        let full = clean(&current.join(path)).unwrap_or_default();
+        let is_top = |folder: &&Path| {
+            let folder = real(folder);
+            folder == git_dir || Some(&folder) == self.top.as_ref()
+        };
+        let inside = full.ancestors().find(is_top).and_then(|top| full.strip_prefix(top).ok());
+        let is_away = !self.top.as_ref().is_some_and(|top| current.starts_with(top));
+        (inside.map(Path::to_owned))
+            .or_else(|| clean(path).filter(|path| is_away && path.is_relative()))
+            .ok_or(Error::OutsidePath(full))
+    }
+
+    /// The base and the head that `git diff` would compare for these arguments.
+    pub fn sides(&self, revisions: &[String], staged: bool) -> Result<(Snapshot, Snapshot), Error> {
+        let objects = Arc::new(Objects::new(&self.repository, self.quarantine.as_deref())?);
+        let resolver = Revisions::new(&self.repository, &objects);
+        let top = || self.top.as_deref().ok_or(Error::Bare);
+        Ok(match resolver.sides(revisions)? {
+            Sides::Two(..) if staged => return Err(Error::NotAPair),
+            Sides::Two(base, head) => {
+                (Snapshot::commit(base, &objects), Snapshot::commit(head, &objects))
+            }
+            Sides::One(base) => {
+                let head = match top()? {
+                    _ if staged => Snapshot::index(&self.repository, &objects)?,
+                    top => Snapshot::work_tree(&self.repository, top, &objects)?,
+                };
+                (Snapshot::commit(base, &objects), head)
+            }
+        })
+    }
+}
+
+fn real(path: &Path) -> PathBuf {
+    gix::path::realpath(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Drops `.` and `..` by spelling; `None` if the path climbs out of where it starts.
+fn clean(path: &Path) -> Option<PathBuf> {
+    path.components().try_fold(PathBuf::new(), |mut clean, component| match component {
+        Component::CurDir => Some(clean),
+        Component::ParentDir => clean.pop().then_some(clean),
+        _ => Some(clean.join(component)),
+    })
+}
