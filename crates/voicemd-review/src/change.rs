@@ -1,0 +1,275 @@
+//! One cause in one source, and what it did.
+
+use std::fmt;
+use std::sync::Arc;
+
+use voicemd_core::{Axis, Sha256, Source, Value};
+
+use crate::report::name_of;
+
+/// One difference. The same change may reach many contexts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Change {
+    /// A digest of what changed, with no line or commit in it.
+    pub id: ChangeId,
+    /// What happened.
+    pub kind: Kind,
+    /// Which way it moves the policy.
+    pub direction: Direction,
+    /// The key path in the selected contract, or `body > Heading > Subheading`.
+    pub path: String,
+    /// The value, item or text at the base.
+    pub before: Option<Value>,
+    /// The same at the head.
+    pub after: Option<Value>,
+    /// Where the head has it; for a removal, where the base had it.
+    pub source: Place,
+    /// The edit that brought it about, which may be in another file.
+    pub cause: Cause,
+    /// Who inherits the edit, but does not feel it.
+    pub masked_by: Vec<Mask>,
+}
+
+/// The identity of a change. It survives a rebase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+pub struct ChangeId(Sha256);
+
+impl fmt::Display for ChangeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A change before it has an id.
+#[derive(Clone, Debug)]
+pub(crate) struct Draft {
+    pub(crate) kind: Kind,
+    pub(crate) direction: Direction,
+    pub(crate) path: String,
+    pub(crate) before: Option<Value>,
+    pub(crate) after: Option<Value>,
+    pub(crate) source: Place,
+    pub(crate) cause: Cause,
+}
+
+impl From<Draft> for Change {
+    fn from(draft: Draft) -> Self {
+        let Draft { kind, direction, path, before, after, source, cause } = draft;
+        let overlay = cause.overlay.as_ref().map(|(axis, name)| (axis.key(), name));
+        let mut content =
+            serde_json::json!([kind, direction, path, before, after, cause.place.file, overlay]);
+        content.sort_all_objects();
+        let id = ChangeId(Sha256::of(content.to_string()));
+        Self { id, kind, direction, path, before, after, source, cause, masked_by: Vec::new() }
+    }
+}
+
+/// What happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// A key has a value that it did not have.
+    ValueAdded,
+    /// A key has lost its value.
+    ValueRemoved,
+    /// A key has another value.
+    ValueChanged,
+    /// A list has a new item.
+    ItemAdded,
+    /// A list has lost an item.
+    ItemRemoved,
+    /// Keys, items or files stand in another order.
+    Reordered,
+    /// A new paragraph, list item, table row or code block.
+    ProseAdded,
+    /// One that is gone.
+    ProseRemoved,
+    /// One with other words.
+    ProseChanged,
+    /// One that stands elsewhere. `before` is the path that it had, and `after` is its text.
+    ProseMoved,
+    /// The same words, laid out differently.
+    ProseRewrapped,
+    /// A new heading, with its text.
+    SectionAdded,
+    /// A heading that is gone, with its text.
+    SectionRemoved,
+    /// A section that stands elsewhere. `before` and `after` are its paths.
+    SectionMoved,
+    /// A heading with other words, or at another level.
+    SectionRenamed,
+    /// Lines of frontmatter that differ, where one side's YAML cannot be read.
+    TextChanged,
+    /// A profile, audience, surface or tone is gone.
+    SelectorRemoved,
+    /// No contract applies any more.
+    ContractRemoved,
+}
+
+impl Kind {
+    /// Whether this is a change to the Markdown.
+    pub fn is_prose(self) -> bool {
+        use Kind::*;
+        matches!(self, ProseAdded | ProseRemoved | ProseChanged | ProseMoved | ProseRewrapped)
+            || matches!(self, SectionAdded | SectionRemoved | SectionMoved | SectionRenamed)
+    }
+}
+
+/// Which way a change moves the policy. The order is that of importance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Direction {
+    /// It matters, but has no order.
+    Altered,
+    /// It has no effect on meaning.
+    Cosmetic,
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Altered => "altered",
+            Self::Cosmetic => "cosmetic",
+        })
+    }
+}
+
+/// A line of a file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The path from the top of the repository.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+impl Place {
+    pub(crate) fn new(source: &Source, line: u32) -> Self {
+        Self { file: name_of(source.path()), line }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// One of the two things compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    /// The older.
+    Base,
+    /// The newer.
+    Head,
+}
+
+/// The edit behind a change.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cause {
+    /// The line that came, went or changed.
+    pub place: Place,
+    /// The side that has that line.
+    pub side: Side,
+    /// The overlay that holds it, if any.
+    pub overlay: Option<(Axis, String)>,
+    /// How it has its effect.
+    pub mechanism: Mechanism,
+}
+
+impl Cause {
+    pub(crate) fn edit(place: Place, side: Side) -> Self {
+        Self { place, side, overlay: None, mechanism: Mechanism::Edited }
+    }
+}
+
+/// How an edit has its effect.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mechanism {
+    /// The line itself came, went or changed.
+    Edited,
+    /// The line sets a value in place of one that is still set here.
+    Overrides(Place),
+    /// `null` deletes what is inherited.
+    Nulled,
+    /// `disabled: true` removes an inherited item.
+    Disabled,
+    /// A list replaces the inherited one.
+    ListReplaced,
+    /// The line is gone, so what it covered, here, applies again.
+    Uncovered(Place),
+    /// The file is not new, but this contract did not read it before.
+    SourceJoined,
+    /// The contract no longer reads the file.
+    SourceLeft,
+    /// Discovery now picks this file instead.
+    Shadowed(String),
+    /// This folder now has a root marker.
+    RootMarker(String),
+    /// The file's frontmatter is no longer recognised.
+    FrontmatterLost,
+    /// The selector now picks other overlays.
+    Rebound,
+}
+
+impl Change {
+    /// How the change comes about, in plain words; nothing if its line says it all.
+    pub fn explanation(&self) -> Option<String> {
+        let file = &self.cause.place.file;
+        let holder = match &self.cause.overlay {
+            Some((axis, name)) => format!("the {axis} {name}"),
+            None => file.clone(),
+        };
+        Some(match &self.cause.mechanism {
+            Mechanism::Edited => return None,
+            Mechanism::Overrides(below) => format!("{holder} now overrides the value from {below}"),
+            Mechanism::Nulled => format!("`null` in {holder} deletes what {} sets", self.source),
+            Mechanism::Disabled => {
+                format!("`disabled: true` in {holder} removes the item from {}", self.source)
+            }
+            Mechanism::ListReplaced => {
+                format!(
+                    "the list in {holder} replaces the one at {} instead of adding to it",
+                    self.source
+                )
+            }
+            Mechanism::Uncovered(below) => {
+                format!("{holder} no longer sets this, so {below} applies")
+            }
+            Mechanism::SourceJoined => format!("{file} now applies here"),
+            Mechanism::SourceLeft => format!("{file} no longer applies here"),
+            Mechanism::Shadowed(by) => format!("{by} shadows {file}, which is no longer read"),
+            Mechanism::RootMarker(folder) => {
+                format!("a root marker in {folder} cuts off inheritance from {file}")
+            }
+            Mechanism::FrontmatterLost => {
+                format!("{file} no longer opens with `---`, so it has no settings and is all prose")
+            }
+            Mechanism::Rebound if self.cause.side == Side::Head => {
+                format!("{holder} is now selected")
+            }
+            Mechanism::Rebound => format!("{holder} is no longer selected"),
+        })
+    }
+}
+
+/// A value that keeps an inherited edit from taking effect.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mask {
+    /// Where it is set.
+    pub source: Place,
+    /// The overlay that holds it, if any.
+    pub overlay: Option<(Axis, String)>,
+    /// The value.
+    pub value: Value,
+    /// The contracts in which it masks the edit, under at least one selector.
+    pub contracts: Vec<Arc<str>>,
+}

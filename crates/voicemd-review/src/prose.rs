@@ -1,0 +1,191 @@
+//! Compares Markdown by section, then by paragraph, list item or table row.
+
+pub(crate) mod document;
+mod edits;
+mod sections;
+pub(crate) mod words;
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+use voicemd_core::{Contract, Source, Value};
+
+use crate::align::{Fingerprint, Matching};
+use crate::change::Draft;
+use crate::report::name_of;
+use crate::scope::Both;
+use crate::{Cause, Change, Direction, Kind, Mechanism, Place, Side};
+use document::Document;
+use edits::Edit;
+
+/// The differences between two versions of one body.
+type Edits = Arc<OnceLock<Vec<(Edit, Arc<Change>)>>>;
+
+/// Compares the bodies of contracts. A body that many contracts inherit is compared once.
+#[derive(Default)]
+pub(crate) struct ProseDiffer {
+    /// Keyed by address: the hierarchies keep every source alive for longer than this lives.
+    known: Mutex<HashMap<[usize; 2], Edits>>,
+}
+
+impl ProseDiffer {
+    /// `absence` says why the head lacks a source of the base.
+    pub(crate) fn changes(
+        &self,
+        contracts: Both<Option<&Contract>>,
+        absence: &dyn Fn(&Source) -> Mechanism,
+    ) -> Vec<Arc<Change>> {
+        let bodies = contracts.map(|it| {
+            it.into_iter().flat_map(Contract::bodies).map(|it| &**it).collect::<Vec<_>>()
+        });
+        if read_the_same(&bodies) {
+            return Vec::new();
+        }
+        let matching = pair_bodies(&bodies);
+        let pairs = (matching.backward.iter().zip(&bodies.head))
+            .map(|(old, new)| Both { base: old.map(|old| bodies.base[old]), head: Some(*new) })
+            .chain(
+                matching
+                    .lone_before()
+                    .into_iter()
+                    .map(|old| Both { base: Some(bodies.base[old]), head: None }),
+            )
+            .filter(|pair| pair.base.map(Source::body) != pair.head.map(Source::body));
+        let files: Vec<_> = pairs.map(|pair| (pair, self.edits(pair))).collect();
+
+        let mut found = Vec::new();
+        for (pair, edits) in &files {
+            let mechanism =
+                pair.base.filter(|_| pair.head.is_none()).map_or(Mechanism::Edited, absence);
+            found.extend(edits.get().into_iter().flatten().map(
+                |(edit, change)| match &mechanism {
+                    Mechanism::Edited => (edit, change.clone()),
+                    mechanism => {
+                        let cause = Cause { mechanism: mechanism.clone(), ..change.cause.clone() };
+                        (edit, Arc::new(Change { cause, ..(**change).clone() }))
+                    }
+                },
+            ));
+        }
+        let mut changes = join_moves_between_files(found);
+        changes.extend(reordered_files(&bodies, &matching).map(Arc::new));
+        changes
+    }
+
+    fn edits(&self, pair: Both<Option<&Source>>) -> Edits {
+        let key =
+            pair.each().map(|source| source.map_or(0, |source| std::ptr::from_ref(source).addr()));
+        let slot = self
+            .known
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
+        slot.get_or_init(|| {
+            let documents = pair.map(|source| Document::parse(source.map_or("", Source::body)));
+            let first_lines = pair.map(|source| source.map_or(1, Source::body_line));
+            let change = |edit: Edit| {
+                let sources = pair.zip(first_lines);
+                let (source, first_line) =
+                    if edit.side == Side::Head { sources.head } else { sources.base };
+                let place = Place::new(source?, first_line + edit.line);
+                let change = Change::from(Draft {
+                    kind: edit.kind,
+                    direction: if edit.is_cosmetic {
+                        Direction::Cosmetic
+                    } else {
+                        Direction::Altered
+                    },
+                    path: edit.path.clone(),
+                    before: edit.before.as_deref().map(Value::from),
+                    after: edit.after.as_deref().map(Value::from),
+                    cause: Cause::edit(place.clone(), edit.side),
+                    source: place,
+                });
+                Some((edit, Arc::new(change)))
+            };
+            edits::between(documents.as_ref()).into_iter().filter_map(change).collect()
+        });
+        slot
+    }
+}
+
+/// Whether the model is given the same text, however it is cut into files.
+fn read_the_same(bodies: &Both<Vec<&Source>>) -> bool {
+    let texts =
+        bodies.as_ref().map(|sources| sources.iter().map(|it| it.body()).collect::<Vec<_>>());
+    let length = |texts: &[&str]| texts.iter().map(|text| text.len() + 2).sum::<usize>();
+    texts.base == texts.head
+        || length(&texts.base) == length(&texts.head)
+            && texts.base.join("\n\n") == texts.head.join("\n\n")
+}
+
+fn pair_bodies(bodies: &Both<Vec<&Source>>) -> Matching {
+    let Both { base, head } = bodies;
+    let mut matching = Matching::new(base.len(), head.len());
+    matching.by_key(|old| Some(base[old].path()), |new| Some(head[new].path()));
+    matching.by_key(|old| Some(base[old].body()), |new| Some(head[new].body()));
+    let print = |source: &Source| {
+        Ok::<_, std::convert::Infallible>(Fingerprint::of(words::content_words(source.body())))
+    };
+    let Ok(_) = matching.by_likeness(50, |old| print(base[old]), |new| print(head[new]));
+    matching
+}
+
+/// Text that left one file and entered another has moved.
+fn join_moves_between_files(found: Vec<(&Edit, Arc<Change>)>) -> Vec<Arc<Change>> {
+    let key = |index: usize, side| {
+        let (edit, _) = &found[index];
+        edit.content.as_deref().filter(|_| edit.side == side)
+    };
+    let mut matching = Matching::new(found.len(), found.len());
+    if found.iter().any(|(_, change)| change.source.file != found[0].1.source.file) {
+        matching.by_key(|old| key(old, Side::Base), |new| key(new, Side::Head));
+    }
+    let change = |index: usize| {
+        let (_, change) = &found[index];
+        let Some(old) = matching.backward[index].map(|old| &found[old].1) else {
+            return change.clone();
+        };
+        let is_section = change.kind == Kind::SectionAdded;
+        Arc::new(Change::from(Draft {
+            kind: if is_section { Kind::SectionMoved } else { Kind::ProseMoved },
+            direction: if is_section || old.path == change.path {
+                Direction::Cosmetic
+            } else {
+                Direction::Altered
+            },
+            path: change.path.clone(),
+            before: Some(format!("{} in {}", old.path, old.source.file).as_str().into()),
+            after: if is_section {
+                Some(change.path.as_str().into())
+            } else {
+                change.after.clone()
+            },
+            source: change.source.clone(),
+            cause: change.cause.clone(),
+        }))
+    };
+    matching.lone_before().into_iter().map(change).collect()
+}
+
+fn reordered_files(bodies: &Both<Vec<&Source>>, matching: &Matching) -> Option<Change> {
+    if matching.pairs().map(|(_, new)| new).is_sorted() {
+        return None;
+    }
+    let order = bodies
+        .as_ref()
+        .map(|all| all.iter().map(|it| name_of(it.path())).collect::<Vec<_>>().join(", "));
+    let last = bodies.head.last()?;
+    let place = Place::new(last, last.body_line());
+    Some(Change::from(Draft {
+        kind: Kind::Reordered,
+        direction: Direction::Cosmetic,
+        path: "body".to_owned(),
+        before: Some(order.base.as_str().into()),
+        after: Some(order.head.as_str().into()),
+        cause: Cause::edit(place.clone(), Side::Head),
+        source: place,
+    }))
+}

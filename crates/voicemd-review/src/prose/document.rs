@@ -1,0 +1,193 @@
+//! Cuts Markdown into sections and blocks.
+//!
+//! The parser only says where to cut. Every line of the text then belongs to some piece, so nothing
+//! that Markdown hides, such as a comment or a link definition, is hidden from the review.
+
+use std::collections::BTreeMap;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::words;
+
+#[derive(Debug)]
+pub(crate) struct Document<'a> {
+    /// In the order of the text. The first is what comes before any heading.
+    pub(crate) sections: Vec<Section<'a>>,
+    pub(crate) text: &'a str,
+}
+
+#[derive(Debug)]
+pub(crate) struct Section<'a> {
+    pub(crate) heading: Option<Block<'a>>,
+    pub(crate) title: String,
+    /// `body > Heading > Subheading`.
+    pub(crate) path: String,
+    pub(crate) level: usize,
+    pub(crate) parent: usize,
+    pub(crate) blocks: Vec<Block<'a>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Block<'a> {
+    pub(crate) shape: Shape,
+    /// As written.
+    pub(crate) text: &'a str,
+    /// Counted from 0.
+    pub(crate) line: u32,
+    /// Equal for two blocks that differ only in layout.
+    pub(crate) key: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Heading(usize),
+    Paragraph,
+    /// With the depth of its list.
+    Item(usize),
+    Row,
+    Code,
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn parse(text: &'a str) -> Self {
+        let top = Section {
+            heading: None,
+            title: String::new(),
+            path: "body".to_owned(),
+            level: 0,
+            parent: 0,
+            blocks: Vec::new(),
+        };
+        let mut sections = vec![top];
+        for block in blocks(text) {
+            let mut parent = sections.len() - 1;
+            let Shape::Heading(level) = block.shape else {
+                sections[parent].blocks.push(block);
+                continue;
+            };
+            while sections[parent].level >= level {
+                parent = sections[parent].parent;
+            }
+            let title = title(block.text);
+            let path = format!("{} > {}", sections[parent].path, words::shorten(&title, 120));
+            sections.push(Section {
+                heading: Some(block),
+                title,
+                path,
+                level,
+                parent,
+                blocks: Vec::new(),
+            });
+        }
+        Self { sections, text }
+    }
+}
+
+impl Section<'_> {
+    pub(crate) fn line(&self) -> u32 {
+        self.heading.as_ref().map_or(0, |heading| heading.line)
+    }
+
+    /// The keys of its own blocks, as one.
+    pub(crate) fn content(&self) -> String {
+        self.blocks.iter().flat_map(|block| [block.key.as_str(), "\n"]).collect()
+    }
+}
+
+/// Every block of the text, headings included.
+pub(crate) fn blocks(text: &str) -> Vec<Block<'_>> {
+    let starts: Vec<usize> =
+        std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+    let cuts = cuts(text, |offset| starts.partition_point(|start| *start <= offset) - 1);
+    let offset = |line: usize| starts.get(line).copied().unwrap_or(text.len());
+    let ends = cuts.keys().skip(1).map(|line| offset(*line)).chain([text.len()]);
+    let pieces = cuts.iter().zip(ends).filter_map(|((&line, shape), end)| {
+        let shape = shape.unwrap_or(Shape::Paragraph);
+        let piece = text[offset(line)..end].trim_ascii_end();
+        let blank = piece.len() - piece.trim_ascii_start().len();
+        let skipped = piece[..blank].matches('\n').count();
+        let text = if shape == Shape::Code { piece } else { &piece[blank..] };
+        let has_content = text.contains(|c: char| !c.is_ascii_whitespace() && c != '>');
+        has_content.then(|| Block {
+            shape,
+            text,
+            line: (line + skipped) as u32,
+            key: key(text, shape),
+        })
+    });
+    pieces.collect()
+}
+
+/// The lines at which a piece starts, with its shape if the parser has one for it.
+fn cuts(text: &str, line_of: impl Fn(usize) -> usize) -> BTreeMap<usize, Option<Shape>> {
+    let mut cuts = BTreeMap::from([(0, None)]);
+    let (mut lists, mut quotes) = (0, 0);
+    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+        let shape = match event {
+            Event::Start(Tag::Heading { level, .. }) if lists + quotes == 0 => {
+                Shape::Heading(level as usize)
+            }
+            Event::Start(Tag::Heading { .. } | Tag::Paragraph | Tag::HtmlBlock) | Event::Rule => {
+                Shape::Paragraph
+            }
+            Event::Start(Tag::Item) => Shape::Item(lists),
+            Event::Start(Tag::TableHead | Tag::TableRow) => Shape::Row,
+            Event::Start(Tag::CodeBlock(_)) => Shape::Code,
+            other => {
+                match other {
+                    Event::Start(Tag::List(_)) => lists += 1,
+                    Event::End(TagEnd::List(_)) => lists -= 1,
+                    Event::Start(Tag::BlockQuote(_)) => quotes += 1,
+                    Event::End(TagEnd::BlockQuote(_)) => quotes -= 1,
+                    Event::End(
+                        TagEnd::Heading(_)
+                        | TagEnd::Paragraph
+                        | TagEnd::CodeBlock
+                        | TagEnd::Item
+                        | TagEnd::Table,
+                    ) => {
+                        let last =
+                            range.start + text[range].trim_ascii_end().len().saturating_sub(1);
+                        cuts.entry(line_of(last) + 1).or_default();
+                    }
+                    _ => {}
+                }
+                continue;
+            }
+        };
+        // The indentation that a range starts with can belong to the line before.
+        let indent = text[range.clone()].len() - text[range.clone()].trim_ascii_start().len();
+        cuts.entry(line_of(range.start + indent)).or_default().get_or_insert(shape);
+    }
+    cuts
+}
+
+fn title(heading: &str) -> String {
+    let text = match heading.rsplit_once('\n') {
+        Some((above_underline, _)) => above_underline,
+        None => {
+            let text = heading.trim_start_matches('#');
+            Some(text.trim_end_matches('#')).filter(|open| open.ends_with(' ')).unwrap_or(text)
+        }
+    };
+    words::unwrap(text)
+}
+
+fn key(text: &str, shape: Shape) -> String {
+    let words = |text| words::drop_optional_spaces(&words::unwrap(text));
+    match shape {
+        Shape::Code => text.to_owned(),
+        Shape::Item(depth) => format!("{}{}", "•".repeat(depth), words(without_marker(text))),
+        Shape::Row => {
+            let row = text.lines().next().unwrap_or_default().trim_matches(['|', ' ']);
+            row.split('|').flat_map(|cell| ["|".to_owned(), words(cell)]).collect()
+        }
+        Shape::Heading(_) | Shape::Paragraph => words(text),
+    }
+}
+
+/// A list item without its bullet or its number.
+pub(crate) fn without_marker(item: &str) -> &str {
+    let after_number = item.trim_start_matches(|c: char| c.is_ascii_digit());
+    after_number.strip_prefix(['-', '*', '+', '.', ')']).unwrap_or(item)
+}

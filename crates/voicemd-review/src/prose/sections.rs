@@ -1,0 +1,84 @@
+//! Finds each section's other self, through moves and renames.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+
+use super::document::{Document, Section};
+use super::words::content_words;
+use crate::align::{Fingerprint, Matching, align};
+use crate::scope::Both;
+
+/// The surest signs come first, and each sees only what the earlier ones left.
+pub(super) fn pair(documents: Both<&Document<'_>>) -> Matching {
+    let Both { base, head } = documents.map(|document| &document.sections);
+    let contents = documents.map(|it| it.sections.iter().map(Section::content).collect::<Vec<_>>());
+    let old_content = |old: usize| Some(&contents.base[old]).filter(|text| !text.is_empty());
+    let new_content = |new: usize| Some(&contents.head[new]).filter(|text| !text.is_empty());
+
+    let mut matching = Matching::new(base.len(), head.len());
+    matching.join(0, 0);
+    matching.by_key(
+        |old| Some((&base[old].path, &contents.base[old])),
+        |new| Some((&head[new].path, &contents.head[new])),
+    );
+    matching.by_key(
+        |old| Some((&base[old].title, old_content(old)?)),
+        |new| Some((&head[new].title, new_content(new)?)),
+    );
+    matching.by_key(|old| Some(&base[old].path), |new| Some(&head[new].path));
+    matching.by_key(old_content, new_content);
+    matching.by_key(|old| Some(&base[old].title), |new| Some(&head[new].title));
+    let print = |text: &str| Ok::<_, Infallible>(Fingerprint::of(content_words(text)));
+    let Ok(_) = matching.by_likeness(
+        50,
+        |old| print(&contents.base[old]),
+        |new| print(&contents.head[new]),
+    );
+
+    // A heading with no text of its own is known by its subsections.
+    for old in (1..base.len()).rev() {
+        if let Some(new) = matching.forward[old] {
+            matching.join(base[old].parent, head[new].parent);
+        }
+    }
+    matching
+}
+
+/// How a section has moved.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shift {
+    None,
+    AmongSiblings,
+    ToAnotherParent,
+}
+
+/// The shift of each section of the head. A subsection that went along with its parent has none.
+pub(super) fn shifts(documents: Both<&Document<'_>>, matching: &Matching) -> Vec<Shift> {
+    let lasting_parent =
+        |sections: &[Section<'_>], partners: &[Option<usize>], mut index: usize| loop {
+            index = sections[index].parent;
+            if partners[index].is_some() {
+                return index;
+            }
+        };
+    let mut shifts = vec![Shift::None; matching.backward.len()];
+    let mut families: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (old, new) in matching.pairs().skip(1) {
+        let parent = lasting_parent(&documents.head.sections, &matching.backward, new);
+        if matching.forward[lasting_parent(&documents.base.sections, &matching.forward, old)]
+            == Some(parent)
+        {
+            families.entry(parent).or_default().push(new);
+        } else {
+            shifts[new] = Shift::ToAnotherParent;
+        }
+    }
+    for as_they_were in families.values() {
+        let mut as_they_are = as_they_were.clone();
+        as_they_are.sort_unstable();
+        for run in align(as_they_were, &as_they_are).into_iter().filter(|run| !run.is_equal) {
+            as_they_are[run.after].iter().for_each(|new| shifts[*new] = Shift::AmongSiblings);
+        }
+    }
+    shifts
+}

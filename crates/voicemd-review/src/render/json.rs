@@ -1,0 +1,198 @@
+//! The JSON form of a report. Fields may be added to it, but never changed or removed.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+use voicemd_core::{Axis, Selector, Sha256, Value};
+
+use crate::report::name_of;
+use crate::{
+    Change, ChangeId, ContextDiff, Direction, Kind, Mask, Mechanism, Move, Notice, Place, Report,
+    Revision, Side, Status,
+};
+
+const SCHEMA_VERSION: u32 = 1;
+
+/// Writes the report as indented JSON, one context at a time.
+pub fn json(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let notices = |errors: bool| {
+        Each(
+            report
+                .notices
+                .iter()
+                .filter(move |it| it.diagnostic.is_error() == errors)
+                .map(WireNotice::from),
+        )
+    };
+    let wire = WireReport {
+        schema_version: SCHEMA_VERSION,
+        base: &report.base,
+        head: &report.head,
+        contexts: Each(report.contexts.iter().map(|context| WireContext::new(report, context))),
+        changes: Each(report.changes.iter().map(WireChange::from)),
+        moves: &report.moves,
+        errors: notices(true),
+        warnings: notices(false),
+    };
+    serde_json::to_writer_pretty(&mut *out, &wire)?;
+    writeln!(out)
+}
+
+/// A list that is made as it is written.
+struct Each<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Each<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+#[derive(Serialize)]
+struct WireReport<'a, Contexts, Changes, Notices> {
+    schema_version: u32,
+    base: &'a Revision,
+    head: &'a Revision,
+    contexts: Contexts,
+    changes: Changes,
+    moves: &'a [Move],
+    errors: Notices,
+    warnings: Notices,
+}
+
+#[derive(Serialize)]
+struct WireContext<'a> {
+    contract: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    renamed_from: Option<&'a str>,
+    selector: &'a Selector,
+    status: Status,
+    base_sha256: Option<Sha256>,
+    head_sha256: Option<Sha256>,
+    changes: Vec<ChangeId>,
+}
+
+impl<'a> WireContext<'a> {
+    fn new(report: &Report, context: &'a ContextDiff) -> Self {
+        Self {
+            contract: &context.contract,
+            renamed_from: context.renamed_from.as_deref(),
+            selector: &context.selector,
+            status: context.status,
+            base_sha256: context.base_sha256,
+            head_sha256: context.head_sha256,
+            changes: report.changes_of(context).map(|change| change.id).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct WireChange<'a> {
+    id: ChangeId,
+    kind: Kind,
+    direction: Direction,
+    path: &'a str,
+    before: &'a Option<Value>,
+    after: &'a Option<Value>,
+    source: &'a Place,
+    cause: WireCause<'a>,
+    masked_by: Vec<WireMask<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireCause<'a> {
+    file: &'a str,
+    line: u32,
+    side: Side,
+    overlay: Option<String>,
+    mechanism: &'static str,
+    explanation: Option<String>,
+}
+
+impl<'a> From<&'a Change> for WireChange<'a> {
+    fn from(change: &'a Change) -> Self {
+        let cause = &change.cause;
+        Self {
+            id: change.id,
+            kind: change.kind,
+            direction: change.direction,
+            path: &change.path,
+            before: &change.before,
+            after: &change.after,
+            source: &change.source,
+            cause: WireCause {
+                file: &cause.place.file,
+                line: cause.place.line,
+                side: cause.side,
+                overlay: overlay(&cause.overlay),
+                mechanism: mechanism(&cause.mechanism),
+                explanation: change.explanation(),
+            },
+            masked_by: change.masked_by.iter().map(WireMask::from).collect(),
+        }
+    }
+}
+
+fn overlay(overlay: &Option<(Axis, String)>) -> Option<String> {
+    overlay.as_ref().map(|(axis, name)| format!("{}.{name}", axis.section()))
+}
+
+fn mechanism(mechanism: &Mechanism) -> &'static str {
+    match mechanism {
+        Mechanism::Edited => "edited",
+        Mechanism::Overrides(_) => "overrides",
+        Mechanism::Nulled => "nulled",
+        Mechanism::Disabled => "disabled",
+        Mechanism::ListReplaced => "list_replaced",
+        Mechanism::Uncovered(_) => "uncovered",
+        Mechanism::SourceJoined => "source_joined",
+        Mechanism::SourceLeft => "source_left",
+        Mechanism::Shadowed(_) => "shadowed",
+        Mechanism::RootMarker(_) => "root_marker",
+        Mechanism::FrontmatterLost => "frontmatter_lost",
+        Mechanism::Rebound => "rebound",
+    }
+}
+
+#[derive(Serialize)]
+struct WireMask<'a> {
+    source: &'a Place,
+    overlay: Option<String>,
+    value: &'a Value,
+    contracts: &'a [Arc<str>],
+}
+
+impl<'a> From<&'a Mask> for WireMask<'a> {
+    fn from(mask: &'a Mask) -> Self {
+        Self {
+            source: &mask.source,
+            overlay: overlay(&mask.overlay),
+            value: &mask.value,
+            contracts: &mask.contracts,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct WireNotice<'a> {
+    message: &'a str,
+    help: &'a str,
+    file: Option<String>,
+    line: Option<u32>,
+    column: Option<u32>,
+    contracts: &'a [Arc<str>],
+}
+
+impl<'a> From<&'a Notice> for WireNotice<'a> {
+    fn from(Notice { diagnostic, contracts }: &'a Notice) -> Self {
+        let location = diagnostic.location.as_deref();
+        Self {
+            message: &diagnostic.message,
+            help: &diagnostic.help,
+            file: location.map(|at| name_of(&at.path)),
+            line: location.map(|at| at.line),
+            column: location.map(|at| at.column),
+            contracts,
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The report for a terminal. It reads the same without colour.
+
+mod entry;
+mod page;
+mod passage;
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::phrase::{self, count, root_named, some};
+use crate::prose::words::shorten;
+use crate::{Change, ContextDiff, Kind, Notice, Report, Status};
+use page::{BOLD, DIM, PLAIN, Page, RED, YELLOW};
+
+/// How to lay the text out.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TextOptions {
+    /// The columns to wrap at.
+    pub width: usize,
+    /// Whether to use ANSI colours.
+    pub color: bool,
+    /// List every contract, context and error, not just the first few, and show whole hashes.
+    pub verbose: bool,
+}
+
+impl Default for TextOptions {
+    fn default() -> Self {
+        Self { width: 80, color: false, verbose: false }
+    }
+}
+
+/// Writes the report for a person to read.
+pub fn text(report: &Report, options: TextOptions, out: &mut impl Write) -> io::Result<()> {
+    let page = Page::new(out, options.width, options.color);
+    let mut writer = Writer { report, page, verbose: options.verbose };
+    writer.summary()?;
+    writer.notices(true)?;
+    writer.changes()?;
+    writer.contexts()?;
+    writer.notices(false)
+}
+
+struct Writer<'a> {
+    report: &'a Report,
+    page: Page<'a>,
+    verbose: bool,
+}
+
+impl Writer<'_> {
+    fn most(&self, few: usize) -> usize {
+        if self.verbose { usize::MAX } else { few }
+    }
+
+    fn note(&mut self, label: &str, text: &str) -> io::Result<()> {
+        self.page.wrap((PLAIN, "  "), (PLAIN, "    "), &[(DIM, label), (PLAIN, text)])
+    }
+
+    fn more(&mut self, hidden: usize, noun: &str) -> io::Result<()> {
+        let text = format!("and {}; --verbose lists them", count(hidden, &format!("more {noun}")));
+        if hidden == 0 { Ok(()) } else { self.page.hang((PLAIN, "  "), &[(DIM, &text)]) }
+    }
+
+    fn summary(&mut self) -> io::Result<()> {
+        self.page.hang((PLAIN, ""), &[(BOLD, &phrase::summary(self.report))])?;
+        self.page.hang((PLAIN, ""), &[(DIM, &phrase::sides(self.report))])?;
+        let moves: Vec<_> =
+            self.report.moves.iter().map(|it| format!("{} → {}", it.from, it.to)).collect();
+        if moves.is_empty() {
+            return Ok(());
+        }
+        self.page.hang((PLAIN, "Moved, with no change: "), &[(PLAIN, &some(&moves, self.most(2)))])
+    }
+
+    fn notices(&mut self, errors: bool) -> io::Result<()> {
+        let notices: Vec<_> =
+            self.report.notices.iter().filter(|it| it.diagnostic.is_error() == errors).collect();
+        let shown = notices.len().min(self.most(8));
+        for Notice { diagnostic, contracts } in &notices[..shown] {
+            self.page.blank()?;
+            let label = if errors { (RED.bold(), "error  ") } else { (YELLOW.bold(), "warning  ") };
+            self.page.hang(label, &[(BOLD, &diagnostic.message)])?;
+            if let Some(at) = &diagnostic.location {
+                self.note("at ", &format!("{}:{}:{}", at.path.display(), at.line, at.column))?;
+                self.page.hang((DIM, "  | "), &[(PLAIN, &shorten(at.text.trim(), 140))])?;
+            }
+            if !contracts.is_empty() {
+                let names: Vec<_> = contracts.iter().map(|name| root_named(name)).collect();
+                self.note("in ", &some(&names, self.most(5)))?;
+            }
+            self.note("help: ", &diagnostic.help)?;
+        }
+        self.more(notices.len() - shown, if errors { "error" } else { "warning" })
+    }
+
+    /// One entry for each run of changes with the same title, cause and reach.
+    fn changes(&mut self) -> io::Result<()> {
+        let (changes, reach) = (&self.report.changes, self.report.reach());
+        let same_reach = |a: usize, b: usize| {
+            reach[a].iter().map(|it| &raw const **it).eq(reach[b].iter().map(|it| &raw const **it))
+        };
+        let indices: Vec<usize> = (0..changes.len()).collect();
+        for run in
+            indices.chunk_by(|a, b| share_entry(&changes[*a], &changes[*b]) && same_reach(*a, *b))
+        {
+            let (first, group) = (&changes[run[0]], &changes[run[0]..run[0] + run.len()]);
+            self.page.blank()?;
+            entry::title(&mut self.page, first)?;
+            for alike in group.chunk_by(stand_together) {
+                entry::body(&mut self.page, alike)?;
+            }
+            if let Some(explanation) = first.explanation() {
+                self.note("because ", &explanation)?;
+            }
+            if self.report.contracts > 1 || self.report.contexts.len() > 1 {
+                self.note("reaches ", &phrase::reach(self.report, &reach[run[0]], self.most(5)))?;
+            }
+            let shown = first.masked_by.len().min(self.most(4));
+            for mask in &first.masked_by[..shown] {
+                self.note("masked in ", &phrase::mask(mask, self.most(3)))?;
+            }
+            self.more(first.masked_by.len() - shown, "mask")?;
+        }
+        Ok(())
+    }
+
+    fn contexts(&mut self) -> io::Result<()> {
+        let is_row = |context: &&ContextDiff| self.verbose || context.status != Status::Inert;
+        let (mut rows, inert): (Vec<_>, Vec<_>) = self.report.contexts.iter().partition(is_row);
+        if !self.report.contexts.is_empty() {
+            self.page.blank()?;
+        }
+        rows.sort_by_key(|context| context.status);
+        let shown = rows.len().min(self.most(20));
+        let labels: Vec<_> = rows[..shown].iter().map(|context| self.label(context)).collect();
+        let column = labels
+            .iter()
+            .map(|label| label.width())
+            .max()
+            .unwrap_or(0)
+            .min(self.page.width.saturating_sub(40));
+        for (context, label) in rows.iter().zip(&labels) {
+            let length = self.most(12).min(64);
+            let [old, new] = [context.base_sha256, context.head_sha256]
+                .map(|hash| hash.map_or("none".to_owned(), |hash| format!("{hash:.length$}")));
+            let gap = " ".repeat(column.saturating_sub(label.width()) + 2);
+            let style = if context.status == Status::Invalid { RED.bold() } else { PLAIN };
+            let spans =
+                [(PLAIN, label.as_str()), (PLAIN, &gap), (DIM, &format!("{old:12} → {new}"))];
+            self.page.hang((style, &format!("{:10}", context.status)), &spans)?;
+        }
+        self.more(rows.len() - shown, "context")?;
+        if inert.is_empty() {
+            return Ok(());
+        }
+        let text = format!(
+            "{}: a new hash, but the same prompt and linter",
+            count(inert.len(), "context")
+        );
+        self.page.hang((PLAIN, &format!("{:10}", Status::Inert)), &[(DIM, &text)])
+    }
+
+    fn label(&self, context: &ContextDiff) -> String {
+        let mut label = root_named(&context.contract).to_owned();
+        if let Some(old) = &context.renamed_from {
+            label += &format!(" (was {old})");
+        }
+        if self.report.selector.is_empty() && !context.selector.is_empty() {
+            label += &format!(", {}", context.selector);
+        }
+        label
+    }
+}
+
+fn share_entry(a: &Change, b: &Change) -> bool {
+    (a.direction, &a.path, &a.cause.place.file, &a.cause.overlay)
+        == (b.direction, &b.path, &b.cause.place.file, &b.cause.overlay)
+        && a.cause.mechanism == b.cause.mechanism
+        && a.masked_by.iter().map(|it| &it.source).eq(b.masked_by.iter().map(|it| &it.source))
+}
+
+/// Whether two changes are neighbouring items or rows that came, or went, together.
+fn stand_together(a: &Change, b: &Change) -> bool {
+    let text = a.after.as_ref().or(a.before.as_ref()).and_then(|value| value.as_text());
+    let lines = text.filter(|_| a.kind.is_prose()).map_or(1, |text| text.lines().count() as u32);
+    a.kind == b.kind
+        && matches!(
+            a.kind,
+            Kind::ItemAdded | Kind::ItemRemoved | Kind::ProseAdded | Kind::ProseRemoved
+        )
+        && b.cause.place.line <= a.cause.place.line + lines
+}

@@ -1,0 +1,103 @@
+//! Shows one change.
+
+use std::io;
+
+use voicemd_core::Value;
+
+use super::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use super::passage::{self, Sign};
+use crate::prose::words::shorten;
+use crate::render::phrase;
+use crate::{Change, Direction, Kind, Side};
+
+/// The line that says which way a change goes, and what it is to.
+pub(super) fn title(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
+    let style = match change.direction {
+        Direction::Altered => YELLOW.bold(),
+        Direction::Cosmetic => DIM,
+    };
+    let overlay = change.cause.overlay.as_ref().map(|(axis, name)| format!(" in {axis} {name}"));
+    let spans = [(BOLD, change.path.as_str()), (PLAIN, overlay.as_deref().unwrap_or_default())];
+    page.hang((style, &format!("{}  ", change.direction)), &spans)
+}
+
+/// What happened and where, for changes that are alike and stand together, then the changes.
+pub(super) fn body(page: &mut Page<'_>, changes: &[Change]) -> io::Result<()> {
+    let Some(first) = changes.first() else { return Ok(()) };
+    let place = &first.cause.place;
+    let side = if first.cause.side == Side::Base { " (base)" } else { "" };
+    let ids: Vec<_> = changes.iter().map(|change| format!("{:.8}", change.id)).collect();
+    let ids = format!("  {}", ids.join(" "));
+    let spans = [
+        (PLAIN, verb(first.kind)),
+        (PLAIN, " at "),
+        (CYAN, &place.to_string()),
+        (PLAIN, side),
+        (DIM, &ids),
+    ];
+    page.hang((PLAIN, "  "), &spans)?;
+    changes.iter().try_for_each(|change| content(page, change))
+}
+
+fn verb(kind: Kind) -> &'static str {
+    match kind {
+        Kind::ValueAdded | Kind::ItemAdded | Kind::ProseAdded => "added",
+        Kind::ValueRemoved | Kind::ItemRemoved | Kind::ProseRemoved => "removed",
+        Kind::ValueChanged | Kind::TextChanged => "changed",
+        Kind::Reordered => "reordered",
+        Kind::ProseChanged => "reworded",
+        Kind::ProseMoved => "moved",
+        Kind::ProseRewrapped => "re-wrapped",
+        Kind::SectionAdded => "section added",
+        Kind::SectionRemoved => "section removed",
+        Kind::SectionMoved => "section moved",
+        Kind::SectionRenamed => "heading renamed",
+        Kind::SelectorRemoved => "selector removed",
+        Kind::ContractRemoved => "contract removed",
+    }
+}
+
+fn content(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
+    let (before, after) = (change.before.as_ref(), change.after.as_ref());
+    let texts = (before.and_then(Value::as_text), after.and_then(Value::as_text));
+    let sign = if after.is_some() { Sign::Added } else { Sign::Removed };
+    match (change.kind, texts) {
+        (Kind::ProseRewrapped | Kind::SelectorRemoved | Kind::ContractRemoved, _) => Ok(()),
+        (Kind::SectionMoved | Kind::ProseMoved, (Some(from), Some(text))) => {
+            if change.kind == Kind::ProseMoved {
+                passage::lines(page, Sign::Unchanged, &shorten(&passage::unwrapped(text), 140))?;
+            }
+            if from == change.path { Ok(()) } else { page.hang((DIM, "  from "), &[(PLAIN, from)]) }
+        }
+        (Kind::ProseChanged, (Some(old), Some(new))) => {
+            passage::reworded(page, &passage::unwrapped(old), &passage::unwrapped(new))
+        }
+        (Kind::SectionRenamed | Kind::Reordered | Kind::TextChanged, (old, new)) => {
+            old.map_or(Ok(()), |old| passage::lines(page, Sign::Removed, old))?;
+            new.map_or(Ok(()), |new| passage::lines(page, Sign::Added, new))
+        }
+        (kind, (old, new)) if kind.is_prose() => {
+            passage::markdown(page, sign, new.or(old).unwrap_or_default())
+        }
+        (_, (Some(old), Some(new))) if old.len() + new.len() > 60 => {
+            passage::reworded(page, old, new)
+        }
+        _ => match (before, after) {
+            (Some(old), Some(new)) => {
+                let (old, new) = (phrase::value(old), phrase::value(new));
+                page.hang((DIM, "  ~ "), &[(RED, &old), (PLAIN, " → "), (GREEN, &new)])
+            }
+            (_, Some(value)) | (Some(value), _) => whole_value(page, sign, value),
+            (None, None) => Ok(()),
+        },
+    }
+}
+
+fn whole_value(page: &mut Page<'_>, sign: Sign, value: &Value) -> io::Result<()> {
+    match value.as_map().filter(|map| !map.is_empty()) {
+        Some(map) => map.iter().try_for_each(|(key, node)| {
+            passage::lines(page, sign, &format!("{key}: {}", phrase::value(node)))
+        }),
+        None => passage::lines(page, sign, &phrase::value(value)),
+    }
+}

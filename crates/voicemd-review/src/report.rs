@@ -1,0 +1,146 @@
+//! The result of a comparison, as data. Every output format renders this.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use voicemd_core::{Diagnostic, Selector, Sha256};
+
+use crate::Change;
+
+/// What differs between two sides.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The older side.
+    pub base: Revision,
+    /// The newer side.
+    pub head: Revision,
+    /// The selector that was asked for; empty if all were compared.
+    pub selector: Selector,
+    /// How many contracts were in scope, changed or not.
+    pub contracts: usize,
+    /// The contexts that differ, by contract.
+    pub contexts: Vec<ContextDiff>,
+    /// Their changes, the most important first.
+    pub changes: Vec<Change>,
+    /// Contracts that have only moved.
+    pub moves: Vec<Move>,
+    /// Why the invalid contexts are invalid, then warnings.
+    pub notices: Vec<Notice>,
+}
+
+impl Report {
+    /// Whether any listed context is invalid at the head.
+    pub fn has_invalid(&self) -> bool {
+        self.contexts.iter().any(|context| context.status == Status::Invalid)
+    }
+
+    /// The changes that reach `context`.
+    pub fn changes_of<'a>(&'a self, context: &'a ContextDiff) -> impl Iterator<Item = &'a Change> {
+        context.changes.iter().map(|index| &self.changes[*index as usize])
+    }
+
+    /// For each change, in order, the contexts that it reaches.
+    pub fn reach(&self) -> Vec<Vec<&ContextDiff>> {
+        let mut reach = vec![Vec::new(); self.changes.len()];
+        for context in &self.contexts {
+            context.changes.iter().for_each(|index| reach[*index as usize].push(context));
+        }
+        reach
+    }
+}
+
+/// The name of one side.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Revision {
+    /// As it was given, or `worktree` or `index`.
+    pub rev: String,
+    /// The commit's id, if the side is one.
+    pub commit: Option<String>,
+}
+
+/// One contract under one selector, where the two sides differ.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ContextDiff {
+    /// The contract's folder, `.` for the top; or its last file, if files were named.
+    pub contract: Arc<str>,
+    /// Its name at the base, if it has moved.
+    pub renamed_from: Option<Arc<str>>,
+    /// The selector, as asked for.
+    pub selector: Selector,
+    /// How the sides differ.
+    pub status: Status,
+    /// What `compile --format sha256` gives at the base, if it gives anything.
+    pub base_sha256: Option<Sha256>,
+    /// The same at the head.
+    pub head_sha256: Option<Sha256>,
+    /// Indices into [`Report::changes`].
+    pub(crate) changes: Vec<u32>,
+}
+
+/// How a context differs. The order is that of importance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// At the head, `validate` refuses its contract or `compile` refuses its selector.
+    Invalid,
+    /// It exists only at the base.
+    Removed,
+    /// It exists only at the head.
+    Added,
+    /// It was invalid, and is valid now.
+    Repaired,
+    /// The hash differs, and so does the prompt or what the linter enforces.
+    Changed,
+    /// The hash is the same, but the prompt differs.
+    Reordered,
+    /// The hash differs, but the prompt and the linter are the same.
+    Inert,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Invalid => "invalid",
+            Self::Removed => "removed",
+            Self::Added => "added",
+            Self::Repaired => "repaired",
+            Self::Changed => "changed",
+            Self::Reordered => "reordered",
+            Self::Inert => "inert",
+        })
+    }
+}
+
+/// A contract whose name has changed, and nothing else.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Move {
+    /// Its name at the base.
+    pub from: Arc<str>,
+    /// Its name at the head.
+    pub to: Arc<str>,
+}
+
+/// An error or a warning, told once however many contracts have it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Notice {
+    /// What is wrong.
+    pub diagnostic: Diagnostic,
+    /// The contracts that have it; none if it is about the comparison itself.
+    pub contracts: Vec<Arc<str>>,
+}
+
+/// A path as reports spell it: with `/` on every platform, and `.` for the top.
+pub(crate) fn name_of(path: &Path) -> String {
+    match path.to_string_lossy() {
+        name if name.is_empty() => ".".to_owned(),
+        name if cfg!(windows) => name.replace('\\', "/"),
+        name => name.into_owned(),
+    }
+}

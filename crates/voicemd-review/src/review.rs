@@ -1,0 +1,128 @@
+//! Runs a review: finds the contracts, compares those whose sources differ, and gathers the report.
+
+mod tally;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use voicemd_core::{Axis, Diagnostic, Hierarchy, Selector, SourceTree, TreeError};
+use voicemd_git::Snapshot;
+
+use crate::compare::{Comparer, Outcome, may_define};
+use crate::scope::{self, Both, Subject, Trees};
+use crate::{Error, Report, Revision};
+use tally::Tally;
+
+/// Contracts are compared this many at a time, which bounds the memory that their outcomes take.
+const BATCH: usize = 512;
+/// Below this many contracts, starting threads costs more than they save.
+const PARALLEL_FROM: usize = 8;
+/// Up to this many contracts, the unchanged ones are validated too, for the sake of a warning.
+const CHECK_UNCHANGED_UP_TO: usize = 1_000;
+
+/// What to compare. The default is every context in the tree.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// Only the contracts at or below this folder, and the one that it inherits.
+    pub start: PathBuf,
+    /// Instead of those, the one contract that these files make, stacked broad to specific.
+    pub files: Vec<PathBuf>,
+    /// Only this selector, unless it is empty.
+    pub selector: Selector,
+}
+
+/// One side of a comparison: a confined tree, and its name.
+pub struct Version<'a> {
+    revision: Revision,
+    tree: &'a dyn SourceTree,
+}
+
+impl<'a> Version<'a> {
+    /// A tree that is not a commit.
+    pub fn new(name: &str, tree: &'a dyn SourceTree) -> Self {
+        Self { revision: Revision { rev: name.to_owned(), commit: None }, tree }
+    }
+}
+
+impl<'a> From<&'a Snapshot> for Version<'a> {
+    fn from(snapshot: &'a Snapshot) -> Self {
+        let commit = snapshot.commit_id().map(|id| id.to_string());
+        Self {
+            revision: Revision { rev: snapshot.name().to_owned(), commit },
+            tree: snapshot.tree(),
+        }
+    }
+}
+
+/// What differs from `base` to `head`.
+pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<Report, Error> {
+    let old = Hierarchy::new(base.tree);
+    let new = old.beside(head.tree);
+    let trees = Both { base: &old, head: &new };
+    let (subjects, mut warnings) = scope::subjects(trees, request)?;
+    require_selector(trees, &subjects, &request.selector)?;
+
+    let checks_unchanged = subjects.len() <= CHECK_UNCHANGED_UP_TO;
+    let comparer = Comparer::new(trees, &request.selector);
+    let compare = |subject: &Subject| {
+        let pair = subject.resolve(trees)?;
+        let (outcome, is_unchanged) = match pair.contracts.as_ref() {
+            Both { base: Some(old), head: Some(new) } if old.has_same_sources(new) => {
+                let warning = checks_unchanged.then(|| comparer.check_unchanged(new)).flatten();
+                (Outcome { diagnostics: Vec::from_iter(warning), ..Outcome::default() }, true)
+            }
+            _ => (comparer.compare(&pair)?, false),
+        };
+        Ok::<_, TreeError>((pair.names, outcome, is_unchanged))
+    };
+
+    let mut tally = Tally::default();
+    let mut unchanged = 0;
+    for batch in subjects.chunks(BATCH) {
+        let outcomes: Vec<_> = match subjects.len() {
+            ..PARALLEL_FROM => batch.iter().map(compare).collect(),
+            _ => batch.par_iter().map(compare).collect(),
+        };
+        for outcome in outcomes {
+            let (names, outcome, is_unchanged) = outcome?;
+            unchanged += usize::from(is_unchanged);
+            tally.add(&names, outcome);
+        }
+    }
+    if !checks_unchanged && unchanged > 0 {
+        warnings.push(Diagnostic::warning(
+            format!("{unchanged} contracts whose sources have not changed were not validated"),
+            format!("they are validated when there are at most {CHECK_UNCHANGED_UP_TO} in scope; narrow it with `--start DIR`"),
+        ));
+    }
+    let revisions = Both { base: base.revision, head: head.revision };
+    Ok(tally.finish(revisions, request.selector.clone(), subjects.len(), warnings))
+}
+
+/// A selector that nothing defines is a typing error, and must not read as "no changes".
+fn require_selector(
+    trees: Trees<'_>,
+    subjects: &[Subject],
+    selector: &Selector,
+) -> Result<(), Error> {
+    if selector.is_empty() {
+        return Ok(());
+    }
+    let mut known = BTreeSet::new();
+    for subject in subjects {
+        let Both { base, head } = subject.resolve(trees)?.contracts;
+        let is_unchanged =
+            base.as_ref().zip(head.as_ref()).is_some_and(|(old, new)| old.has_same_sources(new));
+        for contract in [head, base].into_iter().flatten() {
+            if contract.defines(selector) || !is_unchanged && may_define(&contract, selector) {
+                return Ok(());
+            }
+            let names =
+                |axis: Axis| axis.names(contract.data()).map(move |name| (axis, name.to_owned()));
+            known.extend(Axis::ALL.into_iter().flat_map(names));
+        }
+    }
+    Err(Error::UnknownSelector { selector: Box::new(selector.clone()), known })
+}

@@ -1,0 +1,117 @@
+//! Gathers the outcomes of many contracts into one report, in which each cause stands once.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use voicemd_core::{Diagnostic, Selector};
+
+use crate::compare::{EditKey, Outcome};
+use crate::report::name_of;
+use crate::scope::Both;
+use crate::{Change, ChangeId, ContextDiff, Mask, Move, Notice, Place, Report, Revision};
+
+#[derive(Default)]
+pub(super) struct Tally {
+    contexts: Vec<ContextDiff>,
+    changes: Vec<Arc<Change>>,
+    positions: HashMap<ChangeId, u32>,
+    masks: HashMap<Arc<EditKey>, BTreeMap<Place, Mask>>,
+    moves: Vec<Move>,
+    /// Each with its order of appearance.
+    notices: HashMap<Diagnostic, (usize, Vec<Arc<str>>)>,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, names: &Both<PathBuf>, outcome: Outcome) {
+        let contract: Arc<str> = name_of(&names.head).into();
+        let renamed_from: Option<Arc<str>> =
+            (names.base != names.head).then(|| name_of(&names.base).into());
+        if let Some(from) = renamed_from.clone().filter(|_| outcome.contexts.is_empty()) {
+            self.moves.push(Move { from, to: contract.clone() });
+        }
+        for listed in outcome.contexts {
+            let changes = listed.changes.into_iter().map(|change| self.position(change)).collect();
+            self.contexts.push(ContextDiff {
+                contract: contract.clone(),
+                renamed_from: renamed_from.clone(),
+                selector: listed.selector,
+                status: listed.status,
+                base_sha256: listed.hashes.base,
+                head_sha256: listed.hashes.head,
+                changes,
+            });
+        }
+        for (edit, mask) in outcome.masks {
+            let known =
+                self.masks.entry(edit).or_default().entry(mask.source.clone()).or_insert(mask);
+            known.contracts.push(contract.clone());
+        }
+        for diagnostic in outcome.diagnostics {
+            let order = self.notices.len();
+            let (_, contracts) = self.notices.entry(diagnostic).or_insert((order, Vec::new()));
+            contracts.extend((contracts.last() != Some(&contract)).then(|| contract.clone()));
+        }
+    }
+
+    pub(super) fn finish(
+        mut self,
+        revisions: Both<Revision>,
+        selector: Selector,
+        contracts: usize,
+        warnings: Vec<Diagnostic>,
+    ) -> Report {
+        let mut changes: Vec<Change> = self.changes.into_iter().map(Arc::unwrap_or_clone).collect();
+        changes.sort_by(|a, b| reading_order(a).cmp(&reading_order(b)));
+        let mut sorted = vec![0; changes.len()];
+        for (index, change) in changes.iter_mut().enumerate() {
+            sorted[self.positions[&change.id] as usize] = index as u32;
+            if let Some(masks) = self.masks.get(&EditKey::of(change)) {
+                change.masked_by = masks.values().cloned().collect();
+            }
+        }
+        for context in &mut self.contexts {
+            context.changes.iter_mut().for_each(|index| *index = sorted[*index as usize]);
+            context.changes.sort_unstable();
+            context.changes.dedup();
+        }
+
+        let mut notices: Vec<_> = self.notices.into_iter().collect();
+        notices.sort_by_key(|(diagnostic, (order, _))| (!diagnostic.is_error(), *order));
+        let notices = (notices
+            .into_iter()
+            .map(|(diagnostic, (_, contracts))| Notice { diagnostic, contracts }))
+        .chain(warnings.into_iter().map(|diagnostic| Notice { diagnostic, contracts: Vec::new() }));
+        Report {
+            base: revisions.base,
+            head: revisions.head,
+            selector,
+            contracts,
+            contexts: self.contexts,
+            changes,
+            moves: self.moves,
+            notices: notices.collect(),
+        }
+    }
+
+    fn position(&mut self, change: Arc<Change>) -> u32 {
+        *self.positions.entry(change.id).or_insert_with(|| {
+            self.changes.push(change);
+            self.changes.len() as u32 - 1
+        })
+    }
+}
+
+/// The most important first; then broad files before specific ones, each from top to bottom.
+fn reading_order(change: &Change) -> impl Ord {
+    let Place { file, line } = &change.cause.place;
+    (
+        change.direction,
+        file.matches('/').count(),
+        file,
+        change.kind.is_prose(),
+        *line,
+        change.after.is_some(),
+    )
+}
