@@ -1,0 +1,56 @@
+//! One module for each command.
+
+mod compile;
+mod diff;
+mod discover;
+mod init;
+mod lint;
+mod test;
+mod validate;
+
+use crate::failure::Failure;
+use crate::terminal::Output;
+
+// The commands that the reference has also take its abbreviated flags, such as `--prof`.
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Diff(diff::Diff),
+    #[command(infer_long_args = true)]
+    Init(init::Init),
+    #[command(infer_long_args = true)]
+    Discover(discover::Discover),
+    #[command(infer_long_args = true)]
+    Validate(validate::Validate),
+    #[command(infer_long_args = true)]
+    Compile(compile::Compile),
+    #[command(infer_long_args = true)]
+    Lint(lint::Lint),
+    #[command(infer_long_args = true)]
+    Test(test::Test),
+}
+
+/// What a command concluded, as an exit status.
+pub(crate) enum Verdict {
+    Fine = 0,
+    Negative = 1,
+}
+
+impl Verdict {
+    fn negative_if(is_negative: bool) -> Self {
+        if is_negative { Self::Negative } else { Self::Fine }
+    }
+}
+
+impl Command {
+    pub(crate) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        match self {
+            Self::Diff(command) => command.run(out),
+            Self::Init(command) => command.run(out),
+            Self::Discover(command) => command.run(out),
+            Self::Validate(command) => command.run(out),
+            Self::Compile(command) => command.run(out),
+            Self::Lint(command) => command.run(out),
+            Self::Test(command) => command.run(out),
+        }
+    }
+}

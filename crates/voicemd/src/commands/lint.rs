@@ -1,0 +1,60 @@
+//! `voicemd lint`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use voicemd_core::Finding;
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::files;
+use crate::options::{SelectorOptions, SourceOptions};
+use crate::terminal::Output;
+
+/// Check a reply against a contract; exit 1 on a finding that is an error
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  voicemd lint --profile spoken --text \"We guarantee it!\"")]
+pub(crate) struct Lint {
+    /// The reply; with neither this nor --file, it is read from standard input
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+
+    /// A file that holds the reply
+    #[arg(long)]
+    file: Option<PathBuf>,
+
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    selector: SelectorOptions,
+
+    #[command(flatten)]
+    sources: SourceOptions,
+}
+
+impl Lint {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let linter = self.sources.context(&self.selector)?.linter();
+        let findings = linter.lint(&match (self.text, self.file) {
+            (Some(text), _) => text,
+            (None, Some(file)) => files::read(&file)?,
+            (None, None) => files::read_stdin()?,
+        });
+        if self.json {
+            writeln!(out, "{:#}", serde_json::json!(findings))?;
+        } else if findings.is_empty() {
+            writeln!(out, "PASS")?;
+        } else {
+            for Finding { rule_id, severity, message, evidence, .. } in &findings {
+                let evidence = evidence
+                    .as_ref()
+                    .filter(|text| !text.is_empty())
+                    .map(|text| format!(" [{text}]"));
+                writeln!(out, "{severity}: {rule_id}: {message}{}", evidence.unwrap_or_default())?;
+            }
+        }
+        Ok(Verdict::negative_if(findings.iter().any(Finding::is_error)))
+    }
+}

@@ -1,0 +1,82 @@
+//! `voicemd test`.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use voicemd_core::{CaseResult, Outcome};
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::files;
+use crate::options::SourceOptions;
+use crate::terminal::{self, Output};
+
+/// Run the tests that a contract carries
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  voicemd test --responses replies.jsonl")]
+pub(crate) struct Test {
+    /// Check these replies instead of the inline ones: lines of {"id": …, "response": …}
+    #[arg(long, value_name = "FILE")]
+    responses: Option<PathBuf>,
+
+    /// Do not fail on a test that has no response
+    #[arg(long)]
+    allow_skips: bool,
+
+    #[command(flatten)]
+    sources: SourceOptions,
+}
+
+impl Test {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let contract = self.sources.load()?;
+        terminal::report(contract.read_diagnostics());
+        let responses = self.responses.as_deref().map(read_responses).transpose()?;
+        let results = contract.run_tests(&responses.unwrap_or_default())?;
+        if results.is_empty() {
+            writeln!(out, "No tests are defined in the active contract.")?;
+        }
+        for CaseResult { id, outcome, .. } in &results {
+            match outcome {
+                Outcome::Passed => writeln!(out, "PASS {id}")?,
+                Outcome::Failed(failures) => writeln!(out, "FAIL {id}: {}", failures.join("; "))?,
+                Outcome::Skipped => writeln!(out, "SKIP {id}: no response supplied")?,
+            }
+        }
+        Ok(Verdict::negative_if(results.iter().any(|result| match result.outcome {
+            Outcome::Passed => false,
+            Outcome::Failed(_) => true,
+            Outcome::Skipped => !self.allow_skips,
+        })))
+    }
+}
+
+fn read_responses(path: &Path) -> Result<BTreeMap<String, String>, Failure> {
+    const SHAPE: &str =
+        r#"write one object a line, such as {"id": "greeting", "response": "Hello."}"#;
+    let text = files::read(path)?;
+    let mut responses = BTreeMap::new();
+    let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+    for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty()) {
+        let refuse =
+            |cause: &str, cure| Failure::new(format!("{}:{number}: {cause}", path.display()), cure);
+        let item: Value = serde_json::from_str(line).map_err(|error| {
+            refuse(&format!("this is not JSON, at column {}", error.column()), SHAPE)
+        })?;
+        let id = item["id"]
+            .as_str()
+            .ok_or_else(|| refuse("`id` is missing, or is not a string", SHAPE))?;
+        let response = item.get("response").or(item.get("output")).and_then(Value::as_str);
+        let response =
+            response.ok_or_else(|| refuse("`response` is missing, or is not a string", SHAPE))?;
+        if responses.insert(id.to_owned(), response.to_owned()).is_some() {
+            return Err(refuse(
+                &format!("a second response for `{id}`"),
+                "keep one response for each test",
+            ));
+        }
+    }
+    Ok(responses)
+}

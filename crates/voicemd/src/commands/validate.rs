@@ -1,0 +1,36 @@
+//! `voicemd validate`.
+
+use std::io::Write;
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::options::SourceOptions;
+use crate::terminal::Output;
+
+/// Check a contract and every context that it declares
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  voicemd validate --strict")]
+pub(crate) struct Validate {
+    /// Also require frontmatter, an activation mode and a full authority boundary, and refuse unknown fields
+    #[arg(long)]
+    strict: bool,
+
+    #[command(flatten)]
+    sources: SourceOptions,
+}
+
+impl Validate {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let contract = self.sources.load()?;
+        let validation = contract.validate(self.strict);
+        if validation.is_unprocessable {
+            return Err(Failure { diagnostics: validation.diagnostics });
+        }
+        writeln!(out, "conformance: {}", validation.level)?;
+        for source in contract.sources() {
+            writeln!(out, "source: {}", source.path().display())?;
+        }
+        out.diagnostics(&validation.diagnostics)?;
+        Ok(Verdict::negative_if(!validation.is_valid()))
+    }
+}

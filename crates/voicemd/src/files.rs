@@ -1,0 +1,100 @@
+//! Paths as users type them, and whole files read or written.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use crate::failure::Failure;
+
+pub(crate) fn current_folder() -> Result<PathBuf, Failure> {
+    std::env::current_dir().map_err(|error| {
+        Failure::new(
+            format!("cannot tell the current folder: {error}"),
+            "change to a folder that exists",
+        )
+    })
+}
+
+/// Expands a leading `~`, which no shell does after `--path=` or in a variable.
+pub(crate) fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+pub(crate) fn absolute(path: &Path) -> Result<PathBuf, Failure> {
+    Ok(current_folder()?.join(expand_home(path)))
+}
+
+/// An absolute path with the links resolved in as much of it as exists.
+pub(crate) fn destination(path: &Path) -> Result<PathBuf, Failure> {
+    let mut resolved = PathBuf::new();
+    for component in absolute(path)?.components() {
+        match component {
+            Component::ParentDir => drop(resolved.pop()),
+            _ => resolved.push(component),
+        }
+        if resolved.is_symlink() {
+            resolved = fs::canonicalize(&resolved).unwrap_or(resolved);
+        }
+    }
+    Ok(resolved)
+}
+
+/// Writes all of `text` or leaves `path` as it was.
+pub(crate) fn write(path: &Path, text: &str) -> Result<(), Failure> {
+    replace(path, text).map_err(|error| {
+        let cure = "check that you may write there, and that the disk has room";
+        Failure::new(format!("cannot write {}: {error}", path.display()), cure)
+    })
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let existing = fs::symlink_metadata(path).ok();
+    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+        // A device, a pipe or a dangling link is written through, not replaced.
+        return fs::write(path, text);
+    }
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    let mut file =
+        builder.prefix(".voicemd-").make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(text.as_bytes())?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.persist(path).map(drop).map_err(|failed| failed.error)
+}
+
+/// A text file, with every kind of line end made LF.
+pub(crate) fn read(path: &Path) -> Result<String, Failure> {
+    let text = decode(fs::read(expand_home(path)), &path.to_string_lossy())?;
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+pub(crate) fn read_stdin() -> Result<String, Failure> {
+    let mut bytes = Vec::new();
+    decode(io::stdin().read_to_end(&mut bytes).map(|_| bytes), "standard input")
+}
+
+fn decode(bytes: io::Result<Vec<u8>>, name: &str) -> Result<String, Failure> {
+    let bytes = bytes
+        .map_err(|error| Failure::new(format!("cannot read {name}: {error}"), "check the path"))?;
+    String::from_utf8(bytes).map_err(|error| {
+        let (bytes, valid) = (error.as_bytes(), error.utf8_error().valid_up_to());
+        let line = 1 + bytes[..valid].iter().filter(|byte| **byte == b'\n').count();
+        let encoding = if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+            "UTF-16"
+        } else {
+            "WINDOWS-1252"
+        };
+        Failure::new(
+            format!("{name} is not UTF-8, at line {line}"),
+            format!(
+                "save it as UTF-8, or convert it, probably with `iconv -f {encoding} -t UTF-8`"
+            ),
+        )
+    })
+}

@@ -1,0 +1,113 @@
+//! The flags and environment variables that several commands share.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use voicemd_core::{Axis, Context, Contract, Discovery, DiskTree, Error, Selector};
+
+use crate::failure::Failure;
+use crate::files::absolute;
+use crate::terminal;
+
+#[derive(Args)]
+#[command(next_help_heading = "Which contract")]
+pub(crate) struct SourceOptions {
+    /// Use this file instead of searching; repeat it to stack files, broad to specific [env: VOICE_MD]
+    #[arg(long, value_name = "FILE")]
+    path: Vec<PathBuf>,
+
+    /// Search from this folder up to the project's root [root: VOICE_MD_ROOT]
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    start: PathBuf,
+
+    /// Leave out the VOICE.md in ~/.config/voicemd [folder: VOICE_MD_HOME]
+    #[arg(long)]
+    no_global: bool,
+}
+
+impl SourceOptions {
+    pub(crate) fn discovery(&self) -> Result<Discovery, Failure> {
+        let filled = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let listed = filled("VOICE_MD").map(|list| {
+            let paths = env::split_paths(&list)
+                .map(|path| path.to_str().map_or(path.clone(), |it| it.trim().into()));
+            paths.filter(|path| !path.as_os_str().is_empty()).collect()
+        });
+        let explicit: Option<Vec<PathBuf>> =
+            if self.path.is_empty() { listed } else { Some(self.path.clone()) };
+        let global = env::var_os("VOICE_MD_HOME").unwrap_or_else(|| "~/.config/voicemd".into());
+
+        let mut discovery = Discovery::new(absolute(&self.start)?);
+        discovery.explicit =
+            explicit.map(|paths| paths.iter().map(|path| absolute(path)).collect()).transpose()?;
+        discovery.root =
+            filled("VOICE_MD_ROOT").map(|root| absolute(Path::new(&root))).transpose()?;
+        discovery.global = (!self.no_global).then(|| absolute(Path::new(&global))).transpose()?;
+        Ok(discovery)
+    }
+
+    pub(crate) fn load(&self) -> Result<Contract, Failure> {
+        let discovery = self.discovery()?;
+        discovery.load(&DiskTree).map_err(|error| match error {
+            Error::NoContract { .. } if let Some(help) = stray_help(&discovery) => {
+                Failure::new(error, help)
+            }
+            _ => error.into(),
+        })
+    }
+
+    /// The context for `selector`, with its warnings printed.
+    pub(crate) fn context(&self, selector: &SelectorOptions) -> Result<Context, Failure> {
+        let context = self.load()?.select(&selector.selector())?;
+        terminal::report(&context.warnings());
+        Ok(context)
+    }
+}
+
+/// Points at files that look like contracts, but lie where discovery does not look.
+pub(crate) fn stray_help(discovery: &Discovery) -> Option<String> {
+    let start = std::fs::canonicalize(&discovery.start).ok()?;
+    let project = start.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&start);
+    let here = env::current_dir().unwrap_or_default();
+    let strays = voicemd_review::stray_files(&DiskTree, project);
+    let names: Vec<_> = strays
+        .iter()
+        .map(|path| path.strip_prefix(&here).unwrap_or(path).to_string_lossy())
+        .collect();
+    let help = format!(
+        "discovery looks only upwards, for exactly VOICE.md; use `--path FILE` for {}",
+        names.join(", ")
+    );
+    (!names.is_empty()).then_some(help)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selector")]
+pub(crate) struct SelectorOptions {
+    /// A profile that the contract defines
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+
+    /// An audience, in place of the profile's
+    #[arg(long, value_name = "NAME")]
+    audience: Option<String>,
+
+    /// A surface, in place of the profile's
+    #[arg(long, value_name = "NAME")]
+    surface: Option<String>,
+
+    /// A tone, in place of the profile's
+    #[arg(long, value_name = "NAME")]
+    tone: Option<String>,
+}
+
+impl SelectorOptions {
+    pub(crate) fn selector(&self) -> Selector {
+        let names = [&self.profile, &self.audience, &self.surface, &self.tone];
+        Axis::ALL
+            .into_iter()
+            .zip(names)
+            .fold(Selector::default(), |all, (axis, name)| all.with(axis, name.as_deref()))
+    }
+}

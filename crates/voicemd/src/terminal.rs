@@ -1,0 +1,95 @@
+//! Standard output, and the one printer of diagnostics.
+
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anstream::{AutoStream, ColorChoice};
+use voicemd_core::Diagnostic;
+use voicemd_review::render::printable;
+
+/// Buffered standard output. If the reader goes away the rest is dropped, so that the command ends
+/// quietly and its exit status is still its verdict.
+pub(crate) struct Output(BufWriter<StdoutLock<'static>>);
+
+impl Output {
+    pub(crate) fn new() -> Self {
+        Self(BufWriter::with_capacity(1 << 16, io::stdout().lock()))
+    }
+
+    /// Whether to colour it: on a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` says otherwise.
+    pub(crate) fn has_color(&self) -> bool {
+        AutoStream::choice(&io::stdout()) != ColorChoice::Never
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        /// Prose is hard to read in longer lines.
+        const WIDEST: usize = 110;
+        let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let measured = || {
+            terminal_size::terminal_size_of(io::stdout())
+                .map(|(width, _)| usize::from(width.0).min(WIDEST))
+        };
+        columns.filter(|columns| *columns > 0).or_else(measured).unwrap_or(80)
+    }
+
+    pub(crate) fn diagnostics(&mut self, diagnostics: &[Diagnostic]) -> io::Result<()> {
+        let color = self.has_color();
+        diagnostics
+            .iter()
+            .try_for_each(|diagnostic| writeln!(self, "{}", render(diagnostic, color)))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}
+
+fn unless_closed<T>(result: io::Result<T>, done: T) -> io::Result<T> {
+    result
+        .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(done) } else { Err(error) })
+}
+
+/// Prints to standard error. If that fails too, there is no one left to tell.
+pub(crate) fn report(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        let color = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+        _ = writeln!(io::stderr(), "{}", render(diagnostic, color));
+    }
+}
+
+fn render(diagnostic: &Diagnostic, color: bool) -> String {
+    let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
+    let mut group = Group::with_title(level.primary_title(printable(&diagnostic.message)));
+    if let Some(at) = &diagnostic.location {
+        let column = at.text.char_indices().nth(at.column as usize - 1);
+        let (before, rest) = at.text.split_at(column.map_or(at.text.len(), |(offset, _)| offset));
+        // The snippet counts columns itself, so a tab must reach it as one character.
+        let show = |text: &str| text.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+        let (before, marked) = (show(before), show(token(rest)));
+        let span = before.len()..before.len() + marked.len();
+        let line = format!("{before}{marked}{}", show(&rest[token(rest).len()..]));
+        let here = std::env::current_dir().unwrap_or_default();
+        let path = at.path.strip_prefix(here).unwrap_or(&at.path).to_string_lossy();
+        let snippet =
+            Snippet::source(line).line_start(at.line as usize).path(printable(&path).into_owned());
+        group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
+    }
+    let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&[group.element(Level::HELP.message(printable(&diagnostic.help)))])
+}
+
+/// The key or the value that `text` starts with, near enough to underline it.
+fn token(text: &str) -> &str {
+    let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''));
+    let end = match quote {
+        Some(quote) => text[1..].find(quote).map(|offset| offset + 2),
+        None => [": ", " #", ",", "]", "}"].iter().filter_map(|stop| text.find(stop)).min(),
+    };
+    text[..end.unwrap_or(text.len())].trim_end_matches([' ', ':'])
+}
