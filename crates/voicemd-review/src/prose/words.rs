@@ -54,7 +54,7 @@ pub(crate) fn shorten(text: &str, most: usize) -> String {
     }
 }
 
-/// A stretch of a reworded text.
+/// A stretch of a reworded text, with the spaces before it.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Piece<'a> {
     Kept(&'a str),
@@ -73,7 +73,7 @@ pub(crate) fn compare<'a>(old: &'a str, new: &'a str) -> Vec<Piece<'a>> {
         new_tokens.iter().map(|at| &new[at.clone()]),
     );
     let slice = |text: &'a str, tokens: &[Range<usize>], range: &Range<usize>| {
-        let offset = |index: usize| tokens.get(index).map_or(text.len(), |token| token.start);
+        let offset = |index: usize| index.checked_sub(1).map_or(0, |last| tokens[last].end);
         &text[offset(range.start)..offset(range.end)]
     };
 
@@ -137,13 +137,13 @@ mod tests {
         );
         assert_eq!(
             compare("항상 존댓말을 쓴다", "가끔 존댓말을 쓴다"),
-            [Swapped { old: "항상 ", new: "가끔 " }, Kept("존댓말을 쓴다")]
+            [Swapped { old: "항상", new: "가끔" }, Kept(" 존댓말을 쓴다")]
         );
     }
 
     #[test]
     fn an_emoji_sequence_is_never_split() {
-        assert_eq!(compare("Use 👩‍💻", "Use 👩‍🚀"), [Kept("Use "), Swapped { old: "👩‍💻", new: "👩‍🚀" }]);
+        assert_eq!(compare("Use 👩‍💻", "Use 👩‍🚀"), [Kept("Use"), Swapped { old: " 👩‍💻", new: " 👩‍🚀" }]);
     }
 
     #[test]

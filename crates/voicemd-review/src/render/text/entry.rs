@@ -27,7 +27,11 @@ pub(super) fn body(page: &mut Page<'_>, changes: &[Change]) -> io::Result<()> {
     let place = &first.cause.place;
     let side = if first.cause.side == Side::Base { " (base)" } else { "" };
     let ids: Vec<_> = changes.iter().map(|change| format!("{:.8}", change.id)).collect();
-    let ids = format!("  {}", ids.join(" "));
+    let ids = if ids.len() > 3 {
+        format!("  {} changes", ids.len())
+    } else {
+        format!("  {}", ids.join(" "))
+    };
     let spans = [
         (PLAIN, verb(first.kind)),
         (PLAIN, " at "),

@@ -33,7 +33,7 @@ impl Sign {
 /// Each line of `text`, as it is.
 pub(super) fn lines(page: &mut Page<'_>, sign: Sign, text: &str) -> io::Result<()> {
     let margin = sign.margin();
-    text.split('\n').try_for_each(|line| page.wrap(margin, margin, &[(margin.0, line)]))
+    text.split('\n').try_for_each(|line| page.hang(margin, &[(margin.0, line)]))
 }
 
 /// Markdown, wrapped afresh to the page.
@@ -85,17 +85,17 @@ pub(super) fn reworded(page: &mut Page<'_>, old: &str, new: &str) -> io::Result<
                 }
             }
             Piece::Swapped { old, new } => {
+                // A space that both sides have belongs to neither.
+                let is_spaced = [old, new].iter().all(|it| it.is_empty() || it.starts_with(' '));
+                spans.push((PLAIN, if is_spaced { " " } else { "" }));
                 for (style, open, text, close) in [(RED, "[-", old, "-]"), (GREEN, "{+", new, "+}")]
                 {
-                    let text = text.trim_end_matches(' ');
-                    spans.extend(
-                        [(style, open), (style, text), (style, close)]
-                            .iter()
-                            .filter(|_| !text.is_empty()),
-                    );
+                    if !text.is_empty() {
+                        spans.extend(
+                            [open, &text[usize::from(is_spaced)..], close].map(|it| (style, it)),
+                        );
+                    }
                 }
-                let is_spaced = if new.is_empty() { old } else { new }.ends_with(' ');
-                spans.push((PLAIN, if is_spaced { " " } else { "" }));
             }
         }
     }
@@ -105,12 +105,12 @@ pub(super) fn reworded(page: &mut Page<'_>, old: &str, new: &str) -> io::Result<
     for (style, text) in spans {
         for (index, part) in text.split('\n').enumerate() {
             if index > 0 {
-                page.wrap(margin, margin, &std::mem::take(&mut line))?;
+                page.hang(margin, &std::mem::take(&mut line))?;
             }
             line.push((style, part));
         }
     }
-    page.wrap(margin, margin, &line)
+    page.hang(margin, &line)
 }
 
 /// The offset of the first word that starts at or after so many characters.

@@ -1,0 +1,33 @@
+//! Times whole processes, from start to exit.
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use crate::workspace::output;
+
+/// The median time of each command. They take turns, so that a busy moment slows them alike.
+pub(super) fn medians<const N: usize>(
+    mut commands: [&mut Command; N],
+    runs: usize,
+) -> Result<[Duration; N]> {
+    const WARM_UP: usize = 2;
+    let mut times = [const { Vec::new() }; N];
+    for _ in 0..WARM_UP + runs {
+        for (command, times) in commands.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            let status = command.stdout(Stdio::null()).status()?;
+            times.push(start.elapsed());
+            ensure!(status.success(), "{command:?} failed");
+        }
+    }
+    Ok(times.map(|mut times| *times[WARM_UP..].select_nth_unstable(runs / 2).1))
+}
+
+/// The time and the output of one run, for a command too slow to repeat.
+pub(super) fn once(command: &mut Command) -> Result<(Duration, String)> {
+    let start = Instant::now();
+    let text = output(command)?;
+    Ok((start.elapsed(), text))
+}

@@ -1,0 +1,49 @@
+//! Where the workspace is, and how to run programs from a task.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+pub(crate) fn root() -> PathBuf {
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR"));
+    manifest.parent().unwrap_or(manifest).to_owned()
+}
+
+/// Builds `voicemd` under a Cargo profile, and returns its path.
+pub(crate) fn build(profile: &str) -> Result<PathBuf> {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(root()).stderr(Stdio::inherit());
+    cargo.args(["build", "--locked", "--package", "voicemd", "--profile", profile]);
+    let messages = output(cargo.arg("--message-format=json-render-diagnostics"))?;
+    let mut messages =
+        messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    let program = messages.find_map(|it| {
+        it["executable"].as_str().filter(|_| it["target"]["name"] == "voicemd").map(PathBuf::from)
+    });
+    program.context("cargo built no voicemd")
+}
+
+/// The standard output of a command that must succeed.
+pub(crate) fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let done =
+        command.output().with_context(|| format!("cannot run {program}; is it installed?"))?;
+    ensure!(
+        done.status.success(),
+        "{command:?} failed:\n{}",
+        String::from_utf8_lossy(&done.stderr)
+    );
+    Ok(String::from_utf8(done.stdout)?)
+}
+
+/// Writes a file, and the folders above it.
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub(crate) fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
