@@ -7,10 +7,11 @@ use super::jobs::{Job, Rivals};
 use crate::workspace::write;
 
 /// Lines of frontmatter, then the exit status of `compile`: ours, and the reference's.
-const DIFFERENCES: [(&str, i32, i32); 5] = [
+const DIFFERENCES: [(&str, i32, i32); 6] = [
     ("x-sign: =", 0, 2),
     ("x-tab:\tvalue", 0, 2),
-    ("x-asks: [why?]", 0, 2),
+    ("x-flow: {key\n  : value}", 0, 2),
+    ("x-asks: [?why]", 2, 0),
     ("x-text: \"one \u{2028}two\"", 2, 0),
     ("audiences: {a: text}\ntones: {t: {}}\nprofiles: {default: {audience: a, tone: t}}", 2, 1),
 ];

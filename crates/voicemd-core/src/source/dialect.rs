@@ -4,6 +4,7 @@
 //! The aim is that no frontmatter is read two ways: the same value, or a refusal.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use granit_parser::{ErrorKind, Options, ScalarStyle, ScanError};
 
@@ -31,11 +32,15 @@ pub(super) fn forbidden_character(yaml: &str) -> Option<(usize, String, String)>
         '\u{fffe}' | '\u{ffff}' => true,
         _ => c.is_control(),
     };
-    let (offset, found) = yaml.char_indices().find(|(_, c)| forbidden(*c))?;
+    // The parser would skip a byte-order mark after blank lines, where the reference keeps it.
+    let blank = yaml.len() - yaml.trim_start_matches(['\n', '\u{85}', ' ']).len();
+    let is_late_mark = |offset, c| c == '\u{feff}' && offset == blank && offset > 0;
+    let (offset, found) =
+        yaml.char_indices().find(|(at, c)| forbidden(*c) || is_late_mark(*at, *c))?;
     let code = u32::from(found);
     Some((
         offset,
-        format!("the control character U+{code:04X} is not allowed in YAML"),
+        format!("the character U+{code:04X} is not allowed here"),
         format!("delete it, or write `\\u{code:04X}` inside double quotes"),
     ))
 }
@@ -52,7 +57,11 @@ pub(super) fn repair(yaml: &str, error: &ScanError, repairs: &mut usize) -> Opti
     let (insert, rest) = match error.kind() {
         _ if *repairs > MAX_REPAIRS => return None,
         // `"text"# comment`
-        ErrorKind::CommentNotSeparated => (" #", rest.strip_prefix('#')?),
+        ErrorKind::CommentNotSeparated
+            if before.ends_with(['"', '\'', ']', '}', '[', '{', ',']) =>
+        {
+            (" #", rest.strip_prefix('#')?)
+        }
         // `{key:[item]}`
         ErrorKind::FlowMappingValueAdjacentCollection => (": ", rest.strip_prefix(':')?),
         // `[-, +]`
@@ -62,36 +71,67 @@ pub(super) fn repair(yaml: &str, error: &ScanError, repairs: &mut usize) -> Opti
     Some(format!("{before}{insert}{rest}"))
 }
 
-/// Why a scalar that parsed must still be refused, and the cure.
-pub(super) fn misread_scalar(
-    written: &str,
-    text: &str,
-    style: ScalarStyle,
-) -> Option<(&'static str, &'static str)> {
-    if matches!(style, ScalarStyle::Plain { .. }) && text == "<<" {
-        return Some((
-            "YAML merge keys (`<<`) are not allowed",
-            "write the keys out, or share them through `extends`",
-        ));
+/// A scalar, as it stands in the text and as the parser read it.
+pub(super) struct Scalar<'a> {
+    pub(super) written: &'a str,
+    pub(super) text: &'a str,
+    pub(super) style: ScalarStyle,
+    pub(super) is_key: bool,
+    /// Inside `[ ]` or `{ }`.
+    pub(super) is_in_flow: bool,
+}
+
+impl Scalar<'_> {
+    /// Why it must be refused although it parsed, and the cure.
+    pub(super) fn fault(&self) -> Option<(&'static str, &'static str)> {
+        Some(match self.style {
+            ScalarStyle::Plain { implicit: true, .. } if self.is_key => {
+                ("this value has no key", "write one before the colon")
+            }
+            ScalarStyle::Plain { .. } if self.text == "<<" => (
+                "YAML merge keys (`<<`) are not allowed",
+                "write the keys out, or share them through `extends`",
+            ),
+            ScalarStyle::Plain { .. }
+                if self.is_in_flow && (self.text.contains('?') || self.text.starts_with(':')) =>
+            {
+                (
+                    "YAML readers disagree on a bare `?` or a leading `:` inside brackets or braces",
+                    "put this text in quotes",
+                )
+            }
+            ScalarStyle::DoubleQuoted { .. } if has_surrogate_escape(self.written) => (
+                "UTF-16 surrogate escapes are not allowed",
+                "write the character itself, or use `\\U` with eight digits",
+            ),
+            _ => return None,
+        })
     }
-    if text.is_ascii() {
-        return None;
+
+    pub(super) fn is_quoted(&self) -> bool {
+        matches!(self.style, ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. })
     }
-    if matches!(style, ScalarStyle::DoubleQuoted { .. }) && has_surrogate_escape(written) {
-        return Some((
-            "UTF-16 surrogate escapes are not allowed",
-            "write the character itself, or use `\\U` with eight digits",
-        ));
-    }
-    // YAML 1.1 ends a line at these. Only in quotes and between other text does that change nothing.
-    let quoted =
-        matches!(style, ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. });
-    let is_read_two_ways = |(index, found): (usize, &str)| {
-        let (before, after) = (&written[..index], &written[index + found.len()..]);
-        !quoted || before.ends_with([' ', '\t', '\n', '\\']) || after.starts_with([' ', '\t', '\n'])
+}
+
+/// The offset of a line separator that would be read two ways, with the cause and the cure.
+///
+/// YAML 1.1 ends a line at one, even in a comment. Only between other text, inside one of the
+/// `quoted` ranges, does that change nothing.
+pub(super) fn stray_separator(
+    yaml: &str,
+    quoted: &[Range<usize>],
+) -> Option<(usize, &'static str, &'static str)> {
+    let is_harmless = |offset: usize, length: usize| {
+        let range = quoted.get(quoted.partition_point(|range| range.end <= offset));
+        range.is_some_and(|range| range.contains(&offset))
+            && !yaml[..offset].ends_with([' ', '\t', '\n', '\\'])
+            && !yaml[offset + length..].starts_with([' ', '\t', '\n'])
     };
-    written.match_indices(LINE_SEPARATORS).any(is_read_two_ways).then_some((
-        "this text has an invisible line separator (U+2028 or U+2029), which YAML readers disagree on",
+    let (offset, _) =
+        yaml.match_indices(LINE_SEPARATORS).find(|(at, it)| !is_harmless(*at, it.len()))?;
+    Some((
+        offset,
+        "here is an invisible line separator, which YAML readers disagree on",
         "delete it, or write `\\u2028` inside double quotes",
     ))
 }
@@ -116,6 +156,9 @@ pub(super) fn explain(yaml: &str, error: &ScanError) -> (String, &'static str) {
     let help = match error.kind() {
         _ if yaml.split('\n').any(|line| line.starts_with("<<<<<<< ")) => {
             "the file has a merge conflict: keep one side, and delete the markers"
+        }
+        _ if yaml.contains(LINE_SEPARATORS) => {
+            "delete the invisible line separator (U+2028 or U+2029) in it"
         }
         RecursionLimitExceeded => {
             return (format!("values are nested more than {MAX_YAML_DEPTH} deep"), "flatten them");

@@ -1,7 +1,9 @@
 //! Builds values from YAML events, within the specification's subset and limits.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
-use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span, StructureStyle};
 
 use super::{SourceId, dialect, origin_at, scalar};
 use crate::diagnostic::Problem;
@@ -67,6 +69,7 @@ struct Open {
     origin: Origin,
     anchor: usize,
     is_map: bool,
+    is_flow: bool,
     /// In a mapping, keys and values alternate.
     children: Vec<Node>,
     nodes_before: usize,
@@ -83,6 +86,8 @@ struct Builder<'a> {
     /// Counted as if every alias were written out.
     nodes: usize,
     aliases: usize,
+    /// The quoted scalars that are not pure ASCII.
+    quoted: Vec<Range<usize>>,
     problems: Vec<Problem>,
 }
 
@@ -97,6 +102,7 @@ impl<'a> Builder<'a> {
             anchor_names: HashSet::default(),
             nodes: 0,
             aliases: 0,
+            quoted: Vec::new(),
             problems: Vec::new(),
         }
     }
@@ -105,6 +111,10 @@ impl<'a> Builder<'a> {
         for event in Parser::new_from_str_with_options(self.yaml, dialect::options()) {
             let (event, span) = event.map_err(Stop::Syntax)?;
             self.event(event, span)?;
+        }
+        if let Some((offset, cause, cure)) = dialect::stray_separator(self.yaml, &self.quoted) {
+            let origin = origin_at(self.source, self.yaml, FIRST_LINE, offset);
+            self.problems.push(Problem::error(origin, cause, cure));
         }
         match self.root.take() {
             None | Some(Node { value: Value::Null, .. }) => Ok(Map::default()),
@@ -138,8 +148,12 @@ impl<'a> Builder<'a> {
                 self.finish(Built { node, nodes: 1, depth: 0 }, anchor_id);
                 Ok(())
             }
-            Event::SequenceStart { anchor_id, .. } => self.begin(origin, anchor_id, false),
-            Event::MappingStart { anchor_id, .. } => self.begin(origin, anchor_id, true),
+            Event::SequenceStart { anchor_id, style, .. } => {
+                self.begin(origin, anchor_id, false, style)
+            }
+            Event::MappingStart { anchor_id, style, .. } => {
+                self.begin(origin, anchor_id, true, style)
+            }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 self.end();
                 Ok(())
@@ -156,9 +170,17 @@ impl<'a> Builder<'a> {
     fn scalar(&mut self, text: &str, style: ScalarStyle, span: Span) -> Value {
         let origin = self.origin(span.start);
         let written = span.slice(self.yaml).unwrap_or_default();
-        if let Some((message, help)) = dialect::misread_scalar(written, text, style) {
-            self.problems.push(Problem::error(origin, message, help));
-        }
+        let parent = self.open.last();
+        let scalar = dialect::Scalar {
+            written,
+            text,
+            style,
+            is_key: parent.is_some_and(|it| it.is_map && it.children.len() % 2 == 0),
+            is_in_flow: parent.is_some_and(|it| it.is_flow),
+        };
+        self.problems
+            .extend(scalar.fault().map(|(cause, cure)| Problem::error(origin, cause, cure)));
+        self.quoted.extend(span.byte_range().filter(|_| scalar.is_quoted() && !written.is_ascii()));
         match style {
             // The parser spells an empty value `~`, and the reference reads one as "".
             ScalarStyle::Plain { implicit: true, .. } => "".into(),
@@ -170,13 +192,21 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn begin(&mut self, origin: Origin, anchor: usize, is_map: bool) -> Result<(), Stop> {
+    fn begin(
+        &mut self,
+        origin: Origin,
+        anchor: usize,
+        is_map: bool,
+        style: StructureStyle,
+    ) -> Result<(), Stop> {
+        let is_flow = matches!(style, StructureStyle::Flow { .. });
         let nodes_before = self.nodes;
         self.count(1, 1, origin)?;
         self.open.push(Open {
             origin,
             anchor,
             is_map,
+            is_flow,
             children: Vec::new(),
             nodes_before,
             depth: 1,

@@ -44,7 +44,7 @@ pub(super) fn build(dice: &mut Dice, sandbox: &Path) -> Result<Job> {
         for _ in 0..if depth == 0 { 1 } else { dice.pick(&[0, 1, 1, 1, 2]) } {
             let file =
                 folder.join(if dice.chance(65) { CANDIDATES[1] } else { dice.pick(&CANDIDATES) });
-            let data = (!is_plain && dice.chance(92))
+            let data = (!is_plain && (depth == 0 || dice.chance(85)))
                 .then(|| contract::source(dice, depth == 0 || is_root));
             place(dice, &file, data, sandbox)?;
             files.push(file.display().to_string());
@@ -118,7 +118,7 @@ fn place(
         );
     }
     _ = std::fs::remove_file(file);
-    if !dice.chance(7) {
+    if !dice.chance(5) {
         return write(file, text(dice, data));
     }
     write(&folder.join("linked.md"), text(dice, data))?;
@@ -139,19 +139,19 @@ fn text(dice: &mut Dice, data: Option<Map<String, Value>>) -> Vec<u8> {
     let mut text = match data {
         None => body,
         Some(data) => {
-            let opening = if dice.chance(2) { dice.pick(&["\n---\n", "--- \n"]) } else { "---\n" };
+            let opening = if dice.chance(1) { dice.pick(&["\n---\n", "--- \n"]) } else { "---\n" };
             let closing =
-                if dice.chance(2) { dice.pick(&["--- \n", "...\n", "---"]) } else { "---\n" };
+                if dice.chance(1) { dice.pick(&["--- \n", "...\n", "---"]) } else { "---\n" };
             format!("{opening}{}{closing}{body}", yaml::frontmatter(dice, &data))
         }
     };
     if dice.chance(15) {
         text = text.replace('\n', dice.pick(&["\r\n", "\r\n", "\r"]));
     }
-    let mark: &[u8] = if dice.chance(8) {
-        dice.pick(&[&b"\xef\xbb\xbf"[..], b"\xef\xbb\xbf", b"\xef\xbb\xbf", b"\xe9"])
-    } else {
-        b""
+    let mark: &[u8] = match dice.below(200) {
+        0 => b"\xe9",
+        1..15 => b"\xef\xbb\xbf",
+        _ => b"",
     };
     [mark, text.as_bytes()].concat()
 }

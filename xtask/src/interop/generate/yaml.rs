@@ -5,12 +5,15 @@ use serde_json::{Map, Value};
 use super::dice::Dice;
 
 /// Lines that the YAML subset, or YAML itself, refuses; and some that only look as if it would.
-const ODD_LINES: [&str; 22] = [
+const ODD_LINES: [&str; 25] = [
     "x-odd: !!str tagged",
     "x-odd: ! bare",
     "x-odd: 1\nx-odd: 2",
     "x-base: &base {a: 1}\nx-odd: {<<: *base}",
     "x-odd: <<",
+    "x-odd: [why?]",
+    ": no key",
+    "# hidden\u{2028}text",
     "x-odd: &loop [*loop]",
     "x-odd: *nowhere",
     "x-one: &twice 1\nx-two: &twice 2",
@@ -33,7 +36,7 @@ const ODD_LINES: [&str; 22] = [
 pub(super) fn frontmatter(dice: &mut Dice, data: &Map<String, Value>) -> String {
     let mut writer = Writer { dice, anchors: Vec::new() };
     let mut text = writer.block_map(data, 0);
-    if writer.dice.chance(5) {
+    if writer.dice.chance(3) {
         text = format!("{}\n{text}", writer.dice.pick(&ODD_LINES));
     }
     text
@@ -76,7 +79,9 @@ impl Writer<'_> {
             Value::String(text) if text.is_empty() && self.dice.chance(50) => String::new(),
             // These change the text a little, as they would for a person; both programs read the same.
             Value::String(text)
-                if is_printable(text) && text.len() > 12 && self.dice.chance(40) =>
+                if is_printable(text)
+                    && text.trim().contains([' ', '\n'])
+                    && self.dice.chance(40) =>
             {
                 let header = self.dice.pick(&["|", "|-", "|+", ">", ">-"]);
                 let lines = text.trim_start().replace(" by ", " by\n");
