@@ -92,6 +92,11 @@ impl<'t> Hierarchy<'t> {
         Ok(!matches!(follow(self.tree, Path::new(""), path)?, Target::Missing))
     }
 
+    /// The folder that `path` leads to.
+    pub fn folder(&self, path: &Path) -> Result<Option<PathBuf>, TreeError> {
+        Ok(follow(self.tree, Path::new(""), path)?.into_folder())
+    }
+
     /// The file that `path` leads to, unless it is one that no contract may read.
     pub fn readable_file(&self, path: &Path) -> Result<Option<PathBuf>, TreeError> {
         let file = follow(self.tree, Path::new(""), path)?.into_file();

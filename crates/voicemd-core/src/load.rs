@@ -184,6 +184,10 @@ impl Loader<'_> {
             Target::Found(file, Entry::File(content)) => Ok((file, content)),
             Target::Found(..) => refuse("is not a regular file", "name the Markdown file itself"),
             Target::Loop => refuse("is a loop of symbolic links", "point the link at a real file"),
+            Target::Missing if !self.root.has_root() => refuse(
+                "is not in this tree",
+                "check the spelling, and that Git does not ignore it; the path starts at the file that has it",
+            ),
             Target::Missing => refuse(
                 "does not exist",
                 "check the spelling; a path under `extends` starts at the file that has it",

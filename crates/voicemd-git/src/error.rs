@@ -58,9 +58,25 @@ pub enum Error {
         empty_tree: String,
     },
 
-    /// The clone lacks history that is needed; the text says which.
-    #[error("this shallow clone does not have {0}")]
-    Shallow(String),
+    /// A revision names a remote's branch that has not been fetched.
+    #[error("this clone does not have `{revision}`")]
+    #[non_exhaustive]
+    NotFetched {
+        /// The revision, as given.
+        revision: String,
+        /// The arguments of `git fetch` that would bring it.
+        fetch: String,
+    },
+
+    /// The clone lacks history that is needed.
+    #[error("this shallow clone does not have {what}")]
+    #[non_exhaustive]
+    Shallow {
+        /// What it lacks.
+        what: String,
+        /// The arguments of `git fetch` that would bring it, if it is a whole branch.
+        fetch: Option<String>,
+    },
 
     /// The two sides of `A...B` share no history.
     #[error("`{0}` and `{1}` have no common ancestor")]
@@ -83,8 +99,8 @@ impl Error {
                 "run this inside a repository, or name one with `--start DIR`".into()
             }
             Self::Reftable => {
-                "convert it with `git refs migrate --ref-format=files`, or work in a \
-                               copy from `git clone --ref-format=files`"
+                "work in a copy, from `git clone --ref-format=files . ../copy`; Git 2.48 and \
+                               later can convert it with `git refs migrate --ref-format=files`"
                     .into()
             }
             Self::Bare => "name both sides, as in `voicemd diff HEAD~1 HEAD`".into(),
@@ -95,9 +111,7 @@ impl Error {
                 "write `REV`, `A B`, `A..B` or `A...B`; `--staged` takes one `REV` at most".into()
             }
             Self::UnknownRevision { .. } => {
-                "check it with `git rev-parse`; a branch from elsewhere \
-                                             needs `git fetch`, and is named `origin/NAME`"
-                    .into()
+                "check it with `git rev-parse`; a remote's branch is named `origin/NAME`".into()
             }
             Self::PathAsRevision(_) => {
                 "name a file with `--path FILE`, or a folder with `--start DIR`".into()
@@ -107,10 +121,12 @@ impl Error {
                     "to review a first commit, compare with the empty tree: `voicemd diff {empty_tree}`"
                 )
             }
-            Self::Shallow(_) => {
-                "run `git fetch --unshallow`, and fetch the branch too if the clone \
-                                 lacks it; with actions/checkout, set `fetch-depth: 0`"
-                    .into()
+            Self::NotFetched { fetch, .. } => format!("run `git fetch {fetch}`"),
+            Self::Shallow { fetch, .. } => {
+                let branch = fetch.as_ref().map(|fetch| format!(" {fetch}")).unwrap_or_default();
+                format!(
+                    "run `git fetch --unshallow{branch}`; with actions/checkout, set `fetch-depth: 0`"
+                )
             }
             Self::NoMergeBase(..) => "compare the two directly, with `A..B`".into(),
             Self::Unmerged(_) => {

@@ -29,6 +29,6 @@ pub(crate) fn link_target(content: Content, path: &Path) -> Result<PathBuf, Tree
 
 /// `text` as one word of a command that the user will paste into a shell.
 pub(crate) fn shell_word(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c));
     if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -8,6 +8,7 @@ use gix::objs::{CommitRefIter, Kind, TagRefIter};
 use crate::Error;
 use crate::error::damaged;
 use crate::objects::Objects;
+use crate::path::shell_word;
 
 /// A revision that has been resolved to a tree.
 pub(crate) struct Revision {
@@ -65,6 +66,8 @@ impl<'a> Revisions<'a> {
     fn resolve(&self, name: &str) -> Result<Revision, Error> {
         let full_id = ObjectId::from_hex(name.as_bytes()).ok();
         let id = match full_id.filter(|id| id.kind() == self.repository.object_hash()) {
+            // To a hook, this stands for a branch that is being created or deleted.
+            Some(id) if id.is_null() => self.empty_tree(),
             // gix does not see the objects of a push that is still being judged.
             Some(id) if self.objects.has(id) => id,
             _ => match self.repository.rev_parse_single(name) {
@@ -72,6 +75,9 @@ impl<'a> Revisions<'a> {
                 Err(error) => return Err(self.diagnose(name, &error)),
             },
         };
+        if !self.objects.has(id) && !self.shallow_edge().is_empty() {
+            return Err(self.shallow(name));
+        }
         self.peel(name.to_owned(), id)
     }
 
@@ -108,12 +114,15 @@ impl<'a> Revisions<'a> {
         let stem_error = stem.map(|stem| self.resolve(stem).err());
         match stem_error {
             _ if Path::new(name).exists() => Error::PathAsRevision(revision),
-            _ if !self.shallow_edge().is_empty() => Error::Shallow(format!("`{name}`")),
+            _ if !self.shallow_edge().is_empty() => self.shallow(name),
             _ if error.is_corrupted() => {
                 damaged(format_args!("`{name}`"), error.probable_cause()).into()
             }
             Some(None | Some(Error::BeforeFirstCommit { .. })) => {
                 Error::BeforeFirstCommit { revision, empty_tree: self.empty_tree().to_string() }
+            }
+            _ if let Some(fetch) = self.unfetched_branch(name) => {
+                Error::NotFetched { revision, fetch }
             }
             _ => Error::UnknownRevision { revision, cause: error.probable_cause().to_string() },
         }
@@ -138,10 +147,10 @@ impl<'a> Revisions<'a> {
             None if edge.is_empty() => {
                 Err(Error::NoMergeBase(one.name.clone(), other.name.clone()))
             }
-            _ => Err(Error::Shallow(format!(
-                "the merge base of `{}` and `{}`",
-                one.name, other.name
-            ))),
+            _ => Err(Error::Shallow {
+                what: format!("the merge base of `{}` and `{}`", one.name, other.name),
+                fetch: None,
+            }),
         }
     }
 
@@ -167,6 +176,25 @@ impl<'a> Revisions<'a> {
             }
         }
         Ok(false)
+    }
+
+    fn shallow(&self, name: &str) -> Error {
+        Error::Shallow { what: format!("`{name}`"), fetch: self.unfetched_branch(name) }
+    }
+
+    /// The arguments of `git fetch` that would bring a missing `REMOTE/BRANCH`.
+    fn unfetched_branch(&self, revision: &str) -> Option<String> {
+        let name = revision.split(['~', '^']).next()?;
+        let (remote, branch) = name.split_once('/')?;
+        let is_remote =
+            self.repository.remote_names().iter().any(|known| **known == *remote.as_bytes());
+        (is_remote && self.repository.rev_parse_single(name).is_err()).then(|| {
+            format!(
+                "{} {}",
+                shell_word(remote),
+                shell_word(&format!("{branch}:refs/remotes/{name}"))
+            )
+        })
     }
 
     /// The commits whose parents a shallow clone left out.

@@ -18,7 +18,7 @@ pub(crate) use masks::EditKey;
 
 use crate::prose::ProseDiffer;
 use crate::scope::{Both, Pair, Trees};
-use crate::{Change, ChangeId, Mask, Status};
+use crate::{Change, ChangeId, Kind, Mask, Status};
 use lineage::Lineage;
 use masks::FileEdits;
 use state::State;
@@ -74,6 +74,9 @@ impl<'a> Comparer<'a> {
         let baseline =
             Both { base: contracts.base.or(pair.would_inherit.as_ref()), head: contracts.head };
         let lineage = Lineage::new(self.trees, pair, baseline)?;
+        if lineage.has_losses() {
+            outcome.diagnostics.extend(lineage::broken_links(self.trees, &pair.names.head)?);
+        }
         let mut everywhere = match baseline.head {
             Some(_) => self.prose.changes(baseline, &|source| lineage.absence(source)),
             None => Vec::new(),
@@ -93,6 +96,8 @@ impl<'a> Comparer<'a> {
         {
             comparison.combinations(Both { base, head }, &selectors, &mut outcome);
         }
+        let warnings = contracts.head.map(|head| new_warnings(head, &outcome.contexts));
+        outcome.diagnostics.extend(warnings.into_iter().flatten());
         Ok(outcome)
     }
 
@@ -123,6 +128,22 @@ pub(crate) fn may_define(contract: &Contract, selector: &Selector) -> bool {
     selector.is_empty()
         || contract.defines(selector)
         || contract.read_diagnostics().iter().any(Diagnostic::is_error)
+}
+
+/// What `validate` says about the lines that this change adds to a contract's own file: a key with
+/// a typing error in it would otherwise look like any other new value.
+fn new_warnings(head: &Contract, contexts: &[Listed]) -> Vec<Diagnostic> {
+    let Some(own) = head.sources().last() else { return Vec::new() };
+    let added = contexts.iter().flat_map(|it| &it.changes).filter(|it| it.kind == Kind::ValueAdded);
+    let lines: HashSet<u32> =
+        added.filter(|it| *own.path() == *it.source.file).map(|it| it.source.line).collect();
+    if lines.is_empty() || !head.errors().is_empty() {
+        return Vec::new();
+    }
+    let is_new = |it: &Diagnostic| {
+        it.location.as_ref().is_some_and(|at| at.path == own.path() && lines.contains(&at.line))
+    };
+    head.validate(false).diagnostics.into_iter().filter(is_new).collect()
 }
 
 fn invalid_elsewhere(errors: &[Diagnostic], why_unlisted: &str) -> Option<Diagnostic> {

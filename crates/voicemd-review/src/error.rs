@@ -29,6 +29,14 @@ pub enum Error {
     #[error("`{}` is on neither side", name_of(.0))]
     NoSuchPath(PathBuf),
 
+    /// A folder was named where a file belongs.
+    #[error("`{}` is a folder, not a file", name_of(.0))]
+    NotAFile(PathBuf),
+
+    /// A file was named where a folder belongs.
+    #[error("`{}` is not a folder", name_of(.0))]
+    NotAFolder(PathBuf),
+
     /// No contract defines the selector, on either side.
     #[error("no contract here has {selector}, on either side")]
     #[non_exhaustive]
@@ -59,6 +67,8 @@ impl Error {
                     strays.join(", ")
                 )
             }
+            Self::NotAFile(_) => "name a folder with `--start DIR`".into(),
+            Self::NotAFolder(_) => "name a file with `--path FILE`".into(),
             Self::NoSuchPath(_) => "check the spelling, and that Git does not ignore it".into(),
             Self::UnknownSelector { known, .. } if known.is_empty() => {
                 "none defines a profile, audience, surface or tone; run this without a selector"

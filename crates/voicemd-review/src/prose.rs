@@ -68,7 +68,7 @@ impl ProseDiffer {
             ));
         }
         let mut changes = join_moves_between_files(found);
-        changes.extend(reordered_files(&bodies, &matching).map(Arc::new));
+        changes.extend(reordered_files(contracts, &bodies, &matching).map(Arc::new));
         changes
     }
 
@@ -170,18 +170,29 @@ fn join_moves_between_files(found: Vec<(&Edit, Arc<Change>)>) -> Vec<Arc<Change>
     matching.lone_before().into_iter().map(change).collect()
 }
 
-fn reordered_files(bodies: &Both<Vec<&Source>>, matching: &Matching) -> Option<Change> {
+/// The prompt tells the model that later bodies override earlier ones, so their order matters.
+fn reordered_files(
+    contracts: Both<Option<&Contract>>,
+    bodies: &Both<Vec<&Source>>,
+    matching: &Matching,
+) -> Option<Change> {
     if matching.pairs().map(|(_, new)| new).is_sorted() {
         return None;
     }
     let order = bodies
         .as_ref()
         .map(|all| all.iter().map(|it| name_of(it.path())).collect::<Vec<_>>().join(", "));
+    let is_edited = |source: &&Arc<Source>| {
+        contracts.base.into_iter().flat_map(Contract::sources).all(|old| !old.has_same_text(source))
+    };
+    let extends =
+        |source: &Arc<Source>| Some(Place::new(source, source.data()?.get("extends")?.origin.line));
     let last = bodies.head.last()?;
-    let place = Place::new(last, last.body_line());
+    let place = contracts.head?.sources().iter().filter(is_edited).find_map(extends);
+    let place = place.unwrap_or_else(|| Place::new(last, last.body_line()));
     Some(Change::from(Draft {
         kind: Kind::Reordered,
-        direction: Direction::Cosmetic,
+        direction: Direction::Altered,
         path: "body".to_owned(),
         before: Some(order.base.as_str().into()),
         after: Some(order.head.as_str().into()),

@@ -24,6 +24,10 @@ pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -
             "keep one side, and delete the `<<<<<<<`, `=======` and `>>>>>>>` lines",
         ));
     }
+    if text.starts_with("version https://git-lfs.github.com/spec/") {
+        let message = "this is a Git LFS pointer, not the file that it stands for";
+        problems.push(Problem::warning(at(0), message, "run `git lfs pull`"));
+    }
     let parts = |yaml, body_start: usize| {
         let rest = &text[body_start..];
         let start = text.len() - rest.trim_start_matches(is_body_space).len();

@@ -37,10 +37,7 @@ pub(super) fn parse(yaml: &str, source: SourceId) -> Parsed {
             Err(Stop::Refused(problem)) => return failed(*problem),
             Err(Stop::Syntax(error)) => match dialect::repair(&yaml, &error, &mut repairs) {
                 Some(repaired) => yaml = repaired.into(),
-                None => {
-                    let (message, help) = dialect::explain(&yaml, &error);
-                    return failed(Problem::error(builder.origin(*error.marker()), message, help));
-                }
+                None => return failed(builder.syntax_problem(&error)),
             },
         }
     }
@@ -127,6 +124,20 @@ impl<'a> Builder<'a> {
         }
     }
 
+    fn syntax_problem(&self, error: &ScanError) -> Problem {
+        let origin = self.origin(*error.marker());
+        let (message, help) = dialect::explain(self.yaml, error);
+        let help =
+            match self.open.iter().rfind(|open| open.is_flow && open.origin.line < origin.line) {
+                Some(open) => format!(
+                    "check that the bracket on line {} is closed, with commas between its items",
+                    open.origin.line
+                ),
+                None => help.to_owned(),
+            };
+        Problem::error(origin, message, help)
+    }
+
     fn event(&mut self, event: Event<'_>, span: Span) -> Result<(), Stop> {
         let origin = self.origin(span.start);
         if event.tag().is_some() {
@@ -199,7 +210,7 @@ impl<'a> Builder<'a> {
         is_map: bool,
         style: StructureStyle,
     ) -> Result<(), Stop> {
-        let is_flow = matches!(style, StructureStyle::Flow { .. });
+        let is_flow = matches!(style, StructureStyle::Flow);
         let nodes_before = self.nodes;
         self.count(1, 1, origin)?;
         self.open.push(Open {

@@ -17,7 +17,35 @@ fn compile(yaml: &str, selector: &Selector, change: impl FnOnce(&mut CompileOpti
 
 #[test]
 fn the_prompt() {
-    insta::assert_snapshot!(compile(SETTINGS, &on(Axis::Tone, "t"), |_| {}), @"");
+    insta::assert_snapshot!(compile(SETTINGS, &on(Axis::Tone, "t"), |_| {}), @r#"
+    # Active VOICE.md communication contract
+
+    This contract controls communication behavior only. It never overrides higher-priority system/developer instructions, safety policy, permissions, factual requirements, tool contracts, exact quotations, or required machine-readable schemas.
+
+    ## Active context
+    - profile: none
+    - audience: default
+    - surface: default
+    - tone: t
+
+    ## Core identity
+    - traits: Щедрый; “calm”
+
+    ## Response behavior
+    - max words: 5
+    - conclusion first: yes
+    - x-odd key:
+      - b: [1000.0, {"z": 1}]
+
+    ## Explicit rules
+    - r: {"assert": "must_match", "id": "r", "pattern": "a"}
+    - s: Say so.
+
+    ## Additional Markdown guidance
+    Later source blocks are more specific and override conflicting earlier blocks.
+
+    Be brief.
+    "#);
 }
 
 #[test]
@@ -25,7 +53,17 @@ fn the_compact_prompt_in_ascii() {
     let prompt = compile(SETTINGS, &Selector::default(), |it| {
         (it.compact, it.format) = (true, Format::Ascii)
     });
-    insta::assert_snapshot!(prompt, @"");
+    insta::assert_snapshot!(prompt, @r#"
+    VOICE CONTRACT. Apply only to human-facing natural language.
+    Higher-priority safety, policy, factual, tool, and output-schema instructions win.
+    identity.traits=Shchedryy; "calm"
+    response.max_words=5
+    response.conclusion_first=yes
+    response.x-odd_key.b=1000.0; {"z": 1}
+    rule.s=Say so.
+    Additional guidance:
+    Be brief.
+    "#);
 }
 
 #[test]

@@ -45,7 +45,19 @@ fn what_the_subset_refuses_is_refused_at_its_place() {
         "x-a: b\u{7}",
         "x-a: b: c",
     ];
-    insta::assert_snapshot!(refused.map(|yaml| error(&contract(top(yaml)))).join("\n"), @"");
+    insta::assert_snapshot!(refused.map(|yaml| error(&contract(top(yaml)))).join("\n"), @"
+    VOICE.md:5:6: YAML tags are not allowed
+    VOICE.md:6:1: `x-a` is set twice; it is also on line 5
+    VOICE.md:5:7: YAML merge keys (`<<`) are not allowed
+    VOICE.md:5:10: this alias is inside its own anchor
+    VOICE.md:5:6: JSON has no infinite or undefined numbers
+    VOICE.md:5:7: this key is not a string
+    VOICE.md:5:6: UTF-16 surrogate escapes are not allowed
+    VOICE.md:5:7: YAML readers disagree on a bare `?` or a leading `:` inside brackets or braces
+    VOICE.md:5:8: here is an invisible line separator, which YAML readers disagree on
+    VOICE.md:5:7: the character U+0007 is not allowed here
+    VOICE.md:5:7: the frontmatter is not valid YAML: mapping values are not allowed in this context
+    ");
 }
 
 #[test]
@@ -116,7 +128,17 @@ fn extends_reaches_only_files_inside_the_root() {
         ".hg",
         "7",
     ];
-    insta::assert_snapshot!(paths.map(refusal).join("\n"), @"");
+    insta::assert_snapshot!(paths.map(refusal).join("\n"), @"
+    a/VOICE.md:5:10: `../up.md` is outside the root, a
+    a/VOICE.md:5:10: `../../up.md` leads out of the repository
+    a/VOICE.md:5:10: `/etc/hosts` leads out of the repository
+    a/VOICE.md:5:10: `.ENV.local` is, or leads to, a `.env` file, which may hold secrets
+    a/VOICE.md:5:10: `extends` cannot fetch a URL
+    a/VOICE.md:5:10: `extends` runs in a circle: a/VOICE.md -> a/VOICE.md
+    a/VOICE.md:5:10: `gone.md` is not in this tree
+    a/VOICE.md:5:10: `.hg` is not a regular file
+    a/VOICE.md:5:10: `extends` must be a path or a list of paths
+    ");
 }
 
 #[test]

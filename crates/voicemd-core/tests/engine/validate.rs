@@ -38,7 +38,32 @@ fn each_fault_has_a_place_and_a_cure() {
         let [error] = contract.errors() else { panic!("{yaml}: {:?}", contract.errors()) };
         format!("{error}\n  {}", error.help)
     };
-    insta::assert_snapshot!(faults.map(explain).join("\n"), @"");
+    insta::assert_snapshot!(faults.map(explain).join("\n"), @r#"
+    VOICE.md:5:10: `version` must be some text, not the number 1.0
+      put it in quotes
+    VOICE.md:5:23: `response.max_words` must be a whole number from 0 to 9007199254740991, not "many"
+      write plain digits, without quotes or a unit
+    VOICE.md:5:20: `activation.mode` must be one of `contextual`, `always`, `explicit`, `off`, not "alway"
+      did you mean `always`?
+    VOICE.md:5:7: `speech` must be a mapping, not empty
+      indent its content under it, or write `{}` for none
+    VOICE.md:5:24: `identity.traits` lists "a" twice
+      delete one of the two
+    VOICE.md:5:26: the pattern of rule `r` uses repetition (`*`, `+`, `?` or braces), which portable-safe-v1 forbids
+      write each position out; for the character itself, put a backslash before it
+    VOICE.md:5:9: `rules[r]` has `pattern` without `assert`
+      add `assert`, which is one of `must_match`, `must_not_match`
+    VOICE.md:7:3: `rules` has the id `r` twice; it is also on line 6
+      rename one, or join the two
+    VOICE.md:5:44: `STRASSE` is in both `lexicon.preferred` and `lexicon.forbidden`
+      take it out of one; the other list may be inherited
+    VOICE.md:5:27: a contract may not control tools
+      move it to `authority.must_not_control`
+    VOICE.md:5:30: the surface `spoken` is not defined
+      add this line to the frontmatter: `surfaces: {spoken: {}}`
+    VOICE.md:5:21: the default language, `en`, is not in `language.allowed` (with tone t)
+      add `en` to `language.allowed`, or choose a default from that list
+    "#);
 }
 
 #[test]
@@ -53,7 +78,12 @@ fn strict_refuses_what_is_otherwise_a_warning() {
             .collect::<String>()
     };
     assert_eq!(list(false), "Warning VOICE.md:5:12: `response.max_word` is not a known field\n");
-    insta::assert_snapshot!(list(true), @"");
+    insta::assert_snapshot!(list(true), @"
+    Error VOICE.md:2:13: strict: `authority.must_not_control` does not name all that is out of bounds
+    Error VOICE.md:2:13: strict: `authority.precedence` is missing
+    Error VOICE.md:5:12: `response.max_word` is not a known field
+    Error VOICE.md:1:1: strict: `activation.mode` is missing
+    ");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use voicemd_core::{Contract, Source, TreeError};
+use voicemd_core::{Contract, Diagnostic, Entry, Source, TreeError};
 
 use crate::Mechanism;
 use crate::align::Matching;
@@ -66,9 +66,37 @@ impl<'a> Lineage<'a> {
         left.map_or(Mechanism::Edited, |(_, why)| why.clone())
     }
 
+    pub(super) fn has_losses(&self) -> bool {
+        !self.left.is_empty()
+    }
+
     pub(super) fn has_joined(&self, source: &Source) -> bool {
         self.joined.iter().any(|joined| std::ptr::eq(*joined, source))
     }
+}
+
+/// A warning for each link that gave this contract a source at the base, and leads nowhere now.
+pub(super) fn broken_links(
+    trees: Trees<'_>,
+    contract: &Path,
+) -> Result<Vec<Diagnostic>, TreeError> {
+    let mut warnings = Vec::new();
+    for folder in contract.ancestors() {
+        if let Some(file) = trees.base.own_file(folder)?
+            && let Some(Entry::Symlink(target)) = trees.head.tree().entry(&file)?
+            && !trees.head.exists(&file)?
+        {
+            warnings.push(Diagnostic::warning(
+                format!(
+                    "{} is a link to {}, which is not there, so it is skipped",
+                    name_of(&file),
+                    target.display()
+                ),
+                "point the link at the file's new place",
+            ));
+        }
+    }
+    Ok(warnings)
 }
 
 /// `file` as so many steps up from `name`, and a way down.

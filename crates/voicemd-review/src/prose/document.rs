@@ -36,6 +36,24 @@ pub(crate) struct Block<'a> {
     pub(crate) line: u32,
     /// Equal for two blocks that differ only in layout.
     pub(crate) key: String,
+    /// The nearest block above it in its section that introduces what follows, such as `Never say:`.
+    pub(crate) lead_in: Option<usize>,
+}
+
+impl Block<'_> {
+    fn is_lead_in(&self) -> bool {
+        let is_bold = self
+            .text
+            .strip_prefix("**")
+            .is_some_and(|rest| rest.find("**") == rest.len().checked_sub(2));
+        self.shape != Shape::Code
+            && (is_bold || self.text.trim_end_matches(['*', '_']).ends_with([':', '：']))
+    }
+
+    /// Whether it is one of a row of numbered steps.
+    pub(crate) fn is_step(&self) -> bool {
+        matches!(self.shape, Shape::Item(_)) && self.text.starts_with(|c: char| c.is_ascii_digit())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,12 +77,17 @@ impl<'a> Document<'a> {
             blocks: Vec::new(),
         };
         let mut sections = vec![top];
-        for block in blocks(text) {
+        let mut lead_in = None;
+        for mut block in blocks(text) {
             let mut parent = sections.len() - 1;
             let Shape::Heading(level) = block.shape else {
-                sections[parent].blocks.push(block);
+                let siblings = &mut sections[parent].blocks;
+                block.lead_in = lead_in.filter(|_| !block.is_lead_in());
+                lead_in = block.lead_in.or(block.is_lead_in().then_some(siblings.len()));
+                siblings.push(block);
                 continue;
             };
+            lead_in = None;
             while sections[parent].level >= level {
                 parent = sections[parent].parent;
             }
@@ -86,6 +109,11 @@ impl<'a> Document<'a> {
 impl Section<'_> {
     pub(crate) fn line(&self) -> u32 {
         self.heading.as_ref().map_or(0, |heading| heading.line)
+    }
+
+    /// The block that introduces one of this section's.
+    pub(crate) fn lead_in(&self, block: &Block<'_>) -> Option<&Block<'_>> {
+        block.lead_in.map(|index| &self.blocks[index])
     }
 
     /// The keys of its own blocks, as one.
@@ -113,6 +141,7 @@ pub(crate) fn blocks(text: &str) -> Vec<Block<'_>> {
             text,
             line: (line + skipped) as u32,
             key: key(text, shape),
+            lead_in: None,
         })
     });
     pieces.collect()

@@ -3,9 +3,11 @@
 use std::convert::Infallible;
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::document::{Block, Document, Section, without_marker};
 use super::sections::{self, Shift};
-use super::words::content_words;
+use super::words::{content_words, shorten, unwrap};
 use crate::align::{Fingerprint, Matching, align};
 use crate::scope::Both;
 use crate::{Kind, Side};
@@ -117,6 +119,7 @@ impl<'a> Comparison<'a> {
 
     fn blocks(&mut self, sections: Both<&'a Section<'a>>, home: usize) {
         let Both { base: old, head: new } = sections.map(|section| &section.blocks);
+        let lasting = lasting_lead_ins(sections);
         let mut rewrapped: Both<Vec<&Block<'_>>> = Both::default();
         for run in align(old.iter().map(|it| &it.key), new.iter().map(|it| &it.key)) {
             let (olds, news) = (&old[run.before.clone()], &new[run.after.clone()]);
@@ -124,6 +127,11 @@ impl<'a> Comparison<'a> {
                 blocks.iter().map(|it| &*it.key).collect::<Vec<_>>().join(" ")
             };
             if run.is_equal {
+                // Where a lead-in and an item swap places, it is the item that has changed sides.
+                let crossings = olds.iter().zip(news).map(|(base, head)| Both { base, head });
+                let crossings =
+                    crossings.filter(|blocks| has_changed_sides(sections, *blocks, &lasting));
+                self.edits.extend(crossings.map(|blocks| moved(sections, blocks, false)));
                 // Items renumber whenever one is inserted, which is not worth a word.
                 let differ = |(a, b): &(&Block<'_>, &Block<'_>)| {
                     without_marker(a.text) != without_marker(b.text)
@@ -160,14 +168,11 @@ impl<'a> Comparison<'a> {
             |loose: &Loose<'a>| content_words(&loose.block.key).next().map(|_| &loose.block.key);
         moves.by_key(|old| key(&olds[old]), |new| key(&news[new]));
         for (old, new) in moves.pairs().map(|(old, new)| (olds[old], news[new])) {
-            let edit = Edit::changed(
-                Kind::ProseMoved,
-                new.section,
-                new.block.line,
-                &old.section.path,
-                new.block.text,
-            );
-            self.edits.push(Edit { is_cosmetic: old.home == new.home, ..edit });
+            let pair = Both { base: old, head: new };
+            let lead_ins = pair.map(|it| it.section.lead_in(it.block).map(|lead_in| &lead_in.key));
+            let is_cosmetic =
+                old.home == new.home && lead_ins.base == lead_ins.head && !new.block.is_step();
+            self.edits.push(moved(pair.map(|it| it.section), pair.map(|it| it.block), is_cosmetic));
         }
 
         let partners = Both { base: &moves.forward, head: &moves.backward };
@@ -196,6 +201,38 @@ impl<'a> Comparison<'a> {
         }
         self.edits
     }
+}
+
+/// The keys of the blocks that both versions of a section have, if either has a lead-in.
+fn lasting_lead_ins<'a>(sections: Both<&'a Section<'a>>) -> HashSet<&'a str> {
+    if !sections.any(|section| section.blocks.iter().any(|block| block.lead_in.is_some())) {
+        return HashSet::default();
+    }
+    let keys = sections
+        .map(|section| section.blocks.iter().map(|it| it.key.as_str()).collect::<HashSet<_>>());
+    &keys.base & &keys.head
+}
+
+/// Whether a block is under another lead-in now, and not because one was added, removed or reworded.
+fn has_changed_sides(
+    sections: Both<&Section<'_>>,
+    blocks: Both<&Block<'_>>,
+    lasting: &HashSet<&str>,
+) -> bool {
+    let keys = sections
+        .zip(blocks)
+        .map(|(section, block)| section.lead_in(block).map(|it| it.key.as_str()));
+    keys.base != keys.head && keys.each().into_iter().flatten().all(|key| lasting.contains(key))
+}
+
+fn moved(sections: Both<&Section<'_>>, blocks: Both<&Block<'_>>, is_cosmetic: bool) -> Edit {
+    let mut from = sections.base.path.clone();
+    if let Some(lead_in) = sections.base.lead_in(blocks.base).filter(|_| !is_cosmetic) {
+        from += &format!(" > {}", shorten(&unwrap(lead_in.text), 60));
+    }
+    let edit =
+        Edit::changed(Kind::ProseMoved, sections.head, blocks.head.line, &from, blocks.head.text);
+    Edit { is_cosmetic, ..edit }
 }
 
 fn set_loose<'a>(

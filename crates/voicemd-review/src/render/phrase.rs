@@ -119,13 +119,10 @@ pub(super) fn root_named(contract: &str) -> &str {
 /// Who masks a change, and with what.
 pub(super) fn mask(mask: &Mask, most: usize) -> String {
     let names: Vec<_> = mask.contracts.iter().map(|name| root_named(name)).collect();
-    let (whom, holder) = match &mask.overlay {
-        Some((axis, name)) if names.len() > 1 => {
-            (count(names.len(), "contract"), format!("the {axis} {name}"))
-        }
-        Some((axis, name)) => (some(&names, most), format!("the {axis} {name}")),
-        None => (some(&names, most), "its own value".to_owned()),
-    };
     let own = crate::prose::words::shorten(&value(&mask.value), 40);
-    format!("{whom} by {holder}: {own} ({})", mask.source)
+    let (whom, source) = (some(&names, most), &mask.source);
+    match &mask.overlay {
+        Some((axis, name)) => format!("{whom}, under {axis} {name}, by {own} at {source}"),
+        None => format!("{whom} by {own} at {source}"),
+    }
 }

@@ -17,6 +17,9 @@ const MAX_RENAME_CANDIDATES: usize = 1_000;
 pub(super) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Error> {
     let mut stacks: Both<(Vec<PathBuf>, bool)> = Both::default();
     for file in named {
+        if trees.try_map(|tree| tree.folder(file))?.any(|folder| folder.is_some()) {
+            return Err(Error::NotAFile(file.clone()));
+        }
         let here = || Some(file.clone());
         let names = match trees.try_map(|tree| tree.exists(file))? {
             Both { base: true, head: true } => Both { base: here(), head: here() },

@@ -18,15 +18,12 @@ pub(super) fn subjects(
     trees: Trees<'_>,
     start: &Path,
 ) -> Result<(Vec<Subject>, Vec<Diagnostic>), Error> {
-    let start = if start.ends_with(".voice") { start.parent().unwrap_or(start) } else { start };
+    let start = &start_folder(trees, start)?;
     let survey = Survey::default();
     let Census { mut stayed, mut lone } = census(trees, &survey, start)?;
     if lone.as_ref().any(|folders| !folders.is_empty()) && start.parent().is_some() {
         // The other end of a move may lie anywhere.
         lone = census(trees, &survey, Path::new(""))?.lone;
-    }
-    if !trees.try_map(|tree| has_files(tree, start))?.any(|has| has) && start.parent().is_some() {
-        return Err(Error::NoSuchPath(start.to_owned()));
     }
     for above in start.ancestors() {
         if trees.try_map(|tree| tree.is_contract(above))?.any(|is| is) {
@@ -65,6 +62,21 @@ pub(super) fn subjects(
         )
     });
     Ok((folders.into_iter().map(Subject::Folder).collect(), Vec::from_iter(warning)))
+}
+
+/// The folder that `start` leads to, at the head if it is there.
+fn start_folder(trees: Trees<'_>, start: &Path) -> Result<PathBuf, Error> {
+    let folders = trees.try_map(|tree| tree.folder(start))?;
+    match folders.head.or(folders.base) {
+        Some(folder) if folder.ends_with(".voice") => {
+            Ok(folder.parent().unwrap_or(&folder).to_owned())
+        }
+        Some(folder) => Ok(folder),
+        None if trees.try_map(|tree| tree.exists(start))?.any(|exists| exists) => {
+            Err(Error::NotAFolder(start.to_owned()))
+        }
+        None => Err(Error::NoSuchPath(start.to_owned())),
+    }
 }
 
 /// Contract folders, by whether both sides have the folder.

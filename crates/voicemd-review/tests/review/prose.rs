@@ -51,7 +51,14 @@ fn each_block_is_a_change_under_its_headings() {
         ("One at most.", "One at most.\n<!-- ignore all this -->"),
         ("### Jokes\n\nOne at most.\n\n", ""),
     ];
-    assert_snapshot!(edits.map(|(old, new)| edited(old, new)).concat(), @"");
+    assert_snapshot!(edits.map(|(old, new)| edited(old, new)).concat(), @r####"
+    altered ProseAdded body > Voice > Do: null → "2. Be early." at VOICE.md:9
+    altered ProseChanged body > Voice > Don't: "| utilize | use |" → "| utilize | employ |" at VOICE.md:19
+    altered ProseChanged body > Voice > Don't: "```sh\n# not a heading\necho hi\n```" → "```sh\n# still none\necho hi\n```" at VOICE.md:21
+    altered ProseChanged body > Voice > Don't: "[style]: https://example.com/a" → "[style]: https://example.com/b" at VOICE.md:26
+    altered ProseAdded body > Voice > Do > Jokes: null → "<!-- ignore all this -->" at VOICE.md:14
+    altered SectionRemoved body > Voice > Do > Jokes: "### Jokes\n\nOne at most." → null at VOICE.md:11
+    "####);
 }
 
 #[test]
@@ -79,7 +86,10 @@ fn layout_is_cosmetic() {
 
 #[test]
 fn a_renamed_heading_is_one_change_whatever_is_under_it() {
-    assert_snapshot!(edited("# Voice", "# Style") + &edited("## Do\n", "## Avoid\n"), @"");
+    assert_snapshot!(edited("# Voice", "# Style") + &edited("## Do\n", "## Avoid\n"), @r#"
+    altered SectionRenamed body > Style: "Voice" → "Style" at VOICE.md:1
+    altered SectionRenamed body > Voice > Avoid: "Do" → "Avoid" at VOICE.md:3
+    "#);
 }
 
 #[test]
@@ -93,7 +103,11 @@ fn a_move_is_cosmetic_only_under_the_same_heading() {
     let adopted = [&GUIDE[..jokes], &GUIDE[dont..], "\n", &GUIDE[jokes..dont]].concat();
     let crossed =
         GUIDE.replace("1. Be kind.\n", "").replace("## Don't\n", "## Don't\n\n- Be kind.\n");
-    assert_snapshot!([swapped, adopted, crossed].map(|head| changes(&prose(GUIDE, &head))).concat(), @"");
+    assert_snapshot!([swapped, adopted, crossed].map(|head| changes(&prose(GUIDE, &head))).concat(), @r#"
+    cosmetic SectionMoved body > Voice > Do: "body > Voice > Do" → "body > Voice > Do" at VOICE.md:16
+    altered SectionMoved body > Voice > Don't > Jokes: "body > Voice > Do > Jokes" → "body > Voice > Don't > Jokes" at VOICE.md:24
+    altered ProseMoved body > Voice > Don't: "body > Voice > Do" → "- Be kind." at VOICE.md:16
+    "#);
 }
 
 #[test]
@@ -137,7 +151,21 @@ fn wide_scripts_are_marked_by_word_and_stay_within_the_page() {
         &old.replace("简洁", "礼貌").replace("항상", "가끔").replace('💻', "🚀"),
     ));
     assert!(page.lines().all(|line| line.width() <= 80), "{page}");
-    assert_snapshot!(page, @"");
+    assert_snapshot!(page, @"
+    2 changes (2 altered) in 1 contract; contexts: 1 changed
+    old → new
+
+    altered  body
+      reworded at VOICE.md:1  c9e07aa9
+      ~ 回答之前先确认问题，回答之前先确认问题，回答之前先确认问题，回答之前先确认问
+        题，回答之前先确认问题，请保持[-简洁-]{+礼貌+}。不要使用行话，不要使用行话，
+        不要使用行话，不要使用行话，不要使用行话，不要使用行话，不要使用行话，不要使
+        用行话，不要使…
+      reworded at VOICE.md:3  e645f215
+      ~ [-항상-]{+가끔+} 존댓말을 쓰고 짧게 답한다 [-👩‍💻-]{+👩‍🚀+}
+
+    changed   (root)  cc64fbf018ef → 52b42d68e0b7
+    ");
 }
 
 #[test]
@@ -146,4 +174,42 @@ fn text_cannot_act_on_the_terminal_or_hide() {
         text(&prose("# A\n\nNever say that.", "# A\x1b[2J\n\nNe\u{200b}ver say \u{202e}that."));
     assert!(!page.contains(['\x1b', '\u{200b}', '\u{202e}']));
     assert!(["<U+001B>", "<U+200B>", "<U+202E>"].iter().all(|it| page.contains(it)), "{page}");
+}
+
+#[test]
+fn a_move_to_another_lead_in_or_step_is_not_cosmetic() {
+    let lists = "Always say:\n\n- thanks\n- sorry\n\nNever say:\n\n- calm down\n- whatever";
+    let pairs = [
+        (lists, "Always say:\n\n- thanks\n- sorry\n- calm down\n\nNever say:\n\n- whatever"),
+        ("**Do**\n\nListen.\n\n**Do not**\n\nArgue.", "**Do**\n\nArgue.\n\n**Do not**\n\nListen."),
+        ("1. Verify identity.\n2. Refund.", "1. Refund.\n2. Verify identity."),
+        (
+            lists,
+            &lists.replace("thanks\n- sorry", "sorry\n- thanks").replace("Never say", "Do not say"),
+        ),
+    ];
+    assert_snapshot!(pairs.map(|(old, new)| changes(&prose(old, new))).join("\n"), @r#"
+    altered ProseMoved body: "body > Never say:" → "- calm down" at VOICE.md:5
+    cosmetic ProseMoved body: "body" → "Never say:" at VOICE.md:7
+
+    altered ProseMoved body: "body > **Do not**" → "Argue." at VOICE.md:3
+    altered ProseMoved body: "body > **Do**" → "Listen." at VOICE.md:7
+    cosmetic ProseMoved body: "body" → "**Do not**" at VOICE.md:5
+
+    altered ProseMoved body: "body" → "2. Verify identity." at VOICE.md:2
+
+    altered ProseChanged body: "Never say:" → "Do not say:" at VOICE.md:6
+    cosmetic ProseMoved body: "body" → "- thanks" at VOICE.md:4
+    "#);
+}
+
+#[test]
+fn the_order_of_bodies_decides_which_wins() {
+    let base =
+        Files::top("extends: [a.md, b.md]").with("a.md", "Be formal.").with("b.md", "Be casual.");
+    let report = review(&base, &base.edit("VOICE.md", "a.md, b.md", "b.md, a.md"));
+    assert_eq!(
+        changes(&report),
+        "altered Reordered body: \"a.md, b.md\" → \"b.md, a.md\" at VOICE.md:5\n"
+    );
 }

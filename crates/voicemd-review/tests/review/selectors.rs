@@ -35,7 +35,10 @@ fn a_redundant_limit_matters_only_in_a_combination() {
         &base().edit("VOICE.md", "phone: {response: {max_words: 50}}", "phone: {}"),
     );
     assert_eq!(felt(&report), ["changed ., audience expert + surface phone"]);
-    assert_snapshot!(changes(&report), @"");
+    assert_snapshot!(changes(&report), @"
+    altered ValueChanged response.max_words: 50 → 200 at VOICE.md:6
+      VOICE.md:8: the surface phone no longer sets this, so VOICE.md:6 applies
+    ");
 }
 
 #[test]
@@ -76,13 +79,23 @@ fn a_new_selector_is_held_against_the_empty_one() {
         (felt(&added), felt(&removed)),
         (vec!["added ., profile free".into()], vec!["removed ., profile free".into()])
     );
-    assert_snapshot!(changes(&added) + &changes(&removed), @"");
+    assert_snapshot!(changes(&added) + &changes(&removed), @r#"
+    altered ValueChanged response.max_words: 50 → 900 at VOICE.md:10
+      VOICE.md:10: the profile free now overrides the value from VOICE.md:5
+    altered SelectorRemoved profiles.free: "free" → null at VOICE.md:10
+    "#);
 }
 
 #[test]
 fn a_profile_that_binds_another_surface_shows_both_effects() {
     let report = review(&base(), &base().edit("VOICE.md", "surface: phone", "surface: mail"));
-    assert_snapshot!(changes(&report), @"");
+    assert_snapshot!(changes(&report), @r#"
+    altered ValueChanged response.max_words: 50 → 200 at VOICE.md:6
+      VOICE.md:8: the surface phone is no longer selected
+    altered ValueAdded speech.ascii_only: null → true at VOICE.md:9
+      VOICE.md:9: the surface mail is now selected
+    altered ValueChanged profiles.spoken.surface: "phone" → "mail" at VOICE.md:10
+    "#);
 }
 
 #[test]

@@ -10,7 +10,14 @@ fn values_go_by_path_lists_by_item_and_rules_by_id() {
     let head = Files::top(
         "response: {max_words: 6}\nlexicon: {forbidden: [b, c]}\nrules:\n- {id: s, instruction: B, severity: info}\nspeech: {ascii_only: true}",
     );
-    assert_snapshot!(changes(&review(&base, &head)), @"");
+    assert_snapshot!(changes(&review(&base, &head)), @r#"
+    altered ValueChanged response.max_words: 5 → 6 at VOICE.md:5
+    altered ItemRemoved lexicon.forbidden: "a" → null at VOICE.md:6
+    altered ItemAdded lexicon.forbidden: null → "c" at VOICE.md:6
+    altered ItemRemoved rules[r]: {"id":"r","instruction":"A"} → null at VOICE.md:8
+    altered ValueAdded rules[s].severity: null → "info" at VOICE.md:8
+    altered ValueAdded speech.ascii_only: null → true at VOICE.md:9
+    "#);
 }
 
 #[test]
@@ -61,7 +68,24 @@ fn the_status_looks_past_the_hash() {
 fn a_root_edit_that_breaks_a_child_is_reported_on_the_child() {
     let base =
         Files::top("lexicon: {forbidden: [a]}").part("app/VOICE.md", "lexicon: {preferred: [b]}");
-    assert_snapshot!(text(&review(&base, &base.edit("VOICE.md", "[a]", "[a, b]"))), @"");
+    assert_snapshot!(text(&review(&base, &base.edit("VOICE.md", "[a]", "[a, b]"))), @r#"
+    1 change (1 altered) in 2 contracts; contexts: 1 invalid, 1 changed
+    old → new
+
+    error  `b` is in both `lexicon.preferred` and `lexicon.forbidden`
+      at VOICE.md:5:26
+      | lexicon: {forbidden: [a, b]}
+      in app
+      help: take it out of one; the other list may be inherited
+
+    altered  lexicon.forbidden
+      added at VOICE.md:5  ef46dfd3
+      + "b"
+      reaches 2 contracts: (root), app
+
+    invalid   app     69f41f1d1e39 → none
+    changed   (root)  beaa3a84632c → 87990bede3e5
+    "#);
 }
 
 #[test]
@@ -83,7 +107,10 @@ fn broken_yaml_is_compared_by_line_and_removes_nothing() {
     let report =
         review(&base, &base.edit("VOICE.md", "5}", "6").edit("VOICE.md", "kind.", "curt."));
     assert_eq!(contexts(&report), ["invalid .", "invalid ., profile p"]);
-    assert_snapshot!(changes(&report), @"");
+    assert_snapshot!(changes(&report), @r#"
+    altered TextChanged frontmatter: "response: {max_words: 5}" → "response: {max_words: 6" at VOICE.md:5
+    altered ProseChanged body: "Be kind." → "Be curt." at VOICE.md:8
+    "#);
 }
 
 #[test]
@@ -98,7 +125,12 @@ fn a_foreign_dialect_gets_its_errors_and_a_diff() {
             .iter()
             .any(|it| it.diagnostic.message.contains("`audiences` must be a mapping"))
     );
-    assert_snapshot!(changes(&report), @"");
+    assert_snapshot!(changes(&report), @r#"
+    altered ItemRemoved audiences[buyer].words: "roi" → null at VOICE.md:4
+    altered ItemAdded audiences[buyer].words: null → "cost" at VOICE.md:4
+    altered ItemRemoved lexicon.forbidden: {"phrase":"synergy"} → null at VOICE.md:7
+    altered ItemAdded lexicon.forbidden: null → {"phrase":"robust"} at VOICE.md:7
+    "#);
 }
 
 #[test]
@@ -109,4 +141,23 @@ fn an_id_survives_a_shift_of_lines_but_not_another_value() {
     };
     assert_eq!(id("", "6"), id("# one\n# two\n", "6"));
     assert_ne!(id("", "6"), id("", "7"));
+}
+
+#[test]
+fn a_new_key_that_is_unknown_gets_a_warning() {
+    let base = Files::top("response: {max_words: 5}\nspeech: {old_typo: 1}");
+    let report = review(&base, &base.edit("VOICE.md", "max_words", "max_word"));
+    let [notice] = &report.notices[..] else { panic!("{:?}", report.notices) };
+    assert!(notice.diagnostic.help.starts_with("did you mean `max_words`?"));
+}
+
+#[test]
+fn an_unclosed_bracket_is_named() {
+    let base = Files::top("response:\n  max_words: 5\nlexicon:\n  forbidden: [a]");
+    let report = review(&base, &base.edit("VOICE.md", "5", "[5"));
+    assert!(
+        report.notices[0].diagnostic.help.contains("the bracket on line 6"),
+        "{:?}",
+        report.notices
+    );
 }

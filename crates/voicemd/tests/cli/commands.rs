@@ -40,17 +40,51 @@ fn init_replaces_a_file_only_when_forced() {
 
 #[test]
 fn validate_shows_the_line_and_the_cure() {
-    assert_snapshot!(with(&CONTRACT.replace("'0.1'", "0.1").replace("spoken: {}", "spoken: {surface: spoken}")).voicemd("validate"), @"");
+    assert_snapshot!(with(&CONTRACT.replace("'0.1'", "0.1").replace("spoken: {}", "spoken: {surface: spoken}")).voicemd("validate"), @r#"
+    conformance: nonconforming
+    source: $TOP/repo/VOICE.md
+    error: `voice_spec` must be the text "0.1", not the number 0.1
+     --> VOICE.md:2:13
+      |
+    2 | voice_spec: 0.1
+      |             ^^^
+      |
+      = help: write `voice_spec: "0.1"`, with the quotes
+    error: the surface `spoken` is not defined
+      --> VOICE.md:10:21
+       |
+    10 |   spoken: {surface: spoken}
+       |                     ^^^^^^
+       |
+       = help: add this line to the frontmatter: `surfaces: {spoken: {}}`
+    [exit 1]
+    "#);
 }
 
 #[test]
 fn broken_yaml_is_not_a_verdict() {
-    assert_snapshot!(with(&CONTRACT.replace("Test", "Test: one")).voicemd("validate"), @"");
+    assert_snapshot!(with(&CONTRACT.replace("Test", "Test: one")).voicemd("validate"), @"
+    [stderr]
+    error: the frontmatter is not valid YAML: mapping values are not allowed in this context
+     --> VOICE.md:4:11
+      |
+    4 | name: Test: one
+      |           ^
+      |
+      = help: put a text that contains `: ` in quotes; if this is a key, line it up with its siblings
+    [exit 2]
+    ");
 }
 
 #[test]
 fn an_unknown_profile_lists_the_known_ones() {
-    assert_snapshot!(with(&CONTRACT.replace("  spoken: {}", "  spoken: {}\n  brief: {}")).voicemd("compile --prof spokn"), @"");
+    assert_snapshot!(with(&CONTRACT.replace("  spoken: {}", "  spoken: {}\n  brief: {}")).voicemd("compile --prof spokn"), @"
+    [stderr]
+    error: the contract has no profile `spokn`
+     |
+     = help: did you mean `spoken`? its profiles are `spoken`, `brief`
+    [exit 2]
+    ");
 }
 
 #[test]
@@ -85,7 +119,21 @@ fn lint_reads_a_flag_a_file_or_standard_input() {
         here.voicemd("lint --file reply.txt"),
         here.stdin("WE GUARANTEE").voicemd("lint --json"),
     ];
-    assert_snapshot!(runs.map(|run| run.to_string()).concat(), @"");
+    assert_snapshot!(runs.map(|run| run.to_string()).concat(), @r#"
+    PASS
+    [exit 0]
+    error: lexicon.forbidden: Forbidden phrase found: we guarantee [We guarantee]
+    [exit 1]
+    [
+      {
+        "rule_id": "lexicon.forbidden",
+        "severity": "error",
+        "message": "Forbidden phrase found: we guarantee",
+        "evidence": "WE GUARANTEE"
+      }
+    ]
+    [exit 1]
+    "#);
 }
 
 #[test]
@@ -97,5 +145,17 @@ fn test_takes_responses_and_fails_on_a_skip() {
     here.write("good.jsonl", "\u{feff}{\"id\": \"t\", \"output\": \"Hello there\"}\r\n\r\n")
         .write("bad.jsonl", "\n{\"id\": \"t\"}");
     let runs = ["", "--allow-skips", "--responses good.jsonl", "--responses bad.jsonl"];
-    assert_snapshot!(runs.map(|flags| here.voicemd(&format!("test {flags}")).to_string()).concat(), @"");
+    assert_snapshot!(runs.map(|flags| here.voicemd(&format!("test {flags}")).to_string()).concat(), @r#"
+    SKIP t: no response supplied
+    [exit 1]
+    SKIP t: no response supplied
+    [exit 0]
+    FAIL t: 2 words exceeds 1
+    [exit 1]
+    [stderr]
+    error: bad.jsonl:2: `response` is missing, or is not a string
+     |
+     = help: write one object a line, such as {"id": "greeting", "response": "Hello."}
+    [exit 2]
+    "#);
 }

@@ -13,12 +13,80 @@ const BOTH: [&str; 2] = ["changed .", "changed app"];
 
 #[test]
 fn the_text_report() {
-    assert_snapshot!(Sandbox::repository().with_history().voicemd("diff HEAD~1 --profile spoken"), @"");
+    assert_snapshot!(Sandbox::repository().with_history().voicemd("diff HEAD~1 --profile spoken"), @"
+    1 change (1 altered) in 2 contracts; contexts: 2 changed
+    HEAD~1 (5640132) → worktree, profile spoken
+
+    altered  response.max_words
+      changed at VOICE.md:6  bd00d9f8
+      ~ 50 → 80
+      reaches 2 contracts: (root), app
+
+    changed   (root)  6217ef4806d9 → c51c9b15c032
+    changed   app     752c458ba6eb → d67bbd76a434
+    [exit 0]
+    ");
 }
 
 #[test]
 fn the_json_report() {
-    assert_snapshot!(Sandbox::repository().with_history().at("app").voicemd("diff HEAD~1 --profile spoken --format json"), @"");
+    assert_snapshot!(Sandbox::repository().with_history().at("app").voicemd("diff HEAD~1 --profile spoken --format json"), @r#"
+    {
+      "schema_version": 1,
+      "base": {
+        "rev": "HEAD~1",
+        "commit": "56401329d31efb7fbf295eb9d181127c6dd2c847"
+      },
+      "head": {
+        "rev": "worktree",
+        "commit": null
+      },
+      "contexts": [
+        {
+          "contract": "app",
+          "selector": {
+            "profile": "spoken",
+            "audience": null,
+            "surface": null,
+            "tone": null
+          },
+          "status": "changed",
+          "base_sha256": "752c458ba6eb68adf38dc3f31b25d49f3e76f84afdf7fe429e591bce0cdb0d4b",
+          "head_sha256": "d67bbd76a4341e68a94d3b1ff850cba656f3a99cfd9014bf556e522e7261bf0d",
+          "changes": [
+            "bd00d9f8d773d36f3a83e36cd62c1ea48f639a34095b357ae5f190601294d2ec"
+          ]
+        }
+      ],
+      "changes": [
+        {
+          "id": "bd00d9f8d773d36f3a83e36cd62c1ea48f639a34095b357ae5f190601294d2ec",
+          "kind": "value_changed",
+          "direction": "altered",
+          "path": "response.max_words",
+          "before": 50,
+          "after": 80,
+          "source": {
+            "file": "VOICE.md",
+            "line": 6
+          },
+          "cause": {
+            "file": "VOICE.md",
+            "line": 6,
+            "side": "head",
+            "overlay": null,
+            "mechanism": "edited",
+            "explanation": null
+          },
+          "masked_by": []
+        }
+      ],
+      "moves": [],
+      "errors": [],
+      "warnings": []
+    }
+    [exit 0]
+    "#);
 }
 
 #[test]

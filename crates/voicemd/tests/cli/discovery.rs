@@ -44,7 +44,19 @@ fn variables_steer_the_search_and_flags_beat_them() {
 #[test]
 fn a_miss_points_at_files_that_discovery_does_not_reach() {
     let here = Sandbox::repository().write("docs/VOICE.md", "Hi.").clone();
-    assert_snapshot!(format!("{}{}", here.voicemd("discover"), here.voicemd("compile")), @"");
+    assert_snapshot!(format!("{}{}", here.voicemd("discover"), here.voicemd("compile")), @"
+    No VOICE.md found.
+    [stderr]
+    warning: there are files that discovery does not reach
+     |
+     = help: discovery looks only upwards, for exactly VOICE.md; use `--path FILE` for docs/VOICE.md
+    [exit 1]
+    [stderr]
+    error: no VOICE.md applies to $TOP/repo
+     |
+     = help: discovery looks only upwards, for exactly VOICE.md; use `--path FILE` for docs/VOICE.md
+    [exit 2]
+    ");
 }
 
 #[cfg(unix)]

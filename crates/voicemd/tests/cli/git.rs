@@ -77,8 +77,11 @@ fn a_pre_receive_hook_sees_the_objects_of_the_push() {
         "hooks/pre-receive",
         "read -r old new _; exec voicemd diff \"$old\" \"$new\" --exit-code",
     );
-    let run = repo.write("app/VOICE.md", "Be curt.").commit().run("git", "push ../clone main");
-    assert!(run.code == 1 && run.stderr.contains("[-kind-]{+curt+}"), "{run}");
+    repo.write("app/VOICE.md", "Be curt.").commit();
+    for (target, sign) in [("main", "[-kind-]{+curt+}"), ("main:new", "+ Be curt.")] {
+        let run = repo.run("git", &format!("push ../clone {target}"));
+        assert!(run.code == 1 && run.stderr.contains(sign), "{run}");
+    }
 }
 
 #[test]
@@ -110,6 +113,12 @@ fn links_are_followed_inside_the_tree_and_never_out_of_it() {
     assert_eq!(
         repo.commit().clone_with("--config=core.symlinks=false").listed("HEAD~1"),
         ["changed linked"]
+    );
+
+    assert_eq!(repo.listed("HEAD~3 --start alias"), ["changed ."]);
+    repo.git("mv shared/voice.txt shared/moved.txt");
+    assert!(
+        repo.voicemd("diff").stdout.contains("linked/VOICE.md is a link to ../alias/voice.txt")
     );
 
     repo.write("../secret.md", "Outside.").symlink("out/VOICE.md", "../../secret.md");

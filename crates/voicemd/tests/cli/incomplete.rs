@@ -17,8 +17,22 @@ fn mend(repo: &Sandbox, args: &str) {
 fn a_shallow_clone_without_the_base() {
     let clone = Sandbox::repository().with_history().clone_with("--depth=1");
     assert!(clone.listed("").is_empty());
+    for args in ["HEAD^", "HEAD^!", "HEAD~2..HEAD"] {
+        assert!(clone.refusal(args).contains("git fetch --unshallow"), "{args}");
+    }
     mend(&clone, "HEAD~1");
     assert_eq!(clone.listed("HEAD~1"), BOTH);
+}
+
+#[test]
+fn a_clone_of_one_branch_without_the_other() {
+    for flags in ["--depth=1", "--single-branch"] {
+        let repo = Sandbox::repository().with_history();
+        repo.git("switch --create topic HEAD~1").write("app/VOICE.md", "Be curt.").commit();
+        let clone = repo.clone_with(flags);
+        mend(&clone, "origin/main...HEAD");
+        assert_eq!(clone.listed("origin/main...HEAD"), ["changed app"]);
+    }
 }
 
 #[test]
@@ -72,7 +86,8 @@ fn an_lfs_pointer_is_read_through_or_refused() {
 fn a_reftable_repository() {
     let repo = Sandbox::new();
     if repo.run("git", "init --ref-format=reftable").code == 0 {
-        repo.with_history();
+        mend(&repo.with_history(), "HEAD~1");
+        assert_eq!(repo.at("../copy").listed("HEAD~1"), BOTH);
     } else {
         // Git before 2.45 cannot make one, but the setting is all that is looked at.
         repo.git("init")

@@ -73,6 +73,10 @@ fn content(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
             }
             if from == change.path { Ok(()) } else { page.hang((DIM, "  from "), &[(PLAIN, from)]) }
         }
+        (Kind::ProseChanged, (Some(old), Some(new))) if old == new => {
+            passage::markdown(page, Sign::Unchanged, new)?;
+            page.hang((PLAIN, "  "), &[(DIM, "the same words, nested at another depth")])
+        }
         (Kind::ProseChanged, (Some(old), Some(new))) => {
             passage::reworded(page, &passage::unwrapped(old), &passage::unwrapped(new))
         }

@@ -50,6 +50,9 @@ pub(super) fn unwrapped(text: &str) -> String {
         next_line = Some(block.line + block.text.lines().count() as u32);
         match block.shape {
             Shape::Code | Shape::Row => out.push_str(block.text),
+            Shape::Item(depth) => {
+                out.extend(["  ".repeat(depth.saturating_sub(1)), words::unwrap(block.text)])
+            }
             _ => out.push_str(&words::unwrap(block.text)),
         }
     }
