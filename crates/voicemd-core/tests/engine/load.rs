@@ -158,7 +158,8 @@ fn each_limit_admits_its_bound_and_refuses_one_more() {
         contract_at("", names.into_iter().map(|name| (name, text.to_owned())).chain([own]))
     };
     let yaml = |yaml: String| contract(top(&yaml));
-    let limits: [(usize, &dyn Fn(usize) -> voicemd_core::Contract, &str); 8] = [
+    type Build<'a> = &'a dyn Fn(usize) -> voicemd_core::Contract;
+    let limits: [(usize, Build<'_>, &str); 8] = [
         (MAX_SOURCE_BYTES, &|size| contract("a".repeat(size)), "the limit is 1048576"),
         (8, &chain, "more than 8 files deep"),
         (64, &|count| fan(count, "a"), "more than 64 sources"),
