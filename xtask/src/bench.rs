@@ -35,10 +35,11 @@ enum Target {
 type Times = [Duration; 2];
 type Benchmark = (&'static str, &'static str, Target, fn(&Bench, &Path) -> Result<Times>);
 
-const BENCHMARKS: [Benchmark; 3] = [
+const BENCHMARKS: [Benchmark; 4] = [
     ("compile", "the reference", Target::Faster(50.0), compile),
     ("diff, one contract", "git diff", Target::Within(3.0), single_diff),
     ("diff, root edit over 1,000 contracts", "the reference", Target::Faster(200.0), root_edit),
+    ("log, 10,000 commits", "git log", Target::Within(1.5), log),
 ];
 
 pub(crate) fn run(options: &Options) -> Result<()> {
@@ -112,4 +113,14 @@ fn root_edit(bench: &Bench, folder: &Path) -> Result<Times> {
     ensure!(agreed == CONTRACTS, "only {agreed} contracts have the reference's hashes");
     let [our_time] = medians([&mut ours], 20)?;
     Ok([our_time, their_time])
+}
+
+fn log(bench: &Bench, folder: &Path) -> Result<Times> {
+    const EDITS: usize = 50;
+    let repository = fixtures::long_history(folder, 10_000, EDITS)?;
+    let (mut ours, mut git) = (repository.command(&bench.ours), repository.command("git"));
+    let log: Value =
+        serde_json::from_str(&output(ours.args(["log", "--profile=spoken", "--format=json"]))?)?;
+    ensure!(log["commits"].as_array().map(Vec::len) == Some(EDITS), "the log missed some commits");
+    medians([&mut ours, git.args(["log", "--", "VOICE.md"])], 30)
 }

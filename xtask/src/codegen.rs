@@ -12,7 +12,10 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let files = [("schema/voice.schema.json", voicemd_core::json_schema())];
+    let files = [
+        ("schema/voice.schema.json", voicemd_core::json_schema()),
+        ("docs/directions.md", directions()),
+    ];
     for (name, content) in files {
         let path = root().join(name);
         if read(&path).ok().as_ref() != Some(&content) {
@@ -22,6 +25,14 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn directions() -> String {
+    let row = |rule: &voicemd_review::Rule| {
+        format!("| `{}` | {} | {} |\n", rule.id, rule.direction, rule.about)
+    };
+    include_str!("../templates/directions.md").to_owned()
+        + &voicemd_review::Rule::all().map(row).collect::<String>()
 }
 
 #[test]

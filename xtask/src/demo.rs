@@ -11,7 +11,7 @@ const AGENTS: [(&str, &str); 4] = [
     ("support", "---\nname: Support\n---\n\nFix the problem first, then explain it.\n"),
     (
         "drivers",
-        "---\nname: Drivers\nsurfaces:\n  spoken:\n    response:\n      max_words: 20\n---\n",
+        "---\nname: Drivers\nsurfaces:\n  spoken:\n    lexicon:\n      forbidden: [we guarantee]\n---\n",
     ),
 ];
 
@@ -24,16 +24,20 @@ pub(crate) fn run() -> Result<()> {
     for (name, text) in AGENTS {
         repository.write(&format!("apps/{name}/VOICE.md"), text)?;
     }
-    repository.commit("Add four agents")?;
-    repository.replace("VOICE.md", "    - we guarantee\n", "")?;
-    repository.replace("VOICE.md", "max_words: 50", "max_words: 80")?;
-    repository.replace("VOICE.md", "Never promise", "Avoid promising")?;
-    repository.commit("Tidy the voice")?;
+    repository.write(".voicemd/review.yaml", "fail_on: loosened\n")?;
+    repository.commit("Add four agents, and a gate")?;
+    let stricter = "  spoken:\n    lexicon:\n      forbidden: [click here]\n";
+    repository.replace("VOICE.md", "  spoken:\n", stricter)?;
+    repository.commit("Forbid \"click here\" on the phone")?;
 
-    println!("$ git diff --stat HEAD~1\n{}", repository.git(&["diff", "--stat", "HEAD~1"])?);
+    let patch = repository.git(&["diff", "--unified=2", "HEAD~1"])?;
+    println!("$ git diff HEAD~1\n{}", &patch[patch.find("@@").unwrap_or(0)..]);
     let args = ["diff", "HEAD~1", "--profile", "spoken"];
     println!("$ voicemd {}", args.join(" "));
-    ensure!(repository.command(&program).args(args).status()?.success(), "the diff failed");
+    ensure!(
+        repository.command(&program).args(args).status()?.code() == Some(1),
+        "the gate should have failed"
+    );
     println!(
         "\nThe sample is in {}, and the program is {}.",
         folder.keep().display(),

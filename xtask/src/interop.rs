@@ -4,6 +4,7 @@ mod activation;
 mod differences;
 mod generate;
 mod jobs;
+mod policy;
 mod samples;
 mod schema;
 mod vectors;
@@ -55,6 +56,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     };
     report("vectors", vectors::check(&reference)?);
     report("schema", schema::check(&reference)?);
+    report("policy", policy::check(&rivals)?);
     report("activation", activation::check(&reference, &scratch)?);
     report("differences", differences::check(&rivals)?);
     report("samples", samples::check(&rivals)?);

@@ -1,7 +1,7 @@
 //! Decides whether a context applies to one output (specification, section 10).
 
+use crate::Map;
 use crate::text::{fold, trim};
-use crate::{Context, Map};
 
 const FOR_PEOPLE: [&str; 10] = [
     "chat",
@@ -82,27 +82,27 @@ impl Activation {
     }
 }
 
-impl Context {
-    /// Whether this context applies to `output`.
-    pub fn activation(&self, output: Output<'_>) -> Activation {
-        let settings = self.selection().data.map("activation").cloned().unwrap_or_default();
-        let category = fold(trim(output.category));
+impl Output<'_> {
+    /// Whether a contract applies to this output, given its selected data.
+    pub fn activation(self, data: &Map) -> Activation {
+        let settings = data.map("activation").cloned().unwrap_or_default();
+        let category = fold(trim(self.category));
         let is_in = |key, always: &[&str]| {
             always.contains(&category.as_str())
                 || terms(&settings, key).any(|term| term == category)
         };
-        let request = fold(output.request);
+        let request = fold(self.request);
         let is_marked = |key, defaults: [&str; 2]| match settings.get(key) {
             Some(_) => terms(&settings, key).any(|marker| has_marker(&request, &marker)),
             None => defaults.iter().any(|marker| has_marker(&request, marker)),
         };
         match settings.text("mode") {
-            _ if output.is_exact => Activation::ExactOutput,
+            _ if self.is_exact => Activation::ExactOutput,
             Some("off") => Activation::Off,
             _ if is_in("exclude", &FOR_MACHINES) => Activation::Excluded,
             _ if is_marked("off_markers", ["@no-voice", "voice:off"]) => Activation::OffMarker,
             Some("always") => Activation::Always,
-            _ if output.is_selected || is_marked("on_markers", ["@voice", "voice:on"]) => {
+            _ if self.is_selected || is_marked("on_markers", ["@voice", "voice:on"]) => {
                 Activation::Selected
             }
             Some("explicit") => Activation::NotSelected,

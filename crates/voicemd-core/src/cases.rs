@@ -42,16 +42,19 @@ impl Contract {
         }
         let run = |case: &Map| {
             let id = case.text("id").unwrap_or_default();
-            let outcome = match responses.get(id).map(String::as_str).or(case.text("response")) {
-                None => Outcome::Skipped,
-                Some(response) => match self.failures(case, response)? {
-                    failures if failures.is_empty() => Outcome::Passed,
-                    failures => Outcome::Failed(failures),
-                },
-            };
+            let outcome = self.run_test(case, responses.get(id).map(String::as_str))?;
             Ok(CaseResult { id: id.to_owned(), outcome })
         };
         self.data().enabled("tests").map(run).collect()
+    }
+
+    /// Runs one test, which may be another contract's, on `response` or else on its own.
+    pub fn run_test(&self, case: &Map, response: Option<&str>) -> Result<Outcome, Error> {
+        let Some(response) = response.or(case.text("response")) else {
+            return Ok(Outcome::Skipped);
+        };
+        let failures = self.failures(case, response)?;
+        Ok(if failures.is_empty() { Outcome::Passed } else { Outcome::Failed(failures) })
     }
 
     fn failures(&self, case: &Map, response: &str) -> Result<Vec<String>, Error> {

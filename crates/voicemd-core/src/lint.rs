@@ -7,6 +7,7 @@ use aho_corasick::AhoCorasick;
 use crate::limits::{MAX_PATTERN_INPUT_CHARS, MAX_PATTERN_WORK};
 use crate::normalize::count;
 use crate::pattern::Pattern;
+use crate::pattern::contrast::{self, Contrast};
 use crate::text::{count_words, is_space, trim};
 use crate::{Map, Text, Value};
 
@@ -77,10 +78,7 @@ impl Linter {
     /// `data` must have passed validation.
     pub(crate) fn new(data: &Map) -> Self {
         let is_banned = |key| {
-            let policy = data.map("formatting").and_then(|formatting| formatting.get(key));
-            policy.is_some_and(|it| {
-                it.value == Value::Bool(false) || matches!(it.as_text(), Some("never" | "none"))
-            })
+            data.map("formatting").and_then(|it| it.get(key)).is_some_and(|it| Self::is_ban(it))
         };
         let limit = |key| count(data.map("response")?, key);
         let forbidden =
@@ -95,6 +93,22 @@ impl Linter {
             rules: data.enabled("rules").filter_map(Rule::new).collect(),
         };
         Self { checks, phrases: OnceLock::new() }
+    }
+
+    /// Whether this value of `formatting.emoji` or `formatting.tables` is one that a linter enforces.
+    pub fn is_ban(policy: &Value) -> bool {
+        *policy == Value::Bool(false) || matches!(policy.as_text(), Some("never" | "none"))
+    }
+
+    /// A text that the pattern of the rule `strict` rejects, and that of `lenient` does not. A rule
+    /// without a usable pattern rejects nothing.
+    pub fn contrast(strict: &Map, lenient: Option<&Map>) -> Contrast {
+        let Some(strict) = Rule::new(strict) else { return Contrast::Impossible };
+        let lenient = lenient.and_then(Rule::new);
+        contrast::search(
+            (&strict.pattern, strict.must_match),
+            lenient.as_ref().map(|it| (&it.pattern, it.must_match)),
+        )
     }
 
     /// Everything wrong with `text`.

@@ -4,25 +4,14 @@
 use std::sync::Arc;
 
 use crate::diagnostic::Problem;
-use crate::limits::MAX_SAFE_INTEGER;
 use crate::{Axis, Map, Node, Value};
 
 pub(crate) const LANGUAGE_ALIAS: &str = "default_language";
 const COUNTS: [(&str, &str); 3] =
     [("response", "max_words"), ("response", "max_sentences"), ("runtime", "max_prompt_chars")];
 
-/// The value as a count: a whole number from zero to the largest safe integer.
-pub(crate) fn as_count(value: &Value) -> Option<u64> {
-    let whole = match *value {
-        Value::Int(number) => number,
-        Value::Float(number) if number.fract() == 0.0 => number as i64,
-        _ => return None,
-    };
-    (0..=MAX_SAFE_INTEGER).contains(&whole).then_some(whole as u64)
-}
-
 pub(crate) fn count(map: &Map, key: &str) -> Option<u64> {
-    as_count(map.get(key)?)
+    map.get(key)?.as_count()
 }
 
 /// The contract itself and every overlay in it, however deep.
@@ -128,7 +117,7 @@ fn has_float_count(scope: &Map) -> bool {
 fn round_counts(scope: &mut Map) {
     let round = |map: Option<&mut Map>, key| {
         if let Some(node) = map.and_then(|map| map.get_mut(key))
-            && let Some(count) = as_count(node)
+            && let Some(count) = node.as_count()
         {
             node.value = Value::Int(count as i64);
         }

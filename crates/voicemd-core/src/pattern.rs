@@ -3,6 +3,8 @@
 //! Without repetition or alternation, a pattern is a fixed row of one-character tests. A regex
 //! engine would accept more, and read `$` and classes differently from the reference.
 
+pub(crate) mod contrast;
+
 use std::iter::Peekable;
 use std::ops::Range;
 use std::str::Bytes;

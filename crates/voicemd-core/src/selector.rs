@@ -89,7 +89,7 @@ impl Selector {
     }
 
     /// The selector that a contract test runs under.
-    pub(crate) fn of_case(case: &Map) -> Self {
+    pub fn of_case(case: &Map) -> Self {
         Axis::ALL
             .into_iter()
             .fold(Self::default(), |all, axis| all.with(axis, case.text(axis.key())))

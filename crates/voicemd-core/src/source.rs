@@ -45,6 +45,19 @@ pub struct Source {
 
 impl Source {
     pub(crate) fn new(path: PathBuf, content: Content) -> Self {
+        Self::read(path, content, frontmatter::split)
+    }
+
+    /// A file that is all YAML, under the rules and limits of frontmatter.
+    pub fn from_yaml(path: PathBuf, content: Content) -> Self {
+        Self::read(path, content, |text, _, _| Parts { yaml: 0..text.len(), body: 0..0 })
+    }
+
+    fn read(
+        path: PathBuf,
+        content: Content,
+        split: fn(&str, SourceId, &mut Vec<Problem>) -> Parts,
+    ) -> Self {
         let id = SourceId::of(&path);
         let mut faults = Vec::new();
         let (size, text) = match content {
@@ -58,7 +71,7 @@ impl Source {
                 (0, String::new())
             }
         };
-        let parts = frontmatter::split(&text, id, &mut faults);
+        let parts = split(&text, id, &mut faults);
         Self {
             id,
             path,
@@ -117,8 +130,18 @@ impl Source {
     }
 
     /// Errors and warnings from reading this file alone.
-    pub(crate) fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
+    pub fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
         self.faults.iter().chain(&self.parsed().problems).map(|problem| self.place(problem.clone()))
+    }
+
+    /// An error at one of this file's values.
+    pub fn error_at(
+        &self,
+        origin: Origin,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Diagnostic {
+        self.place(Problem::error(origin, message, help))
     }
 
     pub(crate) fn repeated_ids(&self) -> &[Problem] {
@@ -148,7 +171,8 @@ impl Source {
     }
 
     fn parsed(&self) -> &yaml::Parsed {
-        self.parsed.get_or_init(|| yaml::parse(self.frontmatter(), self.id))
+        let first_line = if self.parts.yaml.start == 0 { 1 } else { 2 };
+        self.parsed.get_or_init(|| yaml::parse(self.frontmatter(), self.id, first_line))
     }
 }
 

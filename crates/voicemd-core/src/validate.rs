@@ -9,6 +9,7 @@ mod rules;
 
 use foldhash::HashSet;
 
+pub use authority::capability;
 pub(crate) use ids::repeated_ids;
 pub use level::Level;
 

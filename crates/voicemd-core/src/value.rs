@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use smol_str::SmolStr;
 
+use crate::limits::MAX_SAFE_INTEGER;
 use crate::source::SourceId;
 
 /// An immutable string that is cheap to clone.
@@ -120,6 +121,16 @@ impl Value {
     /// The mapping, if this is one.
     pub fn as_map(&self) -> Option<&Map> {
         if let Self::Map(map) = self { Some(map) } else { None }
+    }
+
+    /// The number, if this is a whole one from zero to the largest safe integer.
+    pub fn as_count(&self) -> Option<u64> {
+        let whole = match *self {
+            Self::Int(number) => number,
+            Self::Float(number) if number.fract() == 0.0 => number as i64,
+            _ => return None,
+        };
+        (0..=MAX_SAFE_INTEGER).contains(&whole).then_some(whole as u64)
     }
 
     /// Whether this is `null`.
@@ -253,16 +264,18 @@ impl Map {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(crate) fn is_true(&self, key: &str) -> bool {
+    /// Whether `key` is `true`.
+    pub fn is_true(&self, key: &str) -> bool {
         self.get(key).is_some_and(|node| node.value == Value::Bool(true))
     }
 
-    pub(crate) fn texts(&self, key: &str) -> impl Iterator<Item = &str> + use<'_> {
+    /// The strings in the list under `key`.
+    pub fn texts(&self, key: &str) -> impl Iterator<Item = &str> + use<'_> {
         self.items(key).iter().filter_map(|item| item.as_text())
     }
 
     /// The mappings in the list under `key` that are not switched off.
-    pub(crate) fn enabled(&self, key: &str) -> impl Iterator<Item = &Map> + use<'_> {
+    pub fn enabled(&self, key: &str) -> impl Iterator<Item = &Map> + use<'_> {
         self.items(key).iter().filter(|item| !item.is_disabled()).filter_map(|item| item.as_map())
     }
 

@@ -6,6 +6,7 @@
 
 mod commit_tree;
 mod error;
+mod history;
 mod index_tree;
 mod lfs;
 mod objects;
@@ -16,5 +17,7 @@ mod snapshot;
 mod work_tree;
 
 pub use error::Error;
-pub use repository::Repository;
+pub use history::{Commit, History};
+pub use path::{matches_glob, shell_word};
+pub use repository::{Repository, Sides};
 pub use snapshot::{CommitId, Snapshot};

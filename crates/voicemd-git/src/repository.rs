@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::objects::Objects;
-use crate::revision::{Revisions, Sides};
-use crate::{Error, Snapshot};
+use crate::revision::{Revisions, Span};
+use crate::{Error, History, Snapshot};
 
 /// A Git repository, opened for reading.
 pub struct Repository {
@@ -68,25 +68,57 @@ impl Repository {
             .ok_or(Error::OutsidePath(full))
     }
 
-    /// The base and the head that `git diff` would compare for these arguments.
-    pub fn sides(&self, revisions: &[String], staged: bool) -> Result<(Snapshot, Snapshot), Error> {
-        let objects = Arc::new(Objects::new(&self.repository, self.quarantine.as_deref())?);
-        let resolver = Revisions::new(&self.repository, &objects);
-        let top = || self.top.as_deref().ok_or(Error::Bare);
-        Ok(match resolver.sides(revisions)? {
-            Sides::Two(..) if staged => return Err(Error::NotAPair),
-            Sides::Two(base, head) => {
-                (Snapshot::commit(base, &objects), Snapshot::commit(head, &objects))
-            }
-            Sides::One(base) => {
-                let head = match top()? {
-                    _ if staged => Snapshot::index(&self.repository, &objects)?,
-                    top => Snapshot::work_tree(&self.repository, top, &objects)?,
-                };
-                (Snapshot::commit(base, &objects), head)
-            }
-        })
+    /// The top of the work tree.
+    pub fn top(&self) -> Result<&Path, Error> {
+        self.top.as_deref().ok_or(Error::Bare)
     }
+
+    /// What `git diff` would compare for these arguments.
+    pub fn sides(&self, revisions: &[String], staged: bool) -> Result<Sides, Error> {
+        let objects = self.objects()?;
+        let commit = |revision| Snapshot::commit(revision, &objects);
+        let (base, head, target) = match Revisions::new(&self.repository, &objects)
+            .sides(revisions)?
+        {
+            Span::One(base) if staged => {
+                (base, self.top().and_then(|_| Snapshot::index(&self.repository, &objects))?, None)
+            }
+            Span::One(base) => {
+                (base, Snapshot::work_tree(&self.repository, self.top()?, &objects)?, None)
+            }
+            _ if staged => return Err(Error::NotAPair),
+            Span::Two(base, head) => (base, commit(head), None),
+            Span::Fork(base, head, target) => (base, commit(head), Some(commit(target))),
+        };
+        Ok(Sides { base: commit(base), head, target })
+    }
+
+    /// The commits from `revision` back, along first parents or along all.
+    pub fn history(&self, revision: &str, all_parents: bool) -> Result<History, Error> {
+        let objects = self.objects()?;
+        let revisions = Revisions::new(&self.repository, &objects);
+        History::new(
+            revisions.commit(revision)?,
+            revisions.shallow_edge(),
+            all_parents,
+            objects.clone(),
+        )
+    }
+
+    fn objects(&self) -> Result<Arc<Objects>, Error> {
+        Ok(Arc::new(Objects::new(&self.repository, self.quarantine.as_deref())?))
+    }
+}
+
+/// The sides of a comparison.
+#[non_exhaustive]
+pub struct Sides {
+    /// The older.
+    pub base: Snapshot,
+    /// The newer.
+    pub head: Snapshot,
+    /// For `A...B`, where the base is the merge base, the tip of A.
+    pub target: Option<Snapshot>,
 }
 
 fn real(path: &Path) -> PathBuf {

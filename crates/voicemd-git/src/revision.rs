@@ -17,10 +17,12 @@ pub(crate) struct Revision {
     pub(crate) tree: ObjectId,
 }
 
-pub(crate) enum Sides {
+pub(crate) enum Span {
     /// The base; the head is the work tree or the index.
     One(Revision),
     Two(Revision, Revision),
+    /// The merge base, the head, and the tip that the head would be merged into.
+    Fork(Revision, Revision, Revision),
 }
 
 pub(crate) struct Revisions<'a> {
@@ -33,24 +35,32 @@ impl<'a> Revisions<'a> {
         Self { repository, objects }
     }
 
-    pub(crate) fn sides(&self, arguments: &[String]) -> Result<Sides, Error> {
+    pub(crate) fn sides(&self, arguments: &[String]) -> Result<Span, Error> {
         let or_head = |name: &str| self.resolve(if name.is_empty() { "HEAD" } else { name });
         match arguments {
-            [] => Ok(Sides::One(self.head()?)),
+            [] => Ok(Span::One(self.head()?)),
             [path] if path.starts_with("../") => Err(Error::PathAsRevision(path.clone())),
             [range] => Ok(if let Some((base, head)) = range.split_once("...") {
-                let head = or_head(head)?;
-                Sides::Two(self.merge_base(&or_head(base)?, &head)?, head)
+                let (target, head) = (or_head(base)?, or_head(head)?);
+                Span::Fork(self.merge_base(&target, &head)?, head, target)
             } else if let Some((base, head)) = range.split_once("..") {
-                Sides::Two(or_head(base)?, or_head(head)?)
+                Span::Two(or_head(base)?, or_head(head)?)
             } else if let Some(commit) = range.strip_suffix("^!") {
-                Sides::Two(self.resolve(&format!("{commit}^"))?, self.resolve(commit)?)
+                Span::Two(self.resolve(&format!("{commit}^"))?, self.resolve(commit)?)
             } else {
-                Sides::One(self.resolve(range)?)
+                Span::One(self.resolve(range)?)
             }),
-            [base, head] => Ok(Sides::Two(self.resolve(base)?, self.resolve(head)?)),
+            [base, head] => Ok(Span::Two(self.resolve(base)?, self.resolve(head)?)),
             _ => Err(Error::NotAPair),
         }
+    }
+
+    pub(crate) fn commit(&self, name: &str) -> Result<ObjectId, Error> {
+        let not_one = || Error::UnknownRevision {
+            revision: name.to_owned(),
+            cause: "it is not a commit".into(),
+        };
+        self.resolve(name)?.commit.ok_or_else(not_one)
     }
 
     /// Before the first commit, HEAD stands for the empty tree, as it does to `git diff --staged`.
@@ -198,7 +208,7 @@ impl<'a> Revisions<'a> {
     }
 
     /// The commits whose parents a shallow clone left out.
-    fn shallow_edge(&self) -> Vec<ObjectId> {
+    pub(crate) fn shallow_edge(&self) -> Vec<ObjectId> {
         let commits = self.repository.shallow_commits().ok().flatten();
         commits.map(|commits| commits.iter().copied().collect()).unwrap_or_default()
     }

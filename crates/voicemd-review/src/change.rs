@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use voicemd_core::{Axis, Sha256, Source, Value};
 
+use crate::compare::delta::KeyPath;
+use crate::prose::words::weighty_words;
 use crate::report::name_of;
+use crate::{Direction, Note, Rule, Standing, Witness};
 
 /// One difference. The same change may reach many contexts.
 #[derive(Clone, Debug)]
@@ -17,6 +20,8 @@ pub struct Change {
     pub kind: Kind,
     /// Which way it moves the policy.
     pub direction: Direction,
+    /// The rule that says so.
+    pub rule: &'static Rule,
     /// The key path in the selected contract, or `body > Heading > Subheading`.
     pub path: String,
     /// The value, item or text at the base.
@@ -29,6 +34,16 @@ pub struct Change {
     pub cause: Cause,
     /// Who inherits the edit, but does not feel it.
     pub masked_by: Vec<Mask>,
+    /// Proof, where the linter enforces what changed.
+    pub witness: Option<Witness>,
+    /// Numbers and words of obligation that came into prose or left it. It is only a hint.
+    pub hint: Vec<String>,
+    /// The notes of review.yaml that apply.
+    pub notes: Vec<Note>,
+    /// What the gate makes of it.
+    pub standing: Standing,
+    /// The path, step by step; empty for prose.
+    pub(crate) steps: KeyPath,
 }
 
 /// The identity of a change. It survives a rebase.
@@ -45,7 +60,7 @@ impl fmt::Display for ChangeId {
 #[derive(Clone, Debug)]
 pub(crate) struct Draft {
     pub(crate) kind: Kind,
-    pub(crate) direction: Direction,
+    pub(crate) rule: &'static Rule,
     pub(crate) path: String,
     pub(crate) before: Option<Value>,
     pub(crate) after: Option<Value>,
@@ -55,13 +70,38 @@ pub(crate) struct Draft {
 
 impl From<Draft> for Change {
     fn from(draft: Draft) -> Self {
-        let Draft { kind, direction, path, before, after, source, cause } = draft;
+        let Draft { kind, rule, path, before, after, source, cause } = draft;
+        let direction = rule.direction;
         let overlay = cause.overlay.as_ref().map(|(axis, name)| (axis.key(), name));
         let mut content =
             serde_json::json!([kind, direction, path, before, after, cause.place.file, overlay]);
         content.sort_all_objects();
         let id = ChangeId(Sha256::of(content.to_string()));
-        Self { id, kind, direction, path, before, after, source, cause, masked_by: Vec::new() }
+        let texts =
+            [&before, &after].map(|it| it.as_ref().and_then(Value::as_text).unwrap_or_default());
+        let hint = if kind.is_prose() && kind != Kind::ProseMoved {
+            weighty_words(texts)
+        } else {
+            Vec::new()
+        };
+        let (masked_by, witness, notes, standing, steps) = Default::default();
+        Self {
+            id,
+            kind,
+            direction,
+            rule,
+            path,
+            before,
+            after,
+            source,
+            cause,
+            masked_by,
+            witness,
+            hint,
+            notes,
+            standing,
+            steps,
+        }
     }
 }
 
@@ -106,6 +146,10 @@ pub enum Kind {
     SelectorRemoved,
     /// No contract applies any more.
     ContractRemoved,
+    /// The prompt budget now cuts this text, which used to reach the model.
+    PromptCut,
+    /// The prompt budget no longer cuts this text.
+    PromptRestored,
 }
 
 impl Kind {
@@ -114,26 +158,6 @@ impl Kind {
         use Kind::*;
         matches!(self, ProseAdded | ProseRemoved | ProseChanged | ProseMoved | ProseRewrapped)
             || matches!(self, SectionAdded | SectionRemoved | SectionMoved | SectionRenamed)
-    }
-}
-
-/// Which way a change moves the policy. The order is that of importance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Direction {
-    /// It matters, but has no order.
-    Altered,
-    /// It has no effect on meaning.
-    Cosmetic,
-}
-
-impl fmt::Display for Direction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Altered => "altered",
-            Self::Cosmetic => "cosmetic",
-        })
     }
 }
 
@@ -184,9 +208,18 @@ pub struct Cause {
 }
 
 impl Cause {
+    /// The overlay as a key path: `surfaces.spoken`.
+    pub(crate) fn overlay_path(&self) -> Option<String> {
+        self.overlay.as_ref().map(overlay_path)
+    }
+
     pub(crate) fn edit(place: Place, side: Side) -> Self {
         Self { place, side, overlay: None, mechanism: Mechanism::Edited }
     }
+}
+
+pub(crate) fn overlay_path((axis, name): &(Axis, String)) -> String {
+    format!("{}.{name}", axis.section())
 }
 
 /// How an edit has its effect.
@@ -217,6 +250,8 @@ pub enum Mechanism {
     FrontmatterLost,
     /// The selector now picks other overlays.
     Rebound,
+    /// The prompt is cut at `runtime.max_prompt_chars`.
+    Budget,
 }
 
 impl Change {
@@ -228,6 +263,12 @@ impl Change {
             None => file.clone(),
         };
         Some(match &self.cause.mechanism {
+            Mechanism::Edited | Mechanism::Overrides(_)
+                if self.path == "activation.mode" && self.after == Some("off".into()) =>
+            {
+                "with this mode the contract applies to nothing, so no reply is held to it"
+                    .to_owned()
+            }
             Mechanism::Edited => return None,
             Mechanism::Overrides(below) => format!("{holder} now overrides the value from {below}"),
             Mechanism::Nulled => format!("`null` in {holder} deletes what {} sets", self.source),
@@ -252,6 +293,11 @@ impl Change {
             Mechanism::FrontmatterLost => {
                 format!("{file} no longer opens with `---`, so it has no settings and is all prose")
             }
+            Mechanism::Budget if self.cause.side == Side::Head => {
+                "the prompt is cut at its budget, so this text no longer reaches the model"
+                    .to_owned()
+            }
+            Mechanism::Budget => "the prompt's budget used to cut this text off".to_owned(),
             Mechanism::Rebound if self.cause.side == Side::Head => {
                 format!("{holder} is now selected")
             }

@@ -1,24 +1,28 @@
 //! Compares one contract with its other self, context by context.
 
+mod broken_tests;
+mod budget;
 mod cause;
 mod combinations;
-mod delta;
+pub(crate) mod delta;
 mod lineage;
 mod masks;
-mod mention;
+pub(crate) mod mention;
 mod settings;
 mod state;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use voicemd_core::{Contract, Diagnostic, Map, Selector, Sha256, TreeError};
+use voicemd_core::{Context, Contract, Diagnostic, Map, Selector, Sha256, TreeError};
 
 pub(crate) use masks::EditKey;
 
+use crate::direction::{self, Case, Contrasts};
 use crate::prose::ProseDiffer;
 use crate::scope::{Both, Pair, Trees};
-use crate::{Change, ChangeId, Kind, Mask, Status};
+use crate::{BrokenTest, Change, ChangeId, Kind, Mask, Side, Status};
 use lineage::Lineage;
 use masks::FileEdits;
 use state::State;
@@ -26,10 +30,11 @@ use state::State;
 /// What the comparisons of one review share. It may be used from several threads.
 pub(crate) struct Comparer<'a> {
     trees: Trees<'a>,
-    /// Empty to compare every selector.
-    asked: &'a Selector,
+    /// `None` to compare every selector.
+    asked: Option<&'a Selector>,
     prose: ProseDiffer,
     file_edits: FileEdits,
+    contrasts: Contrasts,
 }
 
 /// All that one contract adds to the report.
@@ -38,6 +43,7 @@ pub(crate) struct Outcome {
     pub(crate) contexts: Vec<Listed>,
     pub(crate) masks: Vec<(Arc<EditKey>, Mask)>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) broken_tests: Vec<BrokenTest>,
 }
 
 /// A context that differs.
@@ -49,8 +55,14 @@ pub(crate) struct Listed {
 }
 
 impl<'a> Comparer<'a> {
-    pub(crate) fn new(trees: Trees<'a>, asked: &'a Selector) -> Self {
-        Self { trees, asked, prose: ProseDiffer::default(), file_edits: FileEdits::default() }
+    pub(crate) fn new(trees: Trees<'a>, asked: Option<&'a Selector>) -> Self {
+        Self {
+            trees,
+            asked,
+            prose: ProseDiffer::default(),
+            file_edits: FileEdits::default(),
+            contrasts: Contrasts::default(),
+        }
     }
 
     /// Compares a contract whose sources differ.
@@ -61,11 +73,11 @@ impl<'a> Comparer<'a> {
         outcome.diagnostics.extend(warnings.filter(|it| !it.is_error()).cloned());
 
         let selectors = self.selectors(contracts);
-        if selectors.is_empty() {
+        if let Some(asked) = self.asked.filter(|_| selectors.is_empty()) {
             outcome.diagnostics.extend(contracts.head.and_then(|head| {
                 invalid_elsewhere(
                     head.errors(),
-                    &format!("is invalid, but not listed: it has no {}", self.asked),
+                    &format!("is invalid, but not listed: it has no {asked}"),
                 )
             }));
             return Ok(outcome);
@@ -82,20 +94,26 @@ impl<'a> Comparer<'a> {
             None => Vec::new(),
         };
         everywhere.extend(settings::unreadable(&lineage).into_iter().map(Arc::new));
-        let comparison =
-            Comparison { file_edits: &self.file_edits, contracts, baseline, lineage, everywhere };
+        let comparison = Comparison {
+            file_edits: &self.file_edits,
+            contrasts: &self.contrasts,
+            contracts,
+            baseline,
+            lineage,
+            everywhere,
+        };
 
         for selector in &selectors {
             let listed = comparison.context(selector, &mut outcome);
             outcome.contexts.extend(listed);
         }
-        if let (true, Some(base), Some(head)) =
-            (self.asked.is_empty(), baseline.base, baseline.head)
+        if let (true, Some(base), Some(head)) = (self.asked.is_none(), baseline.base, baseline.head)
             && head.errors().is_empty()
             && base.errors().is_empty()
         {
             comparison.combinations(Both { base, head }, &selectors, &mut outcome);
         }
+        outcome.broken_tests = broken_tests::find(contracts, self.asked);
         let warnings = contracts.head.map(|head| new_warnings(head, &outcome.contexts));
         outcome.diagnostics.extend(warnings.into_iter().flatten());
         Ok(outcome)
@@ -103,23 +121,22 @@ impl<'a> Comparer<'a> {
 
     /// A warning if a contract that has not changed is invalid.
     pub(crate) fn check_unchanged(&self, contract: &Contract) -> Option<Diagnostic> {
-        let selector =
-            if contract.defines(self.asked) { self.asked.clone() } else { Selector::default() };
+        let selector = self.asked.filter(|it| contract.defines(it)).cloned().unwrap_or_default();
         let State::Invalid(.., errors) = State::of(Some(contract), &selector) else { return None };
         invalid_elsewhere(&errors, "was invalid before, and has not changed")
     }
 
     fn selectors(&self, contracts: Both<Option<&Contract>>) -> Vec<Selector> {
-        let present = [contracts.head, contracts.base].into_iter().flatten();
-        if self.asked.is_empty() {
-            let mut seen = HashSet::default();
-            return present
-                .flat_map(Contract::selectors)
-                .filter(|it| seen.insert(it.clone()))
-                .collect();
+        let mut present = [contracts.head, contracts.base].into_iter().flatten();
+        let mut seen = HashSet::default();
+        match self.asked {
+            Some(asked) => {
+                Vec::from_iter(present.any(|it| may_define(it, asked)).then(|| asked.clone()))
+            }
+            None => {
+                present.flat_map(Contract::selectors).filter(|it| seen.insert(it.clone())).collect()
+            }
         }
-        let mut present = present;
-        Vec::from_iter(present.any(|it| may_define(it, self.asked)).then(|| self.asked.clone()))
     }
 }
 
@@ -156,6 +173,7 @@ fn invalid_elsewhere(errors: &[Diagnostic], why_unlisted: &str) -> Option<Diagno
 
 struct Comparison<'a> {
     file_edits: &'a FileEdits,
+    contrasts: &'a Contrasts,
     contracts: Both<Option<&'a Contract>>,
     /// The same, but with what a new contract would have inherited in place of its absent base.
     baseline: Both<Option<&'a Contract>>,
@@ -199,9 +217,8 @@ impl Comparison<'_> {
         let is_defined = self.baseline.base.is_some_and(|base| may_define(base, selector));
         let stand_in =
             self.baseline.base.filter(|_| !is_defined || states.base.selection().is_none());
-        let stand_in = stand_in.map(|base| {
-            base.preview(&if is_defined { selector.clone() } else { Selector::default() })
-        });
+        let baseline_selector = if is_defined { selector.clone() } else { Selector::default() };
+        let stand_in = stand_in.map(|base| base.preview(&baseline_selector));
         let selections = Both {
             base: stand_in.as_ref().or(states.base.selection()),
             head: states.head.selection(),
@@ -219,9 +236,42 @@ impl Comparison<'_> {
             deltas.extend(settings::bindings(views));
         }
         self.note_masks(views.head, &deltas, outcome);
-        let changes =
-            deltas.iter().filter_map(|delta| settings::change(delta, views, &self.lineage));
-        changes.map(Arc::new).chain(self.everywhere.iter().cloned()).collect()
+        // A new context has no prompt at the base, so it is held against the one that it would have had.
+        let would_be = self
+            .baseline
+            .base
+            .filter(|_| stand_in.is_some())
+            .and_then(|base| base.select(&baseline_selector).ok());
+        let contexts =
+            Both { base: would_be.as_ref().or(states.base.context()), head: states.head.context() };
+        let contexts = contexts.base.zip(contexts.head).map(|(base, head)| Both { base, head });
+        let cut = contexts.map(budget::cut).unwrap_or_default();
+        let linters = OnceCell::new();
+        let mut changes = Vec::new();
+        for delta in &deltas {
+            let case = Case { delta, all: &deltas, data, cut: &cut, contrasts: self.contrasts };
+            for rule in direction::judge(&case) {
+                let linters = || {
+                    contexts.map(|both| linters.get_or_init(|| both.map(Context::linter)).as_ref())
+                };
+                let witness = direction::witness(&case, rule, linters);
+                changes.extend(
+                    settings::change(delta, rule, views, &self.lineage)
+                        .map(|it| Change { witness, ..it }),
+                );
+            }
+        }
+        let sides = Both { base: Side::Base, head: Side::Head }
+            .zip(cut.as_ref())
+            .zip(self.baseline.zip(data));
+        for ((side, text), (contract, data)) in sides.each() {
+            changes.extend(
+                text.as_ref()
+                    .zip(contract)
+                    .and_then(|(text, it)| settings::budget(text, side, it, data)),
+            );
+        }
+        changes.into_iter().map(Arc::new).chain(self.everywhere.iter().cloned()).collect()
     }
 
     fn note_masks(&self, head: cause::View<'_>, felt: &[delta::Delta], outcome: &mut Outcome) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use voicemd_core::{Axis, Selector, TreeError};
+use voicemd_core::{Axis, Diagnostic, Selector, TreeError};
 
 use crate::report::name_of;
 
@@ -47,6 +47,46 @@ pub enum Error {
         known: BTreeSet<(Axis, String)>,
     },
 
+    /// The review.yaml that sets the gate is invalid.
+    #[error("{0}")]
+    BadPolicy(Box<Diagnostic>),
+
+    /// A line of the replies to replay cannot be used.
+    #[error("cannot replay line {line} of the replies: {cause}")]
+    #[non_exhaustive]
+    BadReply {
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong with it.
+        cause: String,
+    },
+
+    /// The start of an id does not name one change.
+    #[error("`{prefix}` is the start of {matches} ids among these changes, and must name just one")]
+    #[non_exhaustive]
+    UnknownChange {
+        /// What was given.
+        prefix: String,
+        /// How many ids start with it.
+        matches: usize,
+    },
+
+    /// An approval would be beyond the limits on YAML.
+    #[error("the approval would be too large to read back")]
+    ApprovalTooLarge,
+
+    /// A key path names nothing that any source sets.
+    #[error("no source sets `{0}` in this context")]
+    UnknownKey(String),
+
+    /// A contract was refused.
+    #[error(transparent)]
+    Contract(#[from] voicemd_core::Error),
+
+    /// The history could not be read.
+    #[error(transparent)]
+    Git(#[from] voicemd_git::Error),
+
     /// The tree is beyond a limit; the text says which.
     #[error("the tree has {0}")]
     TooLarge(String),
@@ -86,6 +126,13 @@ impl Error {
                     Axis::ALL.into_iter().filter_map(list).collect::<Vec<_>>().join("; ")
                 )
             }
+            Self::BadPolicy(diagnostic) => format!("{}; the file is read from the base, so mend it there", diagnostic.help),
+            Self::BadReply { .. } => r#"write one UTF-8 object a line, such as {"id": "1", "response": "Hello."}"#.into(),
+            Self::UnknownChange { .. } => "give at least four characters of an id that `voicemd diff` shows for the same base".into(),
+            Self::ApprovalTooLarge => "approve fewer changes at a time, or one folder at a time with `--start DIR`".into(),
+            Self::UnknownKey(_) => "write it as `response.max_words` or `rules[ID].severity`; `voicemd blame` lists the keys".into(),
+            Self::Contract(_) => "`voicemd validate` says what is wrong".into(),
+            Self::Git(error) => error.help(),
             Self::TooLarge(_) => "review one part at a time, with `--start DIR`".into(),
         }
     }

@@ -18,15 +18,23 @@
 mod align;
 mod change;
 mod compare;
+mod direction;
 mod error;
+mod gate;
+mod history;
 mod prose;
 pub mod render;
+mod replay;
 mod report;
 mod review;
 mod scope;
 
-pub use change::{Cause, Change, ChangeId, Direction, Kind, Mask, Mechanism, Place, Side};
+pub use change::{Cause, Change, ChangeId, Kind, Mask, Mechanism, Place, Side};
+pub use direction::{Direction, Rule, Witness};
 pub use error::Error;
-pub use report::{ContextDiff, Move, Notice, Report, Revision, Status};
+pub use gate::{Approval, Assessment, FailOn, Note, Standing};
+pub use history::{Blame, Explanation, Log, LogEntry, Setting, Statement, blame, explain, log};
+pub use replay::{Example, Replay, Replies};
+pub use report::{BrokenTest, ContextDiff, Move, Notice, Report, Revision, Status};
 pub use review::{Request, Version, diff};
 pub use scope::stray_files;

@@ -12,9 +12,10 @@ use voicemd_core::{Contract, Source, Value};
 
 use crate::align::{Fingerprint, Matching};
 use crate::change::Draft;
+use crate::direction::rules;
 use crate::report::name_of;
 use crate::scope::Both;
-use crate::{Cause, Change, Direction, Kind, Mechanism, Place, Side};
+use crate::{Cause, Change, Kind, Mechanism, Place, Rule, Side};
 use document::Document;
 use edits::Edit;
 
@@ -92,11 +93,7 @@ impl ProseDiffer {
                 let place = Place::new(source?, first_line + edit.line);
                 let change = Change::from(Draft {
                     kind: edit.kind,
-                    direction: if edit.is_cosmetic {
-                        Direction::Cosmetic
-                    } else {
-                        Direction::Altered
-                    },
+                    rule: rule_for(&edit),
                     path: edit.path.clone(),
                     before: edit.before.as_deref().map(Value::from),
                     after: edit.after.as_deref().map(Value::from),
@@ -108,6 +105,20 @@ impl ProseDiffer {
             edits::between(documents.as_ref()).into_iter().filter_map(change).collect()
         });
         slot
+    }
+}
+
+fn rule_for(edit: &Edit) -> &'static Rule {
+    match edit.kind {
+        _ if edit.is_cosmetic => &rules::LAYOUT,
+        Kind::ProseRemoved => &rules::PROSE_DELETED,
+        // A heading whose text has all moved elsewhere takes no guidance with it.
+        Kind::SectionRemoved
+            if edit.before.as_deref().is_some_and(|text| document::blocks(text).len() > 1) =>
+        {
+            &rules::PROSE_DELETED
+        }
+        _ => &rules::PROSE_REWORDED,
     }
 }
 
@@ -151,10 +162,10 @@ fn join_moves_between_files(found: Vec<(&Edit, Arc<Change>)>) -> Vec<Arc<Change>
         let is_section = change.kind == Kind::SectionAdded;
         Arc::new(Change::from(Draft {
             kind: if is_section { Kind::SectionMoved } else { Kind::ProseMoved },
-            direction: if is_section || old.path == change.path {
-                Direction::Cosmetic
+            rule: if is_section || old.path == change.path {
+                &rules::LAYOUT
             } else {
-                Direction::Altered
+                &rules::PROSE_REWORDED
             },
             path: change.path.clone(),
             before: Some(format!("{} in {}", old.path, old.source.file).as_str().into()),
@@ -192,7 +203,7 @@ fn reordered_files(
     let place = place.unwrap_or_else(|| Place::new(last, last.body_line()));
     Some(Change::from(Draft {
         kind: Kind::Reordered,
-        direction: Direction::Altered,
+        rule: &rules::PROSE_REWORDED,
         path: "body".to_owned(),
         before: Some(order.base.as_str().into()),
         after: Some(order.head.as_str().into()),

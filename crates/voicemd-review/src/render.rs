@@ -1,10 +1,14 @@
 //! A report in each output format.
 
+mod annotations;
 mod json;
+mod markdown;
 mod phrase;
 mod printable;
 mod text;
 
-pub use json::json;
+pub use annotations::{github, sarif};
+pub use json::{json, versioned};
+pub use markdown::markdown;
 pub use printable::printable;
-pub use text::{TextOptions, text};
+pub use text::{TextOptions, blame_text, explanation_text, log_text, text};

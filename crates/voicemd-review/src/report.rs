@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use voicemd_core::{Diagnostic, Selector, Sha256};
 
-use crate::Change;
+use crate::{Change, FailOn, Place, Replay};
 
 /// What differs between two sides.
 #[derive(Clone, Debug)]
@@ -26,14 +26,28 @@ pub struct Report {
     pub changes: Vec<Change>,
     /// Contracts that have only moved.
     pub moves: Vec<Move>,
+    /// Tests of the base that the head would fail.
+    pub broken_tests: Vec<BrokenTest>,
     /// Why the invalid contexts are invalid, then warnings.
     pub notices: Vec<Notice>,
+    /// What the gate fails on, unless review.yaml says otherwise for a path or a contract; `None` if
+    /// there is no gate.
+    pub fail_on: Option<FailOn>,
+    /// What past replies make of the change, if any were replayed.
+    pub replay: Option<Replay>,
+    /// The flags with which `voicemd approve` sees the same changes, where more are needed than the
+    /// base and the selector.
+    pub approve_flags: Vec<String>,
 }
 
 impl Report {
-    /// Whether any listed context is invalid at the head.
-    pub fn has_invalid(&self) -> bool {
-        self.contexts.iter().any(|context| context.status == Status::Invalid)
+    /// Whether nothing is invalid at the head, and the gate stops no change.
+    pub fn passes(&self) -> bool {
+        !self.has_errors() && !self.changes.iter().any(|change| change.standing.fails())
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        self.notices.iter().any(|notice| notice.diagnostic.is_error())
     }
 
     /// The changes that reach `context`.
@@ -124,6 +138,20 @@ pub struct Move {
     pub from: Arc<str>,
     /// Its name at the head.
     pub to: Arc<str>,
+}
+
+/// A test that passed at the base, and fails when run unchanged against the head.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct BrokenTest {
+    /// Its id.
+    pub id: String,
+    /// Where the base has it.
+    pub source: Place,
+    /// Why it fails.
+    pub failures: Vec<String>,
+    /// The contracts in which it fails so.
+    pub contracts: Vec<Arc<str>>,
 }
 
 /// An error or a warning, told once however many contracts have it.

@@ -1,6 +1,6 @@
 //! Runs a review: finds the contracts, compares those whose sources differ, and gathers the report.
 
-mod tally;
+pub(crate) mod tally;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,8 +10,9 @@ use voicemd_core::{Axis, Diagnostic, Hierarchy, Selector, SourceTree, TreeError}
 use voicemd_git::Snapshot;
 
 use crate::compare::{Comparer, Outcome, may_define};
+use crate::gate::{self, Policy, weakening};
 use crate::scope::{self, Both, Subject, Trees};
-use crate::{Error, Report, Revision};
+use crate::{Error, FailOn, Report, Revision};
 use tally::Tally;
 
 /// Contracts are compared this many at a time, which bounds the memory that their outcomes take.
@@ -31,18 +32,30 @@ pub struct Request {
     pub files: Vec<PathBuf>,
     /// Only this selector, unless it is empty.
     pub selector: Selector,
+    /// What the gate fails on, in place of what review.yaml says.
+    pub fail_on: Option<FailOn>,
 }
 
 /// One side of a comparison: a confined tree, and its name.
+#[derive(Clone)]
 pub struct Version<'a> {
-    revision: Revision,
-    tree: &'a dyn SourceTree,
+    pub(crate) revision: Revision,
+    pub(crate) tree: &'a dyn SourceTree,
+    /// Where this is a merge base, the tip that the head would be merged into.
+    target: Option<&'a dyn SourceTree>,
 }
 
 impl<'a> Version<'a> {
     /// A tree that is not a commit.
     pub fn new(name: &str, tree: &'a dyn SourceTree) -> Self {
-        Self { revision: Revision { rev: name.to_owned(), commit: None }, tree }
+        Self { revision: Revision { rev: name.to_owned(), commit: None }, tree, target: None }
+    }
+
+    /// This merge base, with the tip that the head would be merged into. The gate is then that of
+    /// the tip, so that a branch older than the gate is gated too.
+    #[must_use]
+    pub fn with_target(self, target: Option<&'a dyn SourceTree>) -> Self {
+        Self { target, ..self }
     }
 }
 
@@ -52,6 +65,7 @@ impl<'a> From<&'a Snapshot> for Version<'a> {
         Self {
             revision: Revision { rev: snapshot.name().to_owned(), commit },
             tree: snapshot.tree(),
+            target: None,
         }
     }
 }
@@ -61,11 +75,14 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
     let old = Hierarchy::new(base.tree);
     let new = old.beside(head.tree);
     let trees = Both { base: &old, head: &new };
-    let (subjects, mut warnings) = scope::subjects(trees, request)?;
+    let target = base.target.map(Hierarchy::new);
+    let earlier: Vec<_> = target.iter().chain([&old]).collect();
+    let policy = Policy::read(earlier[0])?.map_err(|error| Error::BadPolicy(Box::new(error)))?;
+    let (subjects, mut warnings) = scope::subjects(trees, request, &policy)?;
     require_selector(trees, &subjects, &request.selector)?;
 
     let checks_unchanged = subjects.len() <= CHECK_UNCHANGED_UP_TO;
-    let comparer = Comparer::new(trees, &request.selector);
+    let comparer = Comparer::new(trees, Some(&request.selector).filter(|it| !it.is_empty()));
     let compare = |subject: &Subject| {
         let pair = subject.resolve(trees)?;
         let (outcome, is_unchanged) = match pair.contracts.as_ref() {
@@ -98,11 +115,22 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
         ));
     }
     let revisions = Both { base: base.revision, head: head.revision };
-    Ok(tally.finish(revisions, request.selector.clone(), subjects.len(), warnings))
+    let policies = trees.try_map(Policy::read)?;
+    warnings.extend(
+        policies.head.as_ref().err().filter(|it| policies.base.as_ref().err() != Some(it)).cloned(),
+    );
+    if let Both { base: Ok(base), head: Ok(head) } = &policies {
+        weakening::changes(Both { base, head })
+            .into_iter()
+            .for_each(|change| tally.add_alone(change));
+    }
+    let mut report = tally.finish(revisions, request.selector.clone(), subjects.len(), warnings);
+    gate::apply(&mut report, &policy, request.fail_on, &new, &earlier)?;
+    Ok(report)
 }
 
 /// A selector that nothing defines is a typing error, and must not read as "no changes".
-fn require_selector(
+pub(crate) fn require_selector(
     trees: Trees<'_>,
     subjects: &[Subject],
     selector: &Selector,

@@ -1,19 +1,22 @@
 //! Decides which contracts to compare, and which goes with which.
 
-mod files;
-mod folders;
+mod extras;
+pub(crate) mod files;
+pub(crate) mod folders;
 mod survey;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use voicemd_core::{Contract, Diagnostic, Hierarchy, TreeError};
 
 pub use survey::stray_files;
 
+use crate::gate::Policy;
+use crate::report::name_of;
 use crate::{Error, Request};
 
 /// The same thing on each side.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Both<T> {
     pub(crate) base: T,
     pub(crate) head: T,
@@ -51,7 +54,7 @@ impl<T> Both<T> {
 pub(crate) type Trees<'a> = Both<&'a Hierarchy<'a>>;
 
 /// One contract to compare, as each side names it. A side has no name where it is absent.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum Subject {
     Folder(Both<Option<PathBuf>>),
     /// Files to stack, and whether that side has the last of them.
@@ -71,15 +74,46 @@ pub(crate) struct Pair {
 pub(crate) fn subjects(
     trees: Trees<'_>,
     request: &Request,
+    policy: &Policy,
 ) -> Result<(Vec<Subject>, Vec<Diagnostic>), Error> {
-    if request.files.is_empty() {
-        folders::subjects(trees, &request.start)
-    } else {
-        Ok((vec![files::subject(trees, &request.files)?], Vec::new()))
+    if !request.files.is_empty() {
+        return Ok((vec![files::subject(trees, &request.files)?], Vec::new()));
     }
+    let (mut subjects, warnings) = folders::subjects(trees, &request.start)?;
+    subjects.extend(extras::subjects(trees, &policy.paths, &request.start)?);
+    if subjects.is_empty() {
+        let strays = stray_files(trees.head.tree(), Path::new(""));
+        return Err(Error::NoContract { start: request.start.clone(), strays });
+    }
+    subjects.retain(|subject| {
+        subject.names().any(|name| name.is_some_and(|name| !policy.ignores(&name_of(name))))
+    });
+    subjects.iter_mut().for_each(|subject| subject.end_unless(|name| !policy.ignores(name)));
+    Ok((subjects, warnings))
 }
 
 impl Subject {
+    /// Its name on each side that has it.
+    pub(crate) fn names(&self) -> Both<Option<&PathBuf>> {
+        match self {
+            Self::Folder(folders) => folders.as_ref().map(Option::as_ref),
+            Self::Files(stacks) => {
+                stacks.as_ref().map(|(files, has_last)| files.last().filter(|_| *has_last))
+            }
+        }
+    }
+
+    /// Makes a move to a name that will not be reviewed a removal: it must not pass as no change.
+    fn end_unless(&mut self, is_reviewed: impl Fn(&str) -> bool) {
+        if self.names().head.is_none_or(|name| is_reviewed(&name_of(name))) {
+            return;
+        }
+        match self {
+            Self::Folder(folders) => folders.head = None,
+            Self::Files(stacks) => stacks.head = (stacks.base.0.clone(), false),
+        }
+    }
+
     pub(crate) fn resolve(&self, trees: Trees<'_>) -> Result<Pair, TreeError> {
         let (names, present, resolved) = match self {
             Self::Folder(folders) => {

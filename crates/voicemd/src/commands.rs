@@ -1,10 +1,14 @@
 //! One module for each command.
 
+mod approve;
+mod blame;
 mod compile;
 mod diff;
 mod discover;
+mod explain;
 mod init;
 mod lint;
+mod log;
 mod test;
 mod validate;
 
@@ -15,6 +19,10 @@ use crate::terminal::Output;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Diff(diff::Diff),
+    Approve(approve::Approve),
+    Log(log::Log),
+    Blame(blame::Blame),
+    Explain(explain::Explain),
     #[command(infer_long_args = true)]
     Init(init::Init),
     #[command(infer_long_args = true)]
@@ -45,6 +53,10 @@ impl Command {
     pub(crate) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         match self {
             Self::Diff(command) => command.run(out),
+            Self::Approve(command) => command.run(out),
+            Self::Log(command) => command.run(out),
+            Self::Blame(command) => command.run(out),
+            Self::Explain(command) => command.run(out),
             Self::Init(command) => command.run(out),
             Self::Discover(command) => command.run(out),
             Self::Validate(command) => command.run(out),

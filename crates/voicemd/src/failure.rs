@@ -29,7 +29,15 @@ impl From<voicemd_git::Error> for Failure {
 
 impl From<voicemd_review::Error> for Failure {
     fn from(error: voicemd_review::Error) -> Self {
-        Self::new(&error, error.help())
+        let help = error.help();
+        match error {
+            voicemd_review::Error::Contract(error) => error.into(),
+            voicemd_review::Error::BadPolicy(mut diagnostic) => {
+                diagnostic.help = help;
+                Self { diagnostics: vec![*diagnostic] }
+            }
+            _ => Self::new(error, help),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod commands;
 mod failure;
 mod files;
 mod options;
+mod scope;
 mod terminal;
 
 use std::io::Write;

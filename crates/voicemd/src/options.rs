@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use voicemd_core::{Axis, Context, Contract, Discovery, DiskTree, Error, Selector};
+use voicemd_review::render::{self, TextOptions};
 
 use crate::failure::Failure;
 use crate::files::absolute;
-use crate::terminal;
+use crate::terminal::{self, Output};
 
 #[derive(Args)]
 #[command(next_help_heading = "Which contract")]
@@ -109,5 +110,32 @@ impl SelectorOptions {
             .into_iter()
             .zip(names)
             .fold(Selector::default(), |all, (axis, name)| all.with(axis, name.as_deref()))
+    }
+}
+
+/// How a command other than `diff` prints.
+#[derive(Args)]
+pub(crate) struct OutputOptions {
+    /// The form of the output
+    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
+    format: String,
+
+    /// In text, shorten nothing
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+impl OutputOptions {
+    pub(crate) fn print<T: serde::Serialize>(
+        &self,
+        value: &T,
+        as_text: fn(&T, TextOptions, &mut Output) -> std::io::Result<()>,
+        out: &mut Output,
+    ) -> std::io::Result<()> {
+        if self.format == "json" {
+            render::versioned(value, out)
+        } else {
+            as_text(value, out.text_options(self.verbose), out)
+        }
     }
 }

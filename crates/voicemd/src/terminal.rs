@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
 use voicemd_core::Diagnostic;
-use voicemd_review::render::printable;
+use voicemd_review::render::{TextOptions, printable};
 
 /// Buffered standard output. If the reader goes away the rest is dropped, so that the command ends
 /// quietly and its exit status is still its verdict.
@@ -17,11 +17,17 @@ impl Output {
     }
 
     /// Whether to colour it: on a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` says otherwise.
-    pub(crate) fn has_color(&self) -> bool {
+    fn has_color(&self) -> bool {
         AutoStream::choice(&io::stdout()) != ColorChoice::Never
     }
 
-    pub(crate) fn width(&self) -> usize {
+    pub(crate) fn text_options(&self, verbose: bool) -> TextOptions {
+        let mut options = TextOptions::default();
+        (options.width, options.color, options.verbose) = (self.width(), self.has_color(), verbose);
+        options
+    }
+
+    fn width(&self) -> usize {
         /// Prose is hard to read in longer lines.
         const WIDEST: usize = 110;
         let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());

@@ -1,10 +1,12 @@
 //! The repositories that the benchmarks run on.
 
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
 
 use crate::repository::Repository;
+use crate::workspace::output;
 
 const ROOT: &str = include_str!("../../../crates/voicemd/templates/full.md");
 const AGENTS_IN_A_TEAM: usize = 25;
@@ -24,6 +26,35 @@ pub(super) fn root_edit(top: &Path, contracts: usize) -> Result<Repository> {
     repository.replace("VOICE.md", "    - we guarantee\n", "")?;
     repository.commit("Drop a phrase")?;
     repository.git(&["gc", "--quiet"])?;
+    Ok(repository)
+}
+
+/// A line of commits to files in twenty folders, among which `edits` evenly spaced ones change a
+/// limit in the `full` template at the top.
+pub(super) fn long_history(top: &Path, commits: usize, edits: usize) -> Result<Repository> {
+    let repository = Repository::init(top)?;
+    let commit = |index: usize| {
+        let (path, text) = match index % (commits / edits) {
+            0 => (
+                "VOICE.md".to_owned(),
+                ROOT.replace("max_words: 60", &format!("max_words: {}", 60 + index)),
+            ),
+            _ => (format!("module-{}/file-{}.txt", index % 20, index % 37), format!("{index}\n")),
+        };
+        let header = format!(
+            "commit refs/heads/main\ncommitter Sample <sample@example.com> {} +0000",
+            1_700_000_000 + index
+        );
+        format!("{header}\ndata 4\nEdit\nM 644 inline {path}\ndata {}\n{text}\n", text.len())
+    };
+    repository.write(".git/stream", &(0..commits).map(commit).collect::<String>())?;
+    output(
+        repository
+            .command("git")
+            .args(["fast-import", "--quiet"])
+            .stdin(File::open(top.join(".git/stream"))?),
+    )?;
+    repository.git(&["repack", "-adfq"])?;
     Ok(repository)
 }
 

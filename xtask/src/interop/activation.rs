@@ -47,7 +47,7 @@ pub(super) fn check(reference: &Reference, scratch: &Path) -> Result<Tally> {
                 let mut asked = Output::new(category);
                 (asked.request, asked.is_selected, asked.is_exact) =
                     (request, is_selected, is_exact);
-                ours.push(context.activation(asked).applies());
+                ours.push(asked.activation(&context.selection().data).applies());
                 questions.push(json!({
                     "file": file, "category": category, "request": request,
                     "is_selected": is_selected, "is_exact": is_exact,

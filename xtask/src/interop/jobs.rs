@@ -127,8 +127,8 @@ fn findings(outcome: &Outcome) -> (Vec<&str>, bool) {
         .stdout
         .lines()
         .take_while(|it| it.starts_with("conformance: ") || it.starts_with("source: "));
-    (
-        fixed.collect(),
-        outcome.code == 0 && outcome.stdout.lines().any(|line| line.starts_with("warning: ")),
-    )
+    // The reference is silent about a missed `---`.
+    let is_shared =
+        |line: &str| line.starts_with("warning: ") && !line.contains("does not open frontmatter");
+    (fixed.collect(), outcome.code == 0 && outcome.stdout.lines().any(is_shared))
 }

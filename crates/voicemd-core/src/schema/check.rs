@@ -6,7 +6,6 @@ use super::{CONTRACT, Field, Record, Shape, Trail, is_overlay_field};
 use crate::compile::json;
 use crate::diagnostic::Problem;
 use crate::limits::{MAX_PATTERN_CHARS, MAX_SAFE_INTEGER};
-use crate::normalize::as_count;
 use crate::selector::is_blank_name;
 use crate::text::{closest, quoted_list};
 use crate::validate::Scope;
@@ -136,7 +135,7 @@ fn fits(value: &Value, shape: &Shape) -> bool {
         }
         (List(_) | Set(_) | Paths, Value::List(_)) => true,
         (Object | Dictionary(_) | Members(_) | Record(_) | Overlay, Value::Map(_)) => true,
-        (Count(least), _) => as_count(value).is_some_and(|count| count >= *least),
+        (Count(least), _) => value.as_count().is_some_and(|count| count >= *least),
         (Filled(most), Value::Text(text)) => {
             !text.is_empty() && most.is_none_or(|most| text.chars().count() <= most)
         }

@@ -201,5 +201,5 @@ pub(super) fn explain(yaml: &str, error: &ScanError) -> (String, &'static str) {
         SimpleKeyExpected => "write it as `key: value`, with a space after the colon",
         _ => "line this up with its siblings, and put a text with punctuation in quotes",
     };
-    (format!("the frontmatter is not valid YAML: {}", error.kind()), help)
+    (format!("this is not valid YAML: {}", error.kind()), help)
 }

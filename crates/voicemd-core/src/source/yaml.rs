@@ -10,9 +10,6 @@ use crate::diagnostic::Problem;
 use crate::limits::{MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES};
 use crate::{Map, Node, Origin, Text, Value, text};
 
-/// The frontmatter starts under the opening `---`.
-const FIRST_LINE: u32 = 2;
-
 #[derive(Debug)]
 pub(super) struct Parsed {
     /// Present whenever the syntax holds, even if the subset refuses some of the values.
@@ -20,18 +17,18 @@ pub(super) struct Parsed {
     pub(super) problems: Vec<Problem>,
 }
 
-pub(super) fn parse(yaml: &str, source: SourceId) -> Parsed {
+pub(super) fn parse(yaml: &str, source: SourceId, first_line: u32) -> Parsed {
     let failed = |problem| Parsed { data: None, problems: vec![problem] };
     if text::trim(yaml).is_empty() {
         return Parsed { data: Some(Map::default()), problems: Vec::new() };
     }
     if let Some((offset, message, help)) = dialect::forbidden_character(yaml) {
-        return failed(Problem::error(origin_at(source, yaml, FIRST_LINE, offset), message, help));
+        return failed(Problem::error(origin_at(source, yaml, first_line, offset), message, help));
     }
     let mut yaml = dialect::prepare(yaml);
     let mut repairs = 0;
     loop {
-        let mut builder = Builder::new(&yaml, source);
+        let mut builder = Builder::new(&yaml, source, first_line);
         match builder.run() {
             Ok(data) => return Parsed { data: Some(data), problems: builder.problems },
             Err(Stop::Refused(problem)) => return failed(*problem),
@@ -76,6 +73,7 @@ struct Open {
 struct Builder<'a> {
     yaml: &'a str,
     source: SourceId,
+    first_line: u32,
     open: Vec<Open>,
     root: Option<Node>,
     anchors: HashMap<usize, Built>,
@@ -89,8 +87,9 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(yaml: &'a str, source: SourceId) -> Self {
+    fn new(yaml: &'a str, source: SourceId, first_line: u32) -> Self {
         Self {
+            first_line,
             yaml,
             source,
             open: Vec::new(),
@@ -110,7 +109,7 @@ impl<'a> Builder<'a> {
             self.event(event, span)?;
         }
         if let Some((offset, cause, cure)) = dialect::stray_separator(self.yaml, &self.quoted) {
-            let origin = origin_at(self.source, self.yaml, FIRST_LINE, offset);
+            let origin = origin_at(self.source, self.yaml, self.first_line, offset);
             self.problems.push(Problem::error(origin, cause, cure));
         }
         match self.root.take() {
@@ -118,7 +117,7 @@ impl<'a> Builder<'a> {
             Some(Node { value: Value::Map(map), .. }) => Ok(map),
             Some(Node { origin, .. }) => refuse(
                 origin,
-                "the frontmatter is not a mapping",
+                "this YAML is not a mapping",
                 "write `key: value` lines; if this is prose, delete the `---` above it",
             ),
         }
@@ -327,7 +326,7 @@ impl<'a> Builder<'a> {
     fn origin(&self, marker: Marker) -> Origin {
         Origin {
             source: self.source,
-            line: FIRST_LINE + marker.line().saturating_sub(1) as u32,
+            line: self.first_line + marker.line().saturating_sub(1) as u32,
             column: marker.col() as u32 + 1,
         }
     }

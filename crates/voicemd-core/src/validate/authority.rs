@@ -86,8 +86,8 @@ pub(super) fn check(scope: Scope<'_>, strict: bool, out: &mut Vec<Problem>) {
     }
 }
 
-/// The canonical name of a capability, however it is spelled.
-fn capability(text: &str) -> String {
+/// The canonical name of an item of `authority`, however it is spelled.
+pub fn capability(text: &str) -> String {
     let folded = fold(text);
     let words = folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("_");

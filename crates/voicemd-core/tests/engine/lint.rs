@@ -91,6 +91,9 @@ fn activation_leaves_machine_output_alone() {
     ] {
         let mut output = Output::new(category);
         output.request = request;
-        assert_eq!(context(&format!("activation: {{mode: {mode}}}")).activation(output), expected);
+        assert_eq!(
+            output.activation(&context(&format!("activation: {{mode: {mode}}}")).selection().data),
+            expected
+        );
     }
 }

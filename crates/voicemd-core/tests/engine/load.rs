@@ -56,7 +56,7 @@ fn what_the_subset_refuses_is_refused_at_its_place() {
     VOICE.md:5:7: YAML readers disagree on a bare `?` or a leading `:` inside brackets or braces
     VOICE.md:5:8: here is an invisible line separator, which YAML readers disagree on
     VOICE.md:5:7: the character U+0007 is not allowed here
-    VOICE.md:5:7: the frontmatter is not valid YAML: mapping values are not allowed in this context
+    VOICE.md:5:7: this is not valid YAML: mapping values are not allowed in this context
     ");
 }
 

@@ -5,13 +5,13 @@ use voicemd_core::{Contract, Layer, Map, Node, Selector, Value};
 use super::delta::{Delta, Step};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Mention<'a> {
-    pub(super) verb: Verb,
-    pub(super) node: &'a Node,
+pub(crate) struct Mention<'a> {
+    pub(crate) verb: Verb,
+    pub(crate) node: &'a Node,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verb {
+pub(crate) enum Verb {
     /// It gives the value, or lists the item.
     Sets,
     /// `null`, at the value or above it.
@@ -30,7 +30,7 @@ impl PartialEq for Mention<'_> {
 
 /// What `data` says about the value that `delta` is about. `appends` is whether its list adds to the
 /// inherited one.
-pub(super) fn in_map<'a>(data: &'a Map, delta: &Delta, appends: bool) -> Option<Mention<'a>> {
+pub(crate) fn in_map<'a>(data: &'a Map, delta: &Delta, appends: bool) -> Option<Mention<'a>> {
     let mention = |verb, node| Some(Mention { verb, node });
     let mut node = data.get(delta.path.name(0))?;
     for step in &delta.path.0[1..] {
@@ -60,14 +60,14 @@ pub(super) fn in_map<'a>(data: &'a Map, delta: &Delta, appends: bool) -> Option<
     }
 }
 
-pub(super) fn in_layer<'a>(layer: &Layer<'a>, delta: &Delta) -> Option<Mention<'a>> {
+pub(crate) fn in_layer<'a>(layer: &Layer<'a>, delta: &Delta) -> Option<Mention<'a>> {
     let appends =
         delta.path.0.len() == 2 && layer.appends_to(delta.path.name(0), delta.path.name(1));
     in_map(layer.data, delta, appends)
 }
 
 /// The layers of a context that say anything about the value, in the order in which they apply.
-pub(super) fn all<'a>(
+pub(crate) fn all<'a>(
     contract: &'a Contract,
     active: &'a Selector,
     delta: &Delta,

@@ -1,18 +1,20 @@
 //! Turns differences in the frontmatter into changes.
 
-use voicemd_core::{Axis, Contract, Node, Selector, Source, Value};
+use voicemd_core::{Axis, Contract, Map, Node, Selector, Source};
 
 use super::cause::{self, View};
 use super::delta::{Delta, KeyPath, order};
 use super::lineage::Lineage;
 use crate::align::align;
 use crate::change::Draft;
+use crate::direction::rules;
 use crate::scope::Both;
-use crate::{Cause, Change, Direction, Kind, Place, Side};
+use crate::{Cause, Change, Kind, Mechanism, Place, Rule, Side};
 
-/// The change for a difference in the selected data.
+/// The change for a difference in the selected data, under one rule that it falls under.
 pub(super) fn change(
     delta: &Delta,
+    rule: &'static Rule,
     views: Both<View<'_>>,
     lineage: &Lineage<'_>,
 ) -> Option<Change> {
@@ -35,35 +37,37 @@ pub(super) fn change(
     };
     let value =
         |node: &Node| if delta.kind == Kind::Reordered { order(node) } else { node.value.clone() };
-    Some(Change::from(Draft {
+    let change = Change::from(Draft {
         kind: delta.kind,
-        direction: direction(delta),
+        rule,
         path: delta.path.to_string(),
         before: nodes.base.map(value),
         after: nodes.head.map(value),
         cause: cause.unwrap_or_else(|| Cause::edit(source.clone(), side)),
         source,
-    }))
+    });
+    Some(Change { steps: delta.path.clone(), ..change })
+}
+
+/// The change for text that the prompt budget newly cuts (at the head) or cut before (at the base).
+pub(super) fn budget(text: &str, side: Side, contract: &Contract, data: &Map) -> Option<Change> {
+    let (source, line) = setter(contract, data.map("runtime")?.get("max_prompt_chars")?)?;
+    let (place, steps) = (Place::new(source, line), KeyPath::of(&["runtime", "max_prompt_chars"]));
+    let is_cut = side == Side::Head;
+    let change = Change::from(Draft {
+        kind: if is_cut { Kind::PromptCut } else { Kind::PromptRestored },
+        rule: if is_cut { &rules::PROMPT_CUT } else { &rules::PROMPT_RESTORED },
+        path: steps.to_string(),
+        before: is_cut.then(|| text.into()),
+        after: (!is_cut).then(|| text.into()),
+        cause: Cause { mechanism: Mechanism::Budget, ..Cause::edit(place.clone(), side) },
+        source: place,
+    });
+    Some(Change { steps, ..change })
 }
 
 fn setter<'a>(contract: &'a Contract, node: &Node) -> Option<(&'a Source, u32)> {
     Some((contract.source_of(node.origin)?, node.origin.line))
-}
-
-fn direction(delta: &Delta) -> Direction {
-    let number = |node: &Option<Node>| match node.as_ref()?.value {
-        Value::Int(number) => Some(number as f64),
-        Value::Float(number) => Some(number),
-        _ => None,
-    };
-    let is_respelled =
-        number(&delta.before).is_some() && number(&delta.before) == number(&delta.after);
-    let is_label = matches!(delta.path.name(0), "name" | "version" | "metadata" | "voice_spec");
-    if delta.kind == Kind::Reordered || is_label || is_respelled {
-        Direction::Cosmetic
-    } else {
-        Direction::Altered
-    }
 }
 
 /// Differences in the names in force, which the prompt spells out: a profile that binds another
@@ -142,7 +146,7 @@ pub(super) fn removal(
     };
     Some(Change::from(Draft {
         kind,
-        direction: Direction::Altered,
+        rule: &rules::CONTEXT_REMOVED,
         path,
         before: Some(before),
         after: None,
@@ -166,7 +170,7 @@ pub(super) fn unreadable(lineage: &Lineage<'_>) -> Vec<Change> {
             let place = Place::new(source, line as u32 + 2);
             changes.push(Change::from(Draft {
                 kind: Kind::TextChanged,
-                direction: Direction::Altered,
+                rule: &rules::OTHER,
                 path: "frontmatter".to_owned(),
                 before: text(&lines.base[run.before]),
                 after: text(&lines.head[run.after]),

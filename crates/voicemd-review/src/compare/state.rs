@@ -40,6 +40,10 @@ impl State {
         }
     }
 
+    pub(super) fn context(&self) -> Option<&Context> {
+        if let Self::Valid(context, _) = self { Some(context) } else { None }
+    }
+
     pub(super) fn selection(&self) -> Option<&Selection> {
         match self {
             Self::Absent => None,

@@ -220,3 +220,8 @@ pub(crate) fn without_marker(item: &str) -> &str {
     let after_number = item.trim_start_matches(|c: char| c.is_ascii_digit());
     after_number.strip_prefix(['-', '*', '+', '.', ')']).unwrap_or(item)
 }
+
+/// A line without the number that makes it a list item, if it has one.
+pub(crate) fn without_number(line: &str) -> &str {
+    Some(without_marker(line)).filter(|rest| rest.starts_with(' ')).unwrap_or(line)
+}

@@ -41,6 +41,19 @@ pub(super) fn pair(documents: Both<&Document<'_>>) -> Matching {
             matching.join(base[old].parent, head[new].parent);
         }
     }
+
+    // What is left stands in the other's place if both follow the same section, at the same level.
+    let anchors = |partners: &[Option<usize>], name: fn(usize, usize) -> usize| -> Vec<usize> {
+        let lasting = |last: &mut usize, (index, partner): (usize, &Option<usize>)| {
+            *last = partner.map_or(*last, |partner| name(index, partner));
+            Some(*last)
+        };
+        partners.iter().enumerate().scan(0, lasting).collect()
+    };
+    let (olds, news) =
+        (anchors(&matching.forward, |_, new| new), anchors(&matching.backward, |new, _| new));
+    matching
+        .by_key(|old| Some((olds[old], base[old].level)), |new| Some((news[new], head[new].level)));
     matching
 }
 

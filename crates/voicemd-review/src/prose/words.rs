@@ -46,6 +46,25 @@ pub(crate) fn content_words(text: &str) -> impl Iterator<Item = &str> {
     pieces.flat_map(|piece| piece.split_inclusive(is_unspaced))
 }
 
+/// The numbers and words of obligation that one text has more often than the other.
+pub(crate) fn weighty_words(texts: [&str; 2]) -> Vec<String> {
+    let mut balance = std::collections::BTreeMap::new();
+    for (text, sign) in texts.into_iter().zip([-1, 1]) {
+        let lines = text.lines().map(|line| super::document::without_number(line.trim_start()));
+        for word in
+            lines.flat_map(UnicodeSegmentation::unicode_words).filter(|word| word.len() <= 24)
+        {
+            let word = word.to_lowercase().replace('’', "'");
+            if word.starts_with(|c: char| c.is_numeric())
+                || matches!(&*word, "never" | "must" | "always" | "only" | "don't" | "not")
+            {
+                *balance.entry(word).or_insert(0) += sign;
+            }
+        }
+    }
+    balance.into_iter().filter(|(_, balance)| *balance != 0).map(|(word, _)| word).collect()
+}
+
 /// At most `most` characters of `text`, with an ellipsis if that is not all.
 pub(crate) fn shorten(text: &str, most: usize) -> String {
     match text.grapheme_indices(true).nth(most) {

@@ -4,12 +4,13 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
-use voicemd_core::{Axis, Selector, Sha256, Value};
+use voicemd_core::{Selector, Sha256, Value};
 
+use crate::change::overlay_path;
 use crate::report::name_of;
 use crate::{
-    Change, ChangeId, ContextDiff, Direction, Kind, Mask, Mechanism, Move, Notice, Place, Report,
-    Revision, Side, Status,
+    BrokenTest, Change, ChangeId, ContextDiff, Direction, FailOn, Kind, Mask, Mechanism, Move,
+    Note, Notice, Place, Replay, Report, Revision, Side, Standing, Status, Witness,
 };
 
 const SCHEMA_VERSION: u32 = 1;
@@ -30,13 +31,38 @@ pub fn json(report: &Report, out: &mut impl Write) -> io::Result<()> {
         base: &report.base,
         head: &report.head,
         contexts: Each(report.contexts.iter().map(|context| WireContext::new(report, context))),
-        changes: Each(report.changes.iter().map(WireChange::from)),
+        changes: &report.changes,
         moves: &report.moves,
+        broken_tests: &report.broken_tests,
+        replay: report.replay.as_ref(),
+        gate: report.fail_on.map(|fail_on| WireGate {
+            fail_on,
+            passed: report.passes(),
+            approve_command: super::phrase::approve_command(report, usize::MAX),
+        }),
         errors: notices(true),
         warnings: notices(false),
     };
     serde_json::to_writer_pretty(&mut *out, &wire)?;
     writeln!(out)
+}
+
+/// Writes a log, a blame or an explanation as indented JSON, with its `schema_version`.
+pub fn versioned(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        schema_version: u32,
+        #[serde(flatten)]
+        value: T,
+    }
+    serde_json::to_writer_pretty(&mut *out, &Versioned { schema_version: SCHEMA_VERSION, value })?;
+    writeln!(out)
+}
+
+impl Serialize for Change {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        WireChange::from(self).serialize(serializer)
+    }
 }
 
 /// A list that is made as it is written.
@@ -49,15 +75,25 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Each<I> {
 }
 
 #[derive(Serialize)]
-struct WireReport<'a, Contexts, Changes, Notices> {
+struct WireReport<'a, Contexts, Notices> {
     schema_version: u32,
     base: &'a Revision,
     head: &'a Revision,
     contexts: Contexts,
-    changes: Changes,
+    changes: &'a [Change],
     moves: &'a [Move],
+    broken_tests: &'a [BrokenTest],
+    replay: Option<&'a Replay>,
+    gate: Option<WireGate>,
     errors: Notices,
     warnings: Notices,
+}
+
+#[derive(Serialize)]
+struct WireGate {
+    fail_on: FailOn,
+    passed: bool,
+    approve_command: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -95,6 +131,12 @@ struct WireChange<'a> {
     before: &'a Option<Value>,
     after: &'a Option<Value>,
     source: &'a Place,
+    witness: &'a Option<Witness>,
+    rule: &'static str,
+    hint: &'a [String],
+    notes: Vec<&'a Note>,
+    standing: &'static str,
+    approvals: Vec<&'a String>,
     cause: WireCause<'a>,
     masked_by: Vec<WireMask<'a>>,
 }
@@ -120,21 +162,32 @@ impl<'a> From<&'a Change> for WireChange<'a> {
             before: &change.before,
             after: &change.after,
             source: &change.source,
+            witness: &change.witness,
+            rule: change.rule.id,
+            hint: &change.hint,
+            notes: change.notes.iter().filter(|note| !note.is_private).collect(),
+            standing: match change.standing {
+                Standing::Free => "free",
+                Standing::Approved(_) => "approved",
+                Standing::NeedsApproval => "needs_approval",
+                Standing::Blocked => "blocked",
+            },
+            approvals: if let Standing::Approved(files) = &change.standing {
+                files.iter().collect()
+            } else {
+                Vec::new()
+            },
             cause: WireCause {
                 file: &cause.place.file,
                 line: cause.place.line,
                 side: cause.side,
-                overlay: overlay(&cause.overlay),
+                overlay: cause.overlay_path(),
                 mechanism: mechanism(&cause.mechanism),
                 explanation: change.explanation(),
             },
             masked_by: change.masked_by.iter().map(WireMask::from).collect(),
         }
     }
-}
-
-fn overlay(overlay: &Option<(Axis, String)>) -> Option<String> {
-    overlay.as_ref().map(|(axis, name)| format!("{}.{name}", axis.section()))
 }
 
 fn mechanism(mechanism: &Mechanism) -> &'static str {
@@ -151,6 +204,7 @@ fn mechanism(mechanism: &Mechanism) -> &'static str {
         Mechanism::RootMarker(_) => "root_marker",
         Mechanism::FrontmatterLost => "frontmatter_lost",
         Mechanism::Rebound => "rebound",
+        Mechanism::Budget => "budget",
     }
 }
 
@@ -166,7 +220,7 @@ impl<'a> From<&'a Mask> for WireMask<'a> {
     fn from(mask: &'a Mask) -> Self {
         Self {
             source: &mask.source,
-            overlay: overlay(&mask.overlay),
+            overlay: mask.overlay.as_ref().map(overlay_path),
             value: &mask.value,
             contracts: &mask.contracts,
         }

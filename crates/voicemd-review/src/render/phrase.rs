@@ -3,8 +3,13 @@
 use std::collections::BTreeMap;
 
 use voicemd_core::{Selector, Value};
+use voicemd_git::shell_word;
 
-use crate::{ContextDiff, Mask, Report, Revision, Status};
+use crate::prose::words::shorten;
+use crate::{
+    Assessment, BrokenTest, Change, ContextDiff, Kind, Mask, Note, Replay, Report, Revision, Side,
+    Standing, Status, Witness,
+};
 
 /// `1 change`, `2 changes`.
 pub(super) fn count(number: usize, noun: &str) -> String {
@@ -54,7 +59,12 @@ pub(super) fn summary(report: &Report) -> String {
     let scope =
         if felt == report.contracts || felt == 0 { all } else { format!("{felt} of {all}") };
     match (&directions[..], &statuses[..]) {
-        (_, []) => format!("No changes in {scope}"),
+        ([], []) => format!("No changes in {scope}"),
+        (_, []) => format!(
+            "{} ({}) to the gate; none in {scope}",
+            count(report.changes.len(), "change"),
+            directions.join(", ")
+        ),
         ([], _) => {
             format!("No setting or prose changed in {scope}; contexts: {}", statuses.join(", "))
         }
@@ -119,10 +129,188 @@ pub(super) fn root_named(contract: &str) -> &str {
 /// Who masks a change, and with what.
 pub(super) fn mask(mask: &Mask, most: usize) -> String {
     let names: Vec<_> = mask.contracts.iter().map(|name| root_named(name)).collect();
-    let own = crate::prose::words::shorten(&value(&mask.value), 40);
+    let own = shorten(&value(&mask.value), 40);
     let (whom, source) = (some(&names, most), &mask.source);
     match &mask.overlay {
         Some((axis, name)) => format!("{whom}, under {axis} {name}, by {own} at {source}"),
         None => format!("{whom} by {own} at {source}"),
     }
+}
+
+/// What happened.
+pub(super) fn verb(kind: Kind) -> &'static str {
+    match kind {
+        Kind::ValueAdded | Kind::ItemAdded | Kind::ProseAdded => "added",
+        Kind::ValueRemoved | Kind::ItemRemoved | Kind::ProseRemoved => "removed",
+        Kind::ValueChanged | Kind::TextChanged => "changed",
+        Kind::Reordered => "reordered",
+        Kind::ProseChanged => "reworded",
+        Kind::ProseMoved => "moved",
+        Kind::ProseRewrapped => "re-wrapped",
+        Kind::SectionAdded => "section added",
+        Kind::SectionRemoved => "section removed",
+        Kind::SectionMoved => "section moved",
+        Kind::SectionRenamed => "heading renamed",
+        Kind::SelectorRemoved => "selector removed",
+        Kind::ContractRemoved => "contract removed",
+        Kind::PromptCut => "cut by the budget",
+        Kind::PromptRestored => "no longer cut by the budget",
+    }
+}
+
+/// What a change is to.
+pub(super) fn title(change: &Change) -> String {
+    let overlay = change.cause.overlay.as_ref().map(|(axis, name)| format!(" in {axis} {name}"));
+    format!("{}{}", change.path, overlay.unwrap_or_default())
+}
+
+/// The old and the new as text, each with its sign.
+pub(super) fn before_and_after(change: &Change) -> impl Iterator<Item = (char, String)> {
+    let is_text = change.kind.is_prose()
+        || matches!(change.kind, Kind::TextChanged | Kind::PromptCut | Kind::PromptRestored);
+    let show =
+        move |it: &Value| it.as_text().filter(|_| is_text).map_or_else(|| value(it), str::to_owned);
+    [('-', &change.before), ('+', &change.after)]
+        .into_iter()
+        .filter_map(move |(sign, it)| Some((sign, show(it.as_ref()?))))
+}
+
+/// All else that there is to say about a change but its notes, each with a label.
+pub(super) fn facts(
+    report: &Report,
+    change: &Change,
+    contexts: &[&ContextDiff],
+    most: usize,
+) -> Vec<(&'static str, String)> {
+    let mut facts = own_facts(change);
+    facts.extend(change.explanation().map(|why| ("because", why)));
+    facts.extend((!contexts.is_empty()).then(|| ("reaches", reach(report, contexts, most))));
+    facts.extend(change.masked_by.iter().take(most).map(|it| ("masked in", mask(it, most))));
+    facts
+}
+
+/// What sets a change apart from others with the same cause.
+pub(super) fn own_facts(change: &Change) -> Vec<(&'static str, String)> {
+    let hint = (!change.hint.is_empty()).then(|| {
+        (
+            "hint",
+            format!("a number or a word of obligation came or went: {}", some(&change.hint, 6)),
+        )
+    });
+    let approval = match &change.standing {
+        Standing::Approved(files) => Some(("approved in", some(&Vec::from_iter(files), 3))),
+        _ => None,
+    };
+    [change.witness.as_ref().map(|it| ("witness", witness(it))), hint, approval]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn witness(witness: &Witness) -> String {
+    let text = value(&shorten(&witness.text, 60).as_str().into());
+    let is_whole = witness.passes_other_side && witness.finding.is_error();
+    let outcome = match (witness.flagged_by, is_whole) {
+        (Side::Base, true) => "was rejected and now passes",
+        (Side::Head, true) => "passed and is now rejected",
+        (Side::Base, false) => "no longer gets this finding",
+        (Side::Head, false) => "now gets this finding",
+    };
+    format!(
+        "{text} {outcome} ({}: {})",
+        witness.finding.severity,
+        shorten(&witness.finding.message, 100)
+    )
+}
+
+pub(super) fn note(note: &Note) -> String {
+    let assessment =
+        (note.assessment != Assessment::Unspecified).then(|| format!("[{}]", note.assessment));
+    let parts = [&note.description, &note.explanation, &assessment, &note.reason];
+    parts.into_iter().flatten().map(|part| part.trim()).collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn broken_test(test: &BrokenTest) -> String {
+    let names: Vec<_> = test.contracts.iter().map(|name| root_named(name)).collect();
+    format!(
+        "{} ({}) would now fail in {}: {}",
+        test.id,
+        test.source,
+        some(&names, 4),
+        test.failures.join("; ")
+    )
+}
+
+/// A line of totals, then a line for each example.
+pub(super) fn replay(replay: &Replay) -> Vec<String> {
+    let groups = [
+        ("newly rejected", &replay.newly_rejected),
+        ("newly passing", &replay.newly_passing),
+        ("not checked", &replay.unchecked),
+    ];
+    let totals = groups.map(|(name, replies)| format!("{} {name}", replies.count)).join(", ");
+    let examples = groups.into_iter().flat_map(|(name, replies)| {
+        replies.examples.iter().map(move |it| {
+            format!("{name}: {} {} ({})", it.id, value(&it.response.as_str().into()), it.reason)
+        })
+    });
+    std::iter::once(format!("{} replayed: {totals}", replay.replies)).chain(examples).collect()
+}
+
+/// Whether the change may go in; nothing if it is valid and there is no gate.
+pub(super) fn verdict(report: &Report) -> Option<String> {
+    let number = |wanted: fn(&Standing) -> bool| {
+        report.changes.iter().filter(|it| wanted(&it.standing)).count()
+    };
+    let reasons = [
+        (number(|it| *it == Standing::NeedsApproval), "to approve"),
+        (number(|it| *it == Standing::Blocked), "blocked by a note"),
+        (number(|it| matches!(it, Standing::Approved(_))), "approved"),
+    ];
+    let reasons = reasons
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!("{} {what}", count(number, "change")));
+    let reasons: Vec<_> = report
+        .has_errors()
+        .then(|| "something is invalid".to_owned())
+        .into_iter()
+        .chain(reasons)
+        .collect();
+    let verdict = match (report.fail_on, report.passes()) {
+        (None, true) => return None,
+        (None, false) => "Failed",
+        (Some(_), true) => "The gate passes",
+        (Some(_), false) => "The gate fails",
+    };
+    Some(if reasons.is_empty() {
+        verdict.to_owned()
+    } else {
+        format!("{verdict}: {}", reasons.join(", "))
+    })
+}
+
+/// The command that approves the first so many of the changes that need it.
+pub(super) fn approve_command(report: &Report, most: usize) -> Option<String> {
+    let waiting =
+        report.changes.iter().filter(|it| it.standing == Standing::NeedsApproval).take(most);
+    let ids: Vec<_> = waiting.map(|it| format!("{:.12}", it.id)).collect();
+    // A commit stays put when the approval is committed; a name such as HEAD~1 does not.
+    let base = report
+        .base
+        .commit
+        .as_ref()
+        .map_or(report.base.rev.clone(), |commit| format!("{commit:.12}"));
+    let selector = report.selector.names().map(|(axis, name)| format!("--{axis}={name}"));
+    let flags: String = selector
+        .chain(report.approve_flags.iter().cloned())
+        .map(|it| format!(" {}", shell_word(&it)))
+        .collect();
+    (!ids.is_empty()).then(|| {
+        format!(
+            "voicemd approve --against {}{flags} {} --reason 'WHY'",
+            shell_word(&base),
+            ids.join(" ")
+        )
+    })
 }

@@ -1,12 +1,15 @@
 //! The report for a terminal. It reads the same without colour.
 
 mod entry;
+mod history;
 mod page;
 mod passage;
 
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
+
+pub use history::{blame_text, explanation_text, log_text};
 
 use super::phrase::{self, count, root_named, some};
 use crate::prose::words::shorten;
@@ -38,8 +41,10 @@ pub fn text(report: &Report, options: TextOptions, out: &mut impl Write) -> io::
     writer.summary()?;
     writer.notices(true)?;
     writer.changes()?;
+    writer.evidence()?;
     writer.contexts()?;
-    writer.notices(false)
+    writer.notices(false)?;
+    writer.verdict()
 }
 
 struct Writer<'a> {
@@ -76,8 +81,13 @@ impl Writer<'_> {
     fn notices(&mut self, errors: bool) -> io::Result<()> {
         let notices: Vec<_> =
             self.report.notices.iter().filter(|it| it.diagnostic.is_error() == errors).collect();
-        let shown = notices.len().min(self.most(8));
-        for Notice { diagnostic, contracts } in &notices[..shown] {
+        // A run of errors with one cure is one mistake, made many times.
+        let alike = notices.chunk_by(|a, b| {
+            !self.verbose && a.diagnostic.help == b.diagnostic.help && a.contracts == b.contracts
+        });
+        let firsts: Vec<_> = alike.map(|run| run[0]).take(self.most(8)).collect();
+        let shown = firsts.len();
+        for Notice { diagnostic, contracts } in firsts {
             self.page.blank()?;
             let label = if errors { (RED.bold(), "error  ") } else { (YELLOW.bold(), "warning  ") };
             self.page.hang(label, &[(BOLD, &diagnostic.message)])?;
@@ -109,11 +119,27 @@ impl Writer<'_> {
             entry::title(&mut self.page, first)?;
             for alike in group.chunk_by(stand_together) {
                 entry::body(&mut self.page, alike)?;
+                let notes =
+                    alike.iter().flat_map(|it| &it.notes).map(|note| ("note", phrase::note(note)));
+                let mut said = foldhash::HashSet::default();
+                for (label, fact) in alike
+                    .iter()
+                    .flat_map(phrase::own_facts)
+                    .chain(notes)
+                    .filter(|it| said.insert(it.clone()))
+                {
+                    self.note(
+                        &format!("{label}{} ", if label.contains(' ') { "" } else { ":" }),
+                        &fact,
+                    )?;
+                }
             }
             if let Some(explanation) = first.explanation() {
                 self.note("because ", &explanation)?;
             }
-            if self.report.contracts > 1 || self.report.contexts.len() > 1 {
+            if !reach[run[0]].is_empty()
+                && (self.report.contracts > 1 || self.report.contexts.len() > 1)
+            {
                 self.note("reaches ", &phrase::reach(self.report, &reach[run[0]], self.most(5)))?;
             }
             let shown = first.masked_by.len().min(self.most(4));
@@ -123,6 +149,39 @@ impl Writer<'_> {
             self.more(first.masked_by.len() - shown, "mask")?;
         }
         Ok(())
+    }
+
+    fn evidence(&mut self) -> io::Result<()> {
+        let tests = self.report.broken_tests.iter().map(phrase::broken_test).collect();
+        let replay = self.report.replay.iter().flat_map(phrase::replay).collect();
+        let lists: [(&str, Vec<String>); 2] =
+            [("Tests of the base that now fail", tests), ("Past replies", replay)];
+        for (title, lines) in lists.iter().filter(|(_, lines)| !lines.is_empty()) {
+            self.page.blank()?;
+            self.page.hang((PLAIN, ""), &[(BOLD, title)])?;
+            let shown = lines.len().min(self.most(16));
+            lines[..shown].iter().try_for_each(|line| self.note("", line))?;
+            self.more(lines.len() - shown, "test")?;
+        }
+        Ok(())
+    }
+
+    fn verdict(&mut self) -> io::Result<()> {
+        let Some(verdict) = phrase::verdict(self.report).filter(|_| self.report.fail_on.is_some())
+        else {
+            return Ok(());
+        };
+        self.page.blank()?;
+        self.page.hang(
+            (PLAIN, ""),
+            &[(if self.report.passes() { BOLD } else { RED.bold() }, &verdict)],
+        )?;
+        let Some(command) = phrase::approve_command(self.report, usize::MAX) else { return Ok(()) };
+        self.page.hang(
+            (PLAIN, ""),
+            &[(PLAIN, "To approve, run this and commit the file that it writes:")],
+        )?;
+        self.page.unbroken(&format!("  {command}"))
     }
 
     fn contexts(&mut self) -> io::Result<()> {

@@ -10,21 +10,24 @@ use voicemd_core::{Diagnostic, Selector};
 use crate::compare::{EditKey, Outcome};
 use crate::report::name_of;
 use crate::scope::Both;
-use crate::{Change, ChangeId, ContextDiff, Mask, Move, Notice, Place, Report, Revision};
+use crate::{
+    BrokenTest, Change, ChangeId, ContextDiff, Mask, Move, Notice, Place, Report, Revision,
+};
 
 #[derive(Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     contexts: Vec<ContextDiff>,
     changes: Vec<Arc<Change>>,
     positions: HashMap<ChangeId, u32>,
     masks: HashMap<Arc<EditKey>, BTreeMap<Place, Mask>>,
     moves: Vec<Move>,
+    broken_tests: BTreeMap<(Place, Vec<String>, String), BrokenTest>,
     /// Each with its order of appearance.
     notices: HashMap<Diagnostic, (usize, Vec<Arc<str>>)>,
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, names: &Both<PathBuf>, outcome: Outcome) {
+    pub(crate) fn add(&mut self, names: &Both<PathBuf>, outcome: Outcome) {
         let contract: Arc<str> = name_of(&names.head).into();
         let renamed_from: Option<Arc<str>> =
             (names.base != names.head).then(|| name_of(&names.base).into());
@@ -48,6 +51,10 @@ impl Tally {
                 self.masks.entry(edit).or_default().entry(mask.source.clone()).or_insert(mask);
             known.contracts.push(contract.clone());
         }
+        for test in outcome.broken_tests {
+            let key = (test.source.clone(), test.failures.clone(), test.id.clone());
+            self.broken_tests.entry(key).or_insert(test).contracts.push(contract.clone());
+        }
         for diagnostic in outcome.diagnostics {
             let order = self.notices.len();
             let (_, contracts) = self.notices.entry(diagnostic).or_insert((order, Vec::new()));
@@ -55,7 +62,12 @@ impl Tally {
         }
     }
 
-    pub(super) fn finish(
+    /// Adds a change that is to no contract.
+    pub(crate) fn add_alone(&mut self, change: Change) {
+        self.position(Arc::new(change));
+    }
+
+    pub(crate) fn finish(
         mut self,
         revisions: Both<Revision>,
         selector: Selector,
@@ -91,15 +103,23 @@ impl Tally {
             contexts: self.contexts,
             changes,
             moves: self.moves,
+            broken_tests: self.broken_tests.into_values().collect(),
             notices: notices.collect(),
+            fail_on: None,
+            replay: None,
+            approve_flags: Vec::new(),
         }
     }
 
     fn position(&mut self, change: Arc<Change>) -> u32 {
-        *self.positions.entry(change.id).or_insert_with(|| {
-            self.changes.push(change);
-            self.changes.len() as u32 - 1
-        })
+        let position = *self.positions.entry(change.id).or_insert(self.changes.len() as u32);
+        match self.changes.get_mut(position as usize) {
+            None => self.changes.push(change),
+            // An invalid context has no linter to prove a change with; a later one may.
+            Some(known) if known.witness.is_none() && change.witness.is_some() => *known = change,
+            Some(_) => {}
+        }
+        position
     }
 }
 
@@ -108,6 +128,7 @@ fn reading_order(change: &Change) -> impl Ord {
     let Place { file, line } = &change.cause.place;
     (
         change.direction,
+        change.hint.is_empty(),
         file.matches('/').count(),
         file,
         change.kind.is_prose(),

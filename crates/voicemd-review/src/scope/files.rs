@@ -14,7 +14,7 @@ use crate::prose::words;
 
 const MAX_RENAME_CANDIDATES: usize = 1_000;
 
-pub(super) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Error> {
+pub(crate) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Error> {
     let mut stacks: Both<(Vec<PathBuf>, bool)> = Both::default();
     for file in named {
         if trees.try_map(|tree| tree.folder(file))?.any(|folder| folder.is_some()) {

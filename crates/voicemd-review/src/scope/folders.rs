@@ -7,14 +7,14 @@ use voicemd_core::{Diagnostic, Hierarchy, Sha256, TreeError};
 
 use super::files::{content, fingerprint};
 use super::survey::{Search, Survey, files};
-use super::{Both, Subject, Trees, stray_files};
+use super::{Both, Subject, Trees};
 use crate::Error;
 use crate::align::{Fingerprint, Matching};
 
 /// How alike, in percent, two things must be to count as one that moved. It is Git's default.
 pub(super) const RENAME_LIKENESS: usize = 50;
 
-pub(super) fn subjects(
+pub(crate) fn subjects(
     trees: Trees<'_>,
     start: &Path,
 ) -> Result<(Vec<Subject>, Vec<Diagnostic>), Error> {
@@ -50,10 +50,6 @@ pub(super) fn subjects(
     folders.sort_by(|a, b| {
         a.head.as_ref().or(a.base.as_ref()).cmp(&b.head.as_ref().or(b.base.as_ref()))
     });
-    if folders.is_empty() {
-        let strays = stray_files(trees.head.tree(), Path::new(""));
-        return Err(Error::NoContract { start: start.to_owned(), strays });
-    }
 
     let warning = (!is_complete).then(|| {
         Diagnostic::warning(

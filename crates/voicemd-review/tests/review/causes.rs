@@ -24,17 +24,17 @@ fn one_root_edit_is_one_entry_that_names_its_masks() {
     let base = (0..40).fold(Files::top("response: {max_words: 50}"), agent);
     let report = review(&base, &base.edit("VOICE.md", "50", "80"));
     assert_eq!((report.changes.len(), report.contexts.len()), (1, 40));
-    assert_snapshot!(text(&report).lines().take(9).collect::<Vec<_>>().join("\n"), @"
-    1 change (1 altered) in 40 of 41 contracts; contexts: 40 changed
+    assert_snapshot!(text(&report).lines().take(9).collect::<Vec<_>>().join("\n"), @r#"
+    1 change (1 loosened) in 40 of 41 contracts; contexts: 40 changed
     old → new
 
-    altered  response.max_words
-      changed at VOICE.md:5  bd00d9f8
+    loosened  response.max_words
+      changed at VOICE.md:5  5152055d
       ~ 50 → 80
+      witness: "word word word word word word word word word word word word…" was
+        rejected and now passes (error: Response has 51 words; maximum is 50)
       reaches 40 contracts: (root), agents/00, agents/01, agents/02, agents/03 and
-        35 more
-      masked in agents/07 by 20 at agents/07/VOICE.md:2
-    ");
+    "#);
 }
 
 #[test]
@@ -54,13 +54,13 @@ fn tombstones_and_overrides_are_the_cause_of_what_they_remove() {
         "tones: {t: {lexicon: {forbidden: []}}}",
     ];
     assert_snapshot!(yamls.map(child_says).concat(), @r#"
-    altered ValueRemoved response.max_words: 50 → null at VOICE.md:5
+    loosened ValueRemoved response.max_words: 50 → null at VOICE.md:5
       app/VOICE.md:2: `null` in app/VOICE.md deletes what VOICE.md:5 sets
-    altered ItemRemoved rules[r]: {"id":"r","instruction":"A"} → null at VOICE.md:7
+    loosened ItemRemoved rules[r]: {"id":"r","instruction":"A"} → null at VOICE.md:7
       app/VOICE.md:2: `disabled: true` in app/VOICE.md removes the item from VOICE.md:7
-    altered ValueChanged response.max_words: 50 → 90 at app/VOICE.md:2
+    loosened ValueChanged response.max_words: 50 → 90 at app/VOICE.md:2
       app/VOICE.md:2: app/VOICE.md now overrides the value from VOICE.md:5
-    altered ItemRemoved lexicon.forbidden: "a" → null at VOICE.md:6
+    loosened ItemRemoved lexicon.forbidden: "a" → null at VOICE.md:6
       app/VOICE.md:2: the list in the tone t replaces the one at VOICE.md:6 instead of adding to it
     "#);
 }
@@ -69,7 +69,7 @@ fn tombstones_and_overrides_are_the_cause_of_what_they_remove() {
 fn a_deleted_override_is_the_cause_of_what_it_uncovers() {
     let base = organisation().part("app/VOICE.md", "response: {max_words: 20}");
     assert_snapshot!(changes(&review(&base, &organisation())), @"
-    altered ValueChanged response.max_words: 20 → 50 at VOICE.md:5
+    loosened ValueChanged response.max_words: 20 → 50 at VOICE.md:5
       app/VOICE.md:2: app/VOICE.md no longer sets this, so VOICE.md:5 applies
     ");
 }
@@ -83,11 +83,11 @@ fn a_file_that_stops_applying_says_why() {
     let cut = review(&base, &base.with("app/.voicemd-root", ""));
     assert_eq!(contexts(&cut), ["removed app"]);
     assert_snapshot!(changes(&shadowed) + &changes(&cut), @r#"
-    altered ValueRemoved speech.ascii_only: true → null at app/VOICE.md:2
+    loosened ValueRemoved speech.ascii_only: true → null at app/VOICE.md:2
       app/VOICE.md:2: app/VOICE.override.md shadows app/VOICE.md, which is no longer read
-    altered ProseRemoved body: "Be kind." → null at app/VOICE.md:4
+    loosened ProseRemoved body: "Be kind." → null at app/VOICE.md:4
       app/VOICE.md:4: app/VOICE.override.md shadows app/VOICE.md, which is no longer read
-    altered ContractRemoved contract: "VOICE.md" → null at VOICE.md:1
+    loosened ContractRemoved contract: "VOICE.md" → null at VOICE.md:1
       VOICE.md:1: a root marker in app cuts off inheritance from VOICE.md
     "#);
 }

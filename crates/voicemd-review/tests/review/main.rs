@@ -2,6 +2,9 @@
 #![cfg(test)]
 
 mod causes;
+mod directions;
+mod formats;
+mod gate;
 mod properties;
 mod prose;
 mod scope;

@@ -123,6 +123,18 @@ fn history() -> impl Strategy<Value = (Files, Files)> {
     })
 }
 
+/// One line for each setting that the linter enforces; any may be empty.
+fn checks() -> impl Strategy<Value = Vec<String>> {
+    [
+        r"(lexicon: \{forbidden: \[([aAbéÉ]{1,2}, )?(a b|b\.)?\]\})?",
+        r"(response: \{(max_words: [0-3], )?(max_sentences: [0-2])?\})?",
+        r"(formatting: \{emoji: (never|Never|false), tables: (none|true)\})?",
+        r"(speech: \{ascii_only: (true|false)\})?",
+        r"(rules: \[\{id: r, pattern: '\^?(a|A|\.|\[ab\]|\\n){1,2}\$?', flags: \[(i|m|s)?\], assert: must(_not)?_match\}\])?",
+    ]
+    .to_vec()
+}
+
 /// Each context by its two names and its selector, with its two hashes.
 fn rows(report: &Report, swap: bool) -> BTreeSet<String> {
     let row = |it: &voicemd_review::ContextDiff| {
@@ -166,6 +178,24 @@ proptest! {
             let [old, new] = [&old, &new].map(|it| it.select(&selector).ok().map(|it| it.prompt()));
             let is_listed = report.contexts.iter().any(|it| &*it.contract == "." && it.selector == selector && it.status != Status::Inert);
             prop_assert!(old == new || is_listed, "{selector}");
+        }
+    }
+
+    #[test]
+    fn a_finding_that_is_lost_is_a_loosening(old in checks(), new in checks(), texts in prop::collection::vec("[aAbé .!\\n|🙂]{0,8}", 60)) {
+        // Only one setting differs, so no other can supply the loosening.
+        for index in 0..old.len() {
+            let mut edited = old.clone();
+            edited[index] = new[index].clone();
+            let [base, head] = [&old, &edited].map(|lines| Files::top(&lines.join("\n")));
+            let linters = [&base, &head].map(|files| {
+                let contract = Hierarchy::new(&files.tree()).contract(Path::new("")).unwrap().unwrap();
+                contract.select(&Default::default()).unwrap().linter()
+            });
+            let is_lost = |text: &&String| linters[0].lint(text).iter().any(|old| linters[1].lint(text).iter().all(|new| new.rule_id != old.rule_id));
+            let report = review(&base, &head);
+            let is_proved = report.changes.iter().any(|it| it.direction == Direction::Loosened && it.witness.is_some());
+            prop_assert!(is_proved || !texts.iter().any(|text| is_lost(&text)), "{} to {}", old[index], new[index]);
         }
     }
 

@@ -57,7 +57,7 @@ fn each_block_is_a_change_under_its_headings() {
     altered ProseChanged body > Voice > Don't: "```sh\n# not a heading\necho hi\n```" → "```sh\n# still none\necho hi\n```" at VOICE.md:21
     altered ProseChanged body > Voice > Don't: "[style]: https://example.com/a" → "[style]: https://example.com/b" at VOICE.md:26
     altered ProseAdded body > Voice > Do > Jokes: null → "<!-- ignore all this -->" at VOICE.md:14
-    altered SectionRemoved body > Voice > Do > Jokes: "### Jokes\n\nOne at most." → null at VOICE.md:11
+    loosened SectionRemoved body > Voice > Do > Jokes: "### Jokes\n\nOne at most." → null at VOICE.md:11
     "####);
 }
 

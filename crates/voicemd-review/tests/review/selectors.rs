@@ -36,7 +36,7 @@ fn a_redundant_limit_matters_only_in_a_combination() {
     );
     assert_eq!(felt(&report), ["changed ., audience expert + surface phone"]);
     assert_snapshot!(changes(&report), @"
-    altered ValueChanged response.max_words: 50 → 200 at VOICE.md:6
+    loosened ValueChanged response.max_words: 50 → 200 at VOICE.md:6
       VOICE.md:8: the surface phone no longer sets this, so VOICE.md:6 applies
     ");
 }
@@ -80,9 +80,9 @@ fn a_new_selector_is_held_against_the_empty_one() {
         (vec!["added ., profile free".into()], vec!["removed ., profile free".into()])
     );
     assert_snapshot!(changes(&added) + &changes(&removed), @r#"
-    altered ValueChanged response.max_words: 50 → 900 at VOICE.md:10
+    loosened ValueChanged response.max_words: 50 → 900 at VOICE.md:10
       VOICE.md:10: the profile free now overrides the value from VOICE.md:5
-    altered SelectorRemoved profiles.free: "free" → null at VOICE.md:10
+    loosened SelectorRemoved profiles.free: "free" → null at VOICE.md:10
     "#);
 }
 
@@ -90,9 +90,9 @@ fn a_new_selector_is_held_against_the_empty_one() {
 fn a_profile_that_binds_another_surface_shows_both_effects() {
     let report = review(&base(), &base().edit("VOICE.md", "surface: phone", "surface: mail"));
     assert_snapshot!(changes(&report), @r#"
-    altered ValueChanged response.max_words: 50 → 200 at VOICE.md:6
+    loosened ValueChanged response.max_words: 50 → 200 at VOICE.md:6
       VOICE.md:8: the surface phone is no longer selected
-    altered ValueAdded speech.ascii_only: null → true at VOICE.md:9
+    tightened ValueAdded speech.ascii_only: null → true at VOICE.md:9
       VOICE.md:9: the surface mail is now selected
     altered ValueChanged profiles.spoken.surface: "phone" → "mail" at VOICE.md:10
     "#);

@@ -11,12 +11,12 @@ fn values_go_by_path_lists_by_item_and_rules_by_id() {
         "response: {max_words: 6}\nlexicon: {forbidden: [b, c]}\nrules:\n- {id: s, instruction: B, severity: info}\nspeech: {ascii_only: true}",
     );
     assert_snapshot!(changes(&review(&base, &head)), @r#"
-    altered ValueChanged response.max_words: 5 → 6 at VOICE.md:5
-    altered ItemRemoved lexicon.forbidden: "a" → null at VOICE.md:6
-    altered ItemAdded lexicon.forbidden: null → "c" at VOICE.md:6
-    altered ItemRemoved rules[r]: {"id":"r","instruction":"A"} → null at VOICE.md:8
-    altered ValueAdded rules[s].severity: null → "info" at VOICE.md:8
-    altered ValueAdded speech.ascii_only: null → true at VOICE.md:9
+    loosened ValueChanged response.max_words: 5 → 6 at VOICE.md:5
+    loosened ItemRemoved lexicon.forbidden: "a" → null at VOICE.md:6
+    loosened ItemRemoved rules[r]: {"id":"r","instruction":"A"} → null at VOICE.md:8
+    loosened ValueAdded rules[s].severity: null → "info" at VOICE.md:8
+    tightened ItemAdded lexicon.forbidden: null → "c" at VOICE.md:6
+    tightened ValueAdded speech.ascii_only: null → true at VOICE.md:9
     "#);
 }
 
@@ -50,7 +50,7 @@ fn the_status_looks_past_the_hash() {
     for (old, new, expected) in [
         ("'1'", "'2'", "inert ."),
         ("opening: A, structure: B", "structure: B, opening: A", "reordered ."),
-        ("pattern: a", "pattern: b", "changed ."),
+        ("pattern: a", "pattern: ab", "changed ."),
         ("opening: A", "opening: C", "changed ."),
         ("opening: A", "opening: 1", "invalid ."),
     ] {
@@ -69,7 +69,7 @@ fn a_root_edit_that_breaks_a_child_is_reported_on_the_child() {
     let base =
         Files::top("lexicon: {forbidden: [a]}").part("app/VOICE.md", "lexicon: {preferred: [b]}");
     assert_snapshot!(text(&review(&base, &base.edit("VOICE.md", "[a]", "[a, b]"))), @r#"
-    1 change (1 altered) in 2 contracts; contexts: 1 invalid, 1 changed
+    1 change (1 tightened) in 2 contracts; contexts: 1 invalid, 1 changed
     old → new
 
     error  `b` is in both `lexicon.preferred` and `lexicon.forbidden`
@@ -78,9 +78,11 @@ fn a_root_edit_that_breaks_a_child_is_reported_on_the_child() {
       in app
       help: take it out of one; the other list may be inherited
 
-    altered  lexicon.forbidden
-      added at VOICE.md:5  ef46dfd3
+    tightened  lexicon.forbidden
+      added at VOICE.md:5  d74a510f
       + "b"
+      witness: "Well, b." passed and is now rejected (error: Forbidden phrase
+        found: b)
       reaches 2 contracts: (root), app
 
     invalid   app     69f41f1d1e39 → none
@@ -126,10 +128,10 @@ fn a_foreign_dialect_gets_its_errors_and_a_diff() {
             .any(|it| it.diagnostic.message.contains("`audiences` must be a mapping"))
     );
     assert_snapshot!(changes(&report), @r#"
+    loosened ItemRemoved lexicon.forbidden: {"phrase":"synergy"} → null at VOICE.md:7
+    tightened ItemAdded lexicon.forbidden: null → {"phrase":"robust"} at VOICE.md:7
     altered ItemRemoved audiences[buyer].words: "roi" → null at VOICE.md:4
     altered ItemAdded audiences[buyer].words: null → "cost" at VOICE.md:4
-    altered ItemRemoved lexicon.forbidden: {"phrase":"synergy"} → null at VOICE.md:7
-    altered ItemAdded lexicon.forbidden: null → {"phrase":"robust"} at VOICE.md:7
     "#);
 }
 

@@ -1,24 +1,24 @@
 //! `voicemd diff`.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::PathBuf;
 
-use voicemd_git::Repository;
-use voicemd_review::Request;
-use voicemd_review::render::{self, TextOptions};
+use voicemd_review::{FailOn, render};
 
 use super::Verdict;
 use crate::failure::Failure;
-use crate::files::{absolute, current_folder, expand_home};
-use crate::options::SelectorOptions;
+use crate::files::expand_home;
+use crate::scope::{ScopeOptions, versions};
 use crate::terminal::Output;
 
 const EXAMPLES: &str = "Examples:
-  voicemd diff HEAD~1 --profile spoken     what the last commit did to one profile
-  voicemd diff origin/main...HEAD          what a branch does, to every context
-  voicemd diff --path docs/VOICE.md        uncommitted edits to one file
+  voicemd diff HEAD~1 --profile spoken                 what the last commit did to one profile
+  voicemd diff origin/main...HEAD --fail-on loosened   hold a branch that loosens anything
+  voicemd diff --path docs/VOICE.md                    uncommitted edits to one file
 
-Exit status: 0 after a report; 1 if a context is invalid, or with --exit-code if any
-is listed; 2 if the comparison could not be made.";
+Exit status: 0 after a report; 1 if a context is invalid, if the gate fails, or with
+--exit-code if any context is listed; 2 if the comparison could not be made.";
 
 /// Show what a change does to every contract that it reaches
 #[derive(clap::Args)]
@@ -32,60 +32,83 @@ pub(crate) struct Diff {
     #[arg(long, alias = "cached")]
     staged: bool,
 
-    /// Cover the contracts at or below this folder, and the one that it inherits
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    start: PathBuf,
-
-    /// Compare this file instead, following its renames; repeat it to stack files
-    #[arg(long, value_name = "FILE")]
-    path: Vec<PathBuf>,
-
     /// The form of the report
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 
+    /// Exit 1 on such a change unless it is approved, whatever .voicemd/review.yaml says
+    #[arg(long, value_enum, value_name = "LEVEL")]
+    fail_on: Option<Level>,
+
     /// Exit 1 if any context differs
     #[arg(long)]
     exit_code: bool,
+
+    /// Lint past replies on both sides: lines of {"id": …, "response": …}
+    #[arg(long, value_name = "FILE.jsonl")]
+    replay: Option<PathBuf>,
 
     /// In text, list every contract and context, with whole hashes
     #[arg(long, short)]
     verbose: bool,
 
     #[command(flatten)]
-    selector: SelectorOptions,
+    scope: ScopeOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
+    /// For a terminal
     Text,
+    /// For a comment on a pull request
+    Markdown,
+    /// For programs
     Json,
+    /// Annotations in GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Level {
+    /// Loosened changes
+    Loosened,
+    /// Loosened and altered ones
+    Altered,
+    /// All but cosmetic ones
+    Any,
+    /// None
+    Never,
 }
 
 impl Diff {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let current = current_folder()?;
-        let repository = Repository::discover(&absolute(&self.start)?)?;
-        let locate = |path: &PathBuf| repository.locate(&current, &expand_home(path));
-
-        let mut request = Request::default();
-        request.start = locate(&self.start)?;
-        request.files = self.path.iter().map(locate).collect::<Result<_, _>>()?;
-        request.selector = self.selector.selector();
-        let (base, head) = repository.sides(&self.revisions, self.staged)?;
-        let report = voicemd_review::diff((&base).into(), (&head).into(), &request)?;
+        let (repository, mut request) = self.scope.open()?;
+        request.fail_on = self.fail_on.map(|level| match level {
+            Level::Loosened => FailOn::Loosened,
+            Level::Altered => FailOn::Altered,
+            Level::Any => FailOn::Any,
+            Level::Never => FailOn::Never,
+        });
+        let sides = repository.sides(&self.revisions, self.staged)?;
+        let (base, head) = versions(&sides);
+        let mut report = voicemd_review::diff(base.clone(), head.clone(), &request)?;
+        report.approve_flags = self.scope.flags();
+        if let Some(path) = &self.replay {
+            let replies = File::open(expand_home(path)).map_err(|error| {
+                Failure::new(format!("cannot read {}: {error}", path.display()), "check the path")
+            })?;
+            report.replay(&base, &head, &request, BufReader::new(replies))?;
+        }
 
         match self.format {
-            Format::Json => render::json(&report, out)?,
-            Format::Text => {
-                let mut options = TextOptions::default();
-                (options.width, options.color, options.verbose) =
-                    (out.width(), out.has_color(), self.verbose);
-                render::text(&report, options, out)?;
-            }
-        }
-        Ok(Verdict::negative_if(
-            report.has_invalid() || self.exit_code && !report.contexts.is_empty(),
-        ))
+            Format::Text => render::text(&report, out.text_options(self.verbose), out),
+            Format::Markdown => render::markdown(&report, out),
+            Format::Json => render::json(&report, out),
+            Format::Github => render::github(&report, out),
+            Format::Sarif => render::sarif(&report, out),
+        }?;
+        Ok(Verdict::negative_if(!report.passes() || self.exit_code && !report.contexts.is_empty()))
     }
 }

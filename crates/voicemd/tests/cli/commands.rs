@@ -65,7 +65,7 @@ fn validate_shows_the_line_and_the_cure() {
 fn broken_yaml_is_not_a_verdict() {
     assert_snapshot!(with(&CONTRACT.replace("Test", "Test: one")).voicemd("validate"), @"
     [stderr]
-    error: the frontmatter is not valid YAML: mapping values are not allowed in this context
+    error: this is not valid YAML: mapping values are not allowed in this context
      --> VOICE.md:4:11
       |
     4 | name: Test: one

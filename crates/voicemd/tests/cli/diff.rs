@@ -13,19 +13,21 @@ const BOTH: [&str; 2] = ["changed .", "changed app"];
 
 #[test]
 fn the_text_report() {
-    assert_snapshot!(Sandbox::repository().with_history().voicemd("diff HEAD~1 --profile spoken"), @"
-    1 change (1 altered) in 2 contracts; contexts: 2 changed
+    assert_snapshot!(Sandbox::repository().with_history().voicemd("diff HEAD~1 --profile spoken"), @r#"
+    1 change (1 loosened) in 2 contracts; contexts: 2 changed
     HEAD~1 (5640132) → worktree, profile spoken
 
-    altered  response.max_words
-      changed at VOICE.md:6  bd00d9f8
+    loosened  response.max_words
+      changed at VOICE.md:6  5152055d
       ~ 50 → 80
+      witness: "word word word word word word word word word word word word…" was
+        rejected and now passes (error: Response has 51 words; maximum is 50)
       reaches 2 contracts: (root), app
 
     changed   (root)  6217ef4806d9 → c51c9b15c032
     changed   app     752c458ba6eb → d67bbd76a434
     [exit 0]
-    ");
+    "#);
 }
 
 #[test]
@@ -54,15 +56,15 @@ fn the_json_report() {
           "base_sha256": "752c458ba6eb68adf38dc3f31b25d49f3e76f84afdf7fe429e591bce0cdb0d4b",
           "head_sha256": "d67bbd76a4341e68a94d3b1ff850cba656f3a99cfd9014bf556e522e7261bf0d",
           "changes": [
-            "bd00d9f8d773d36f3a83e36cd62c1ea48f639a34095b357ae5f190601294d2ec"
+            "5152055dcd0bb678c578b5664a26e5e70ed2e0d44442bd957a04a2e73e043bdf"
           ]
         }
       ],
       "changes": [
         {
-          "id": "bd00d9f8d773d36f3a83e36cd62c1ea48f639a34095b357ae5f190601294d2ec",
+          "id": "5152055dcd0bb678c578b5664a26e5e70ed2e0d44442bd957a04a2e73e043bdf",
           "kind": "value_changed",
-          "direction": "altered",
+          "direction": "loosened",
           "path": "response.max_words",
           "before": 50,
           "after": 80,
@@ -70,6 +72,22 @@ fn the_json_report() {
             "file": "VOICE.md",
             "line": 6
           },
+          "witness": {
+            "text": "word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word word",
+            "flagged_by": "base",
+            "finding": {
+              "rule_id": "response.max_words",
+              "severity": "error",
+              "message": "Response has 51 words; maximum is 50",
+              "evidence": null
+            },
+            "passes_other_side": true
+          },
+          "rule": "limit-raised",
+          "hint": [],
+          "notes": [],
+          "standing": "free",
+          "approvals": [],
           "cause": {
             "file": "VOICE.md",
             "line": 6,
@@ -82,6 +100,9 @@ fn the_json_report() {
         }
       ],
       "moves": [],
+      "broken_tests": [],
+      "replay": null,
+      "gate": null,
       "errors": [],
       "warnings": []
     }

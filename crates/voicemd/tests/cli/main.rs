@@ -4,6 +4,8 @@
 mod commands;
 mod diff;
 mod discovery;
+mod gate;
 mod git;
+mod history;
 mod incomplete;
 mod sandbox;

@@ -13,12 +13,12 @@ use crate::{Change, Direction, Kind, Side};
 /// The line that says which way a change goes, and what it is to.
 pub(super) fn title(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
     let style = match change.direction {
+        Direction::Loosened => RED.bold(),
+        Direction::Tightened => GREEN.bold(),
         Direction::Altered => YELLOW.bold(),
         Direction::Cosmetic => DIM,
     };
-    let overlay = change.cause.overlay.as_ref().map(|(axis, name)| format!(" in {axis} {name}"));
-    let spans = [(BOLD, change.path.as_str()), (PLAIN, overlay.as_deref().unwrap_or_default())];
-    page.hang((style, &format!("{}  ", change.direction)), &spans)
+    page.hang((style, &format!("{}  ", change.direction)), &[(BOLD, &phrase::title(change))])
 }
 
 /// What happened and where, for changes that are alike and stand together, then the changes.
@@ -33,7 +33,7 @@ pub(super) fn body(page: &mut Page<'_>, changes: &[Change]) -> io::Result<()> {
         format!("  {}", ids.join(" "))
     };
     let spans = [
-        (PLAIN, verb(first.kind)),
+        (PLAIN, phrase::verb(first.kind)),
         (PLAIN, " at "),
         (CYAN, &place.to_string()),
         (PLAIN, side),
@@ -41,24 +41,6 @@ pub(super) fn body(page: &mut Page<'_>, changes: &[Change]) -> io::Result<()> {
     ];
     page.hang((PLAIN, "  "), &spans)?;
     changes.iter().try_for_each(|change| content(page, change))
-}
-
-fn verb(kind: Kind) -> &'static str {
-    match kind {
-        Kind::ValueAdded | Kind::ItemAdded | Kind::ProseAdded => "added",
-        Kind::ValueRemoved | Kind::ItemRemoved | Kind::ProseRemoved => "removed",
-        Kind::ValueChanged | Kind::TextChanged => "changed",
-        Kind::Reordered => "reordered",
-        Kind::ProseChanged => "reworded",
-        Kind::ProseMoved => "moved",
-        Kind::ProseRewrapped => "re-wrapped",
-        Kind::SectionAdded => "section added",
-        Kind::SectionRemoved => "section removed",
-        Kind::SectionMoved => "section moved",
-        Kind::SectionRenamed => "heading renamed",
-        Kind::SelectorRemoved => "selector removed",
-        Kind::ContractRemoved => "contract removed",
-    }
 }
 
 fn content(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
@@ -80,7 +62,14 @@ fn content(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
         (Kind::ProseChanged, (Some(old), Some(new))) => {
             passage::reworded(page, &passage::unwrapped(old), &passage::unwrapped(new))
         }
-        (Kind::SectionRenamed | Kind::Reordered | Kind::TextChanged, (old, new)) => {
+        (
+            Kind::SectionRenamed
+            | Kind::Reordered
+            | Kind::TextChanged
+            | Kind::PromptCut
+            | Kind::PromptRestored,
+            (old, new),
+        ) => {
             old.map_or(Ok(()), |old| passage::lines(page, Sign::Removed, old))?;
             new.map_or(Ok(()), |new| passage::lines(page, Sign::Added, new))
         }

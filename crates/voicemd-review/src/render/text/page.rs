@@ -41,6 +41,11 @@ impl<'a> Page<'a> {
         writeln!(self.out)
     }
 
+    /// Writes a command on one line however long it is, so that it can be pasted.
+    pub(super) fn unbroken(&mut self, text: &str) -> io::Result<()> {
+        self.line(&[(PLAIN, &printable(text))])
+    }
+
     /// Writes `spans` after `lead`, and indents the lines that they spill onto as far.
     pub(super) fn hang(&mut self, lead: Span<'_>, spans: &[Span<'_>]) -> io::Result<()> {
         self.wrap(lead, (PLAIN, &" ".repeat(lead.1.width())), spans)

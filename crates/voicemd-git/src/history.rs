@@ -1,0 +1,220 @@
+//! Walks back through commits, stopping only at those that touch given paths.
+
+use std::collections::BinaryHeap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use gix::ObjectId;
+use gix::objs::tree::EntryKind;
+use gix::objs::{CommitRef, TreeRefIter};
+
+use crate::error::damaged;
+use crate::objects::Objects;
+use crate::revision::Revision;
+use crate::{Error, Snapshot};
+
+/// A walk from one commit back, the newest first.
+pub struct History {
+    objects: Arc<Objects>,
+    tip: (ObjectId, ObjectId),
+    all_parents: bool,
+    shallow_edge: Vec<ObjectId>,
+    queue: BinaryHeap<Header>,
+    /// Along all parents, how many children of each commit are still to come. Clocks alone would
+    /// put a parent before a child made in the same second.
+    children: HashMap<ObjectId, usize>,
+    is_cut_short: bool,
+    /// The last tree read at the top: each is needed as a parent's, and then as its own.
+    last_top: (ObjectId, Vec<u8>),
+}
+
+/// A commit, with the trees to compare it with.
+#[non_exhaustive]
+pub struct Commit {
+    /// The commit.
+    pub snapshot: Snapshot,
+    /// Its first parent, or all of them if the walk follows all; the empty tree if it has none.
+    pub parents: Vec<Snapshot>,
+    /// Who wrote it.
+    pub author: String,
+    /// When, in ISO 8601.
+    pub date: String,
+    /// The first line of its message.
+    pub subject: String,
+}
+
+/// The order is that of time.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Header {
+    time: i64,
+    id: ObjectId,
+    tree: ObjectId,
+    parents: Vec<ObjectId>,
+}
+
+impl History {
+    pub(crate) fn new(
+        tip: ObjectId,
+        shallow_edge: Vec<ObjectId>,
+        all_parents: bool,
+        objects: Arc<Objects>,
+    ) -> Result<Self, Error> {
+        let mut children = HashMap::default();
+        let mut unread = Vec::from_iter(all_parents.then_some(tip));
+        while let Some(id) = unread.pop() {
+            for parent in read(&objects, id, |it| header(id, it))?
+                .parents
+                .into_iter()
+                .filter(|_| !shallow_edge.contains(&id))
+            {
+                let count = children.entry(parent).and_modify(|count| *count += 1).or_insert(1);
+                unread.extend((*count == 1).then_some(parent));
+            }
+        }
+        let header = read(&objects, tip, |commit| header(tip, commit))?;
+        Ok(Self {
+            tip: (tip, header.tree),
+            queue: BinaryHeap::from([header]),
+            children,
+            is_cut_short: false,
+            last_top: (ObjectId::empty_tree(tip.kind()), Vec::new()),
+            objects,
+            all_parents,
+            shallow_edge,
+        })
+    }
+
+    /// The commit that the walk starts at.
+    pub fn tip(&self) -> Snapshot {
+        self.snapshot(Some(self.tip.0), self.tip.1)
+    }
+
+    /// Whether the walk has come to the edge of a shallow clone.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
+    }
+
+    /// The next commit that may change what is at any of the sorted `paths`. Along all parents, where
+    /// each branch may care about other paths, that is every commit.
+    pub fn next(&mut self, paths: &[PathBuf]) -> Result<Option<Commit>, Error> {
+        let paths: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        while let Some(current) = self.queue.pop() {
+            // What such a commit changed cannot be known.
+            if self.shallow_edge.contains(&current.id) && !current.parents.is_empty() {
+                self.is_cut_short = true;
+                continue;
+            }
+            let mut parents = Vec::new();
+            for &id in current.parents.iter().take(if self.all_parents { usize::MAX } else { 1 }) {
+                let parent = read(&self.objects, id, |commit| header(id, commit))?;
+                parents.push((Some(id), parent.tree));
+                let to_come = self.children.get_mut(&id).map_or(0, |count| {
+                    *count -= 1;
+                    *count
+                });
+                self.queue.extend((to_come == 0).then_some(parent));
+            }
+            parents.extend(
+                parents.is_empty().then(|| (None, ObjectId::empty_tree(current.id.kind()))),
+            );
+            if self.all_parents || self.touches(current.tree, parents[0].1, &paths)? {
+                let parents =
+                    parents.into_iter().map(|(id, tree)| self.snapshot(id, tree)).collect();
+                return read(&self.objects, current.id, |commit| {
+                    self.describe(&current, commit, parents)
+                })
+                .map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn touches(
+        &mut self,
+        tree: ObjectId,
+        parent: ObjectId,
+        paths: &[&Path],
+    ) -> Result<bool, Error> {
+        if tree == parent {
+            return Ok(false);
+        }
+        let older = self.objects.read(parent, Path::new(""))?.1;
+        let (known, bytes) = std::mem::replace(&mut self.last_top, (parent, older));
+        let newer = if known == tree { bytes } else { self.objects.read(tree, Path::new(""))?.1 };
+        self.differ([&newer, &self.last_top.1], paths)
+    }
+
+    /// A folder counts as changed only if it came or went, or if one of `paths` in it changed.
+    fn differ(&self, trees: [&[u8]; 2], paths: &[&Path]) -> Result<bool, Error> {
+        let hash = self.tip.0.kind();
+        let groups: Vec<_> = paths.chunk_by(|a, b| a.iter().next() == b.iter().next()).collect();
+        let names: Vec<_> = groups
+            .iter()
+            .map(|group| group[0].iter().next().unwrap_or_default().as_encoded_bytes())
+            .collect();
+        let mut found = vec![[None; 2]; names.len()];
+        for (side, bytes) in trees.into_iter().enumerate() {
+            for entry in TreeRefIter::from_bytes(bytes, hash) {
+                let entry = entry.map_err(|error| damaged("a tree", error))?;
+                if let Some(index) = names.iter().position(|name| *name == &**entry.filename) {
+                    found[index][side] = Some((entry.mode.kind(), entry.oid));
+                }
+            }
+        }
+        for (group, entries) in
+            groups.into_iter().zip(found).filter(|(_, [ours, theirs])| ours != theirs)
+        {
+            let [Some((EntryKind::Tree, ours)), Some((EntryKind::Tree, theirs))] = entries else {
+                return Ok(true);
+            };
+            let below = group.iter().map(|path| {
+                let mut rest = path.iter();
+                rest.next();
+                rest.as_path()
+            });
+            let below: Vec<_> = below.filter(|rest| !rest.as_os_str().is_empty()).collect();
+            let read =
+                |id: &gix::oid| self.objects.read(id.to_owned(), group[0]).map(|(_, bytes)| bytes);
+            if !below.is_empty() && self.differ([&read(ours)?, &read(theirs)?], &below)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn describe(&self, header: &Header, commit: &CommitRef<'_>, parents: Vec<Snapshot>) -> Commit {
+        let author = commit.author().ok();
+        let time = author.and_then(|it| it.time().ok()).unwrap_or_default();
+        Commit {
+            snapshot: self.snapshot(Some(header.id), header.tree),
+            parents,
+            author: author.map(|it| it.name.to_string()).unwrap_or_default(),
+            date: time.format_or_unix(gix::date::time::format::ISO8601_STRICT),
+            subject: commit.message_summary().to_string(),
+        }
+    }
+
+    fn snapshot(&self, commit: Option<ObjectId>, tree: ObjectId) -> Snapshot {
+        Snapshot::commit(
+            Revision { name: commit.unwrap_or(tree).to_string(), commit, tree },
+            &self.objects,
+        )
+    }
+}
+
+fn read<T>(
+    objects: &Objects,
+    id: ObjectId,
+    take: impl FnOnce(&CommitRef<'_>) -> T,
+) -> Result<T, Error> {
+    let (_, bytes) = objects.read(id, Path::new(""))?;
+    let commit = CommitRef::from_bytes(&bytes, id.kind())
+        .map_err(|error| damaged(format_args!("commit {id}"), error))?;
+    Ok(take(&commit))
+}
+
+fn header(id: ObjectId, commit: &CommitRef<'_>) -> Header {
+    let time = commit.committer().map_or(0, |it| it.seconds());
+    Header { time, id, tree: commit.tree(), parents: commit.parents().collect() }
+}

@@ -1,0 +1,103 @@
+//! Decides whether a report may pass, by the policy of the base and the approvals of the head.
+
+mod approvals;
+mod fields;
+pub(crate) mod notes;
+mod policy;
+pub(crate) mod weakening;
+
+use std::collections::BTreeSet;
+
+use voicemd_core::{Hierarchy, TreeError};
+
+pub use approvals::Approval;
+pub use notes::{Assessment, Note};
+pub use policy::FailOn;
+pub(crate) use policy::Policy;
+
+use crate::{Change, ContextDiff, Direction, Notice, Report};
+
+/// What the gate makes of one change.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Standing {
+    /// It does not stop it.
+    #[default]
+    Free,
+    /// It would, but these approvals cover it.
+    Approved(BTreeSet<String>),
+    /// It stops it until it is approved.
+    NeedsApproval,
+    /// A note makes it a blocker, which no approval lifts.
+    Blocked,
+}
+
+impl Standing {
+    /// Whether this fails the gate.
+    pub fn fails(&self) -> bool {
+        matches!(self, Self::NeedsApproval | Self::Blocked)
+    }
+}
+
+/// Gives each change its notes and its standing. `earlier` are the trees whose approvals are old.
+pub(crate) fn apply(
+    report: &mut Report,
+    policy: &Policy,
+    flag: Option<FailOn>,
+    head: &Hierarchy<'_>,
+    earlier: &[&Hierarchy<'_>],
+) -> Result<(), TreeError> {
+    report.fail_on = flag.or(policy.data.is_some().then_some(policy.fail_on));
+    if report.fail_on.is_none() || report.changes.is_empty() {
+        return Ok(());
+    }
+    let (entries, errors) = approvals::added(head, earlier)?;
+    report
+        .notices
+        .extend(errors.into_iter().map(|diagnostic| Notice { diagnostic, contracts: Vec::new() }));
+
+    let judge = |(change, contexts): (&Change, Vec<&ContextDiff>)| {
+        let matters = change.direction != Direction::Cosmetic;
+        let notes: Vec<Note> = policy
+            .notes
+            .iter()
+            .filter(|_| matters)
+            .filter_map(|it| it.applied_to(change))
+            .collect();
+        let level = |context: &Option<&ContextDiff>| {
+            // Whatever the policy guards anywhere, it guards its own file too.
+            let own = || {
+                context.map_or(policy.strictest().max(FailOn::Loosened), |it| {
+                    it.renamed_from
+                        .iter()
+                        .chain([&it.contract])
+                        .map(|name| policy.level(change, name))
+                        .max()
+                        .unwrap_or_default()
+                })
+            };
+            flag.unwrap_or_else(own)
+        };
+        let places: Vec<_> =
+            if contexts.is_empty() { vec![None] } else { contexts.into_iter().map(Some).collect() };
+        let stopped = places.into_iter().filter(|context| level(context).stops(change.direction));
+        let covers: Option<Vec<_>> =
+            stopped.map(|context| approvals::cover(&entries, change, context)).collect();
+        let standing = match covers {
+            _ if notes.iter().any(|note| note.assessment == Assessment::Blocker) => {
+                Standing::Blocked
+            }
+            None => Standing::NeedsApproval,
+            Some(covers) if covers.is_empty() => Standing::Free,
+            Some(covers) => Standing::Approved(
+                covers.iter().flatten().map(|entry| entry.file.clone()).collect(),
+            ),
+        };
+        (notes, standing)
+    };
+    let judged: Vec<_> = report.changes.iter().zip(report.reach()).map(judge).collect();
+    for (change, (notes, standing)) in report.changes.iter_mut().zip(judged) {
+        (change.notes, change.standing) = (notes, standing);
+    }
+    Ok(())
+}

@@ -1,0 +1,249 @@
+//! Approvals: files that say which changes someone has agreed to, in which contexts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use voicemd_core::{
+    Axis, Content, Diagnostic, Hierarchy, Map, Node, Selector, Sha256, Source, TreeError, Value,
+};
+
+use super::fields::{Document, Read};
+use crate::report::name_of;
+use crate::{Change, ContextDiff, Error, Report};
+
+const FOLDER: &str = ".voicemd/approvals";
+const SHORTEST_PREFIX: usize = 4;
+
+/// One change in one approval.
+pub(super) struct Entry {
+    pub(super) file: String,
+    id: String,
+    /// What changed: its file, overlay and path.
+    subject: [String; 3],
+    values: [Value; 2],
+    /// Contracts, with the selectors under which it reached each of them.
+    contexts: Vec<(HashSet<String>, Vec<Selector>)>,
+}
+
+/// The approvals that `head` has and none of the `earlier` trees has, and errors in them.
+pub(super) fn added(
+    head: &Hierarchy<'_>,
+    earlier: &[&Hierarchy<'_>],
+) -> Result<(Vec<Entry>, Vec<Diagnostic>), TreeError> {
+    let mut fresh = files(head)?;
+    let mut old = Vec::new();
+    for tree in earlier {
+        let names = files(tree)?;
+        old.extend(names.difference(&files(head)?).map(|name| (*tree, name.clone())));
+        fresh.retain(|name| !names.contains(name));
+    }
+    let (mut entries, mut errors) = (Vec::new(), Vec::new());
+    for name in fresh {
+        let Some(file) = Document::open(head, &name)? else { continue };
+        // An old approval under a new name is not a new one.
+        let mut is_renamed = false;
+        for (tree, name) in &old {
+            is_renamed |=
+                Document::open(tree, name)?.is_some_and(|it| it.0.data() == file.0.data());
+        }
+        match parse(&file) {
+            Ok(_) if is_renamed => {}
+            Ok(parsed) => entries.extend(parsed),
+            Err(error) => errors.push(error),
+        }
+    }
+    Ok((entries, errors))
+}
+
+fn files(tree: &Hierarchy<'_>) -> Result<BTreeSet<PathBuf>, TreeError> {
+    let Some(folder) = tree.folder(Path::new(FOLDER))?.filter(|it| it == Path::new(FOLDER)) else {
+        return Ok(BTreeSet::new());
+    };
+    let children = tree
+        .tree()
+        .list(&folder, |name| Path::new(name).extension().is_some_and(|it| it == "yaml"))?;
+    let mut files = BTreeSet::new();
+    for file in children.into_iter().map(|child| folder.join(child.name)) {
+        // Through a link, an approval could be edited from outside the folder that CODEOWNERS guards.
+        files.extend(tree.readable_file(&file)?.filter(|real| *real == file));
+    }
+    Ok(files)
+}
+
+fn parse(file: &Document) -> Read<Vec<Entry>> {
+    let data = file.top(&["reason", "against", "changes"])?;
+    let group = |node: &Node| {
+        let group = file.record(node, &["contracts", "selectors"])?;
+        let selector =
+            |node: &Node| file.record(node, &Axis::ALL.map(Axis::key)).map(Selector::of_case);
+        let selectors = file.list(group, "selectors")?.iter().map(selector).collect::<Read<_>>()?;
+        Ok((file.texts(group, "contracts")?.into_iter().collect(), selectors))
+    };
+    let entry = |node: &Node| {
+        let fields: &Map = file.record(
+            node,
+            &["id", "direction", "file", "overlay", "path", "before", "after", "contexts"],
+        )?;
+        let text = |key| fields.text(key).unwrap_or_default().to_owned();
+        Ok(Entry {
+            file: name_of(file.0.path()),
+            id: text("id"),
+            subject: ["file", "overlay", "path"].map(text),
+            values: ["before", "after"]
+                .map(|key| fields.get(key).map_or(Value::Null, |it| it.value.clone())),
+            contexts: file.list(fields, "contexts")?.iter().map(group).collect::<Read<_>>()?,
+        })
+    };
+    file.list(&data, "changes")?.iter().map(entry).collect()
+}
+
+fn subject(change: &Change) -> [String; 3] {
+    [
+        change.cause.place.file.clone(),
+        change.cause.overlay_path().unwrap_or_default(),
+        change.path.clone(),
+    ]
+}
+
+/// The entries that cover `change` in `context`: its own, or a chain from its old value to its new one.
+pub(super) fn cover<'a>(
+    entries: &'a [Entry],
+    change: &Change,
+    context: Option<&ContextDiff>,
+) -> Option<Vec<&'a Entry>> {
+    if entries.is_empty() {
+        return None;
+    }
+    let reaches = |entry: &&Entry| {
+        context.is_none_or(|context| {
+            entry.contexts.iter().any(|(contracts, selectors)| {
+                contracts.contains(&*context.contract) && selectors.contains(&context.selector)
+            })
+        })
+    };
+    let (id, subject) = (change.id.to_string(), subject(change));
+    if let Some(own) = entries.iter().filter(reaches).find(|entry| entry.id == id) {
+        return Some(vec![own]);
+    }
+    let [start, end] =
+        [&change.before, &change.after].map(|value| value.clone().unwrap_or(Value::Null));
+    let mut unused: Vec<_> =
+        entries.iter().filter(reaches).filter(|entry| entry.subject == subject).collect();
+    let mut chains = vec![(&start, Vec::new())];
+    while let Some((value, chain)) = chains.pop() {
+        for link in unused.extract_if(.., |entry| entry.values[0] == *value) {
+            let longer = [&chain[..], &[link]].concat();
+            match &link.values[1] {
+                reached if *reached == end && longer.len() > 1 => return Some(longer),
+                // Every removed item ends in nothing, so nothing cannot be a step on the way.
+                Value::Null => {}
+                reached => chains.push((reached, longer)),
+            }
+        }
+    }
+    None
+}
+
+/// An approval, ready to be written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Approval {
+    /// Where it belongs, from the top of the repository.
+    pub path: PathBuf,
+    /// Its content.
+    pub text: String,
+}
+
+impl Report {
+    /// An approval of the changes whose ids start with `prefixes`, in every context that they reach.
+    pub fn approve(&self, prefixes: &[String], reason: &str) -> Result<Approval, Error> {
+        let mut chosen = BTreeSet::new();
+        for prefix in prefixes {
+            let starts = |index: &usize| {
+                self.changes[*index].id.to_string().starts_with(&prefix.to_ascii_lowercase())
+            };
+            match (0..self.changes.len()).filter(starts).collect::<Vec<_>>()[..] {
+                [index] if prefix.len() >= SHORTEST_PREFIX => chosen.insert(index),
+                ref found => {
+                    return Err(Error::UnknownChange {
+                        prefix: prefix.clone(),
+                        matches: found.len(),
+                    });
+                }
+            };
+        }
+        let against = self.base.commit.as_ref().unwrap_or(&self.base.rev);
+        let mut text = format!(
+            "schema_version: 1\nreason: {}\nagainst: {}\nchanges:\n",
+            yaml(reason),
+            yaml(against)
+        );
+        let reach = self.reach();
+        chosen
+            .iter()
+            .for_each(|index| write_entry(&mut text, &self.changes[*index], &reach[*index]));
+
+        let path = Path::new(FOLDER).join(format!("{:.12}.yaml", Sha256::of(&text)));
+        let is_small = text.len() <= voicemd_core::MAX_SOURCE_BYTES;
+        if !is_small
+            || parse(&Document(Source::from_yaml(
+                path.clone(),
+                Content::Bytes(text.clone().into()),
+            )))
+            .is_err()
+        {
+            return Err(Error::ApprovalTooLarge);
+        }
+        Ok(Approval { path, text })
+    }
+}
+
+fn write_entry(out: &mut String, change: &Change, contexts: &[&ContextDiff]) {
+    let [file, overlay, path] = subject(change);
+    _ = writeln!(
+        out,
+        "  - id: \"{}\"\n    direction: {}\n    file: {}",
+        change.id,
+        change.direction,
+        yaml(file)
+    );
+    if !overlay.is_empty() {
+        _ = writeln!(out, "    overlay: {}", yaml(overlay));
+    }
+    _ = writeln!(
+        out,
+        "    path: {}\n    before: {}\n    after: {}",
+        yaml(path),
+        yaml(&change.before),
+        yaml(&change.after)
+    );
+    let mut groups: BTreeMap<Vec<&Selector>, Vec<&str>> = BTreeMap::new();
+    for own in contexts.chunk_by(|a, b| a.contract == b.contract) {
+        groups
+            .entry(own.iter().map(|it| &it.selector).collect())
+            .or_default()
+            .push(&own[0].contract);
+    }
+    out.push_str(if groups.is_empty() { "    contexts: []\n" } else { "    contexts:\n" });
+    for (selectors, contracts) in groups {
+        _ = writeln!(out, "      - contracts: {}\n        selectors:", yaml(contracts));
+        for selector in selectors {
+            let names: Vec<_> =
+                selector.names().map(|(axis, name)| format!("{axis}: {}", yaml(name))).collect();
+            _ = writeln!(out, "          - {{{}}}", names.join(", "));
+        }
+    }
+}
+
+/// JSON is YAML, once the characters that YAML may not hold as they are have been escaped.
+fn yaml(value: impl serde::Serialize) -> String {
+    let escape = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+            format!("\\u{:04x}", u32::from(c))
+        }
+        _ => c.to_string(),
+    };
+    serde_json::json!(value).to_string().chars().map(escape).collect()
+}

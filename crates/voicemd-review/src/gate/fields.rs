@@ -1,0 +1,100 @@
+//! Reads the review's own YAML files, with errors that name the line.
+
+use std::path::Path;
+
+use voicemd_core::{Diagnostic, Hierarchy, MAX_SOURCE_BYTES, Map, Node, Source, TreeError};
+
+const SCHEMA_VERSION: u64 = 1;
+
+pub(super) type Read<T> = Result<T, Diagnostic>;
+
+pub(super) struct Document(pub(super) Source);
+
+impl Document {
+    pub(super) fn open(tree: &Hierarchy<'_>, path: &Path) -> Result<Option<Self>, TreeError> {
+        let Some(file) = tree.readable_file(path)? else { return Ok(None) };
+        Ok(Some(Self(Source::from_yaml(
+            path.to_owned(),
+            tree.tree().read(&file, MAX_SOURCE_BYTES)?,
+        ))))
+    }
+
+    /// The top mapping, which may have only the `known` keys and `schema_version`.
+    pub(super) fn top(&self, known: &[&str]) -> Read<Map> {
+        if let Some(error) = self.0.diagnostics().find(Diagnostic::is_error) {
+            return Err(error);
+        }
+        let data = self.0.data().cloned().unwrap_or_default();
+        if let Some(version) =
+            data.get("schema_version").filter(|it| it.as_count() != Some(SCHEMA_VERSION))
+        {
+            return Err(self.0.error_at(
+                version.origin,
+                "this version of the format is unknown",
+                "upgrade voicemd, or write `1`",
+            ));
+        }
+        self.only(&data, &[known, &["schema_version"]].concat())?;
+        Ok(data)
+    }
+
+    /// A mapping with only the `known` keys: one that is misspelled must not weaken a gate in silence.
+    pub(super) fn record<'a>(&self, node: &'a Node, known: &[&str]) -> Read<&'a Map> {
+        let map = self.map(node)?;
+        self.only(map, known).map(|()| map)
+    }
+
+    pub(super) fn map<'a>(&self, node: &'a Node) -> Read<&'a Map> {
+        node.as_map().ok_or_else(|| {
+            self.0.error_at(
+                node.origin,
+                "this must be a mapping",
+                "indent `key: value` lines under it",
+            )
+        })
+    }
+
+    pub(super) fn text<'a>(&self, node: &'a Node) -> Read<&'a str> {
+        node.as_text()
+            .ok_or_else(|| self.0.error_at(node.origin, "this must be text", "put it in quotes"))
+    }
+
+    pub(super) fn optional_text(&self, map: &Map, key: &str) -> Read<Option<String>> {
+        map.get(key).map(|node| self.text(node).map(str::to_owned)).transpose()
+    }
+
+    pub(super) fn list<'a>(&self, map: &'a Map, key: &str) -> Read<&'a [Node]> {
+        let Some(node) = map.get(key) else { return Ok(&[]) };
+        node.as_list().ok_or_else(|| {
+            self.0.error_at(node.origin, format!("`{key}` must be a list"), "write it as `[a, b]`")
+        })
+    }
+
+    pub(super) fn texts(&self, map: &Map, key: &str) -> Read<Vec<String>> {
+        self.list(map, key)?.iter().map(|item| self.text(item).map(str::to_owned)).collect()
+    }
+
+    /// The meaning of the one of `words` that `node` is.
+    pub(super) fn word<T: Copy>(&self, node: &Node, words: &[(&str, T)]) -> Read<T> {
+        let found = words.iter().find(|(word, _)| node.as_text() == Some(word));
+        found.map(|(_, meaning)| *meaning).ok_or_else(|| {
+            let words: Vec<_> = words.iter().map(|(word, _)| *word).collect();
+            self.0.error_at(
+                node.origin,
+                "this value is unknown",
+                format!("write one of: {}", words.join(", ")),
+            )
+        })
+    }
+
+    fn only(&self, map: &Map, known: &[&str]) -> Read<()> {
+        match map.iter().find(|(key, _)| !known.contains(key)) {
+            Some((key, node)) => Err(self.0.error_at(
+                node.origin,
+                format!("`{key}` is not a known key"),
+                format!("the keys here are: {}", known.join(", ")),
+            )),
+            None => Ok(()),
+        }
+    }
+}

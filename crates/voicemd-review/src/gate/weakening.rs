@@ -1,0 +1,103 @@
+//! Changes to review.yaml itself. One that makes the gate stop less is a loosening like any other.
+
+use std::collections::BTreeSet;
+
+use voicemd_core::{Sha256, Value};
+
+use super::notes::Assessment;
+use super::policy::{POLICY_FILE, Policy};
+use crate::change::Draft;
+use crate::direction::rules;
+use crate::scope::Both;
+use crate::{Cause, Change, Kind, Place, Side};
+
+pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
+    let change = |key: &str, path: String, values: Both<Option<String>>, is_weaker: bool| {
+        let line = |policy: &Policy| Some(policy.data.as_ref()?.get(key)?.origin.line);
+        let at_head =
+            line(policies.head).filter(|_| values.head.is_some()).map(|line| (Side::Head, line));
+        let (side, line) = at_head.unwrap_or((Side::Base, line(policies.base).unwrap_or(1)));
+        let place = Place { file: POLICY_FILE.to_owned(), line };
+        Change::from(Draft {
+            kind: match (&values.base, &values.head) {
+                (None, _) => Kind::ItemAdded,
+                (_, None) => Kind::ItemRemoved,
+                _ => Kind::ValueChanged,
+            },
+            rule: if is_weaker { &rules::GATE_WEAKENED } else { &rules::GATE_STRENGTHENED },
+            path: format!("review.{path}"),
+            before: values.base.as_deref().map(Value::from),
+            after: values.head.as_deref().map(Value::from),
+            cause: Cause::edit(place.clone(), side),
+            source: place,
+        })
+    };
+
+    let mut levels = vec![("fail_on".to_owned(), policies.map(|it| it.fail_on))];
+    let tables = [
+        ("paths", policies.map(|it| &it.by_path)),
+        ("contracts", policies.map(|it| &it.by_contract)),
+    ];
+    for (name, table) in tables {
+        for key in table.base.keys().chain(table.head.keys()).collect::<BTreeSet<_>>() {
+            let level = table
+                .zip(policies)
+                .map(|(table, policy)| table.get(key).copied().unwrap_or(policy.fail_on));
+            levels.push((format!("fail_on.{name}[{key}]"), level));
+        }
+    }
+    let moved = levels.into_iter().filter(|(_, level)| level.base != level.head);
+    let mut changes: Vec<_> = moved
+        .map(|(path, level)| {
+            change("fail_on", path, level.map(|it| Some(it.to_string())), level.head < level.base)
+        })
+        .collect();
+
+    // Each list, and whether an item of it makes the gate stronger.
+    let lists = [
+        ("paths", policies.map(|it| it.paths.clone()), true),
+        ("ignore", policies.map(|it| it.ignore.clone()), false),
+        ("notes", policies.map(blockers), true),
+    ];
+    for (key, Both { base, head }, strengthens) in lists {
+        for item in base.iter().filter(|item| !head.contains(item)) {
+            changes.push(change(
+                key,
+                key.to_owned(),
+                Both { base: Some(item.clone()), head: None },
+                strengthens,
+            ));
+        }
+        for item in head.iter().filter(|item| !base.contains(item)) {
+            changes.push(change(
+                key,
+                key.to_owned(),
+                Both { base: None, head: Some(item.clone()) },
+                !strengthens,
+            ));
+        }
+    }
+    changes
+}
+
+/// A line for each thing that is blocked. Of a private note, it gives away only a digest.
+fn blockers(policy: &Policy) -> Vec<String> {
+    let mut lines = Vec::new();
+    for rule in &policy.notes {
+        let blocks = |note: &super::Note| note.assessment == Assessment::Blocker;
+        let (blocked, spared): (Vec<_>, Vec<_>) =
+            rule.values.iter().partition(|(_, note)| blocks(note));
+        let spared: String = spared
+            .iter()
+            .map(|(value, _)| format!(", but for {}", serde_json::json!(value)))
+            .collect();
+        let values = blocked.iter().map(|(value, _)| format!(" = {}", serde_json::json!(value)));
+        for condition in blocks(&rule.note).then_some(spared).into_iter().chain(values) {
+            lines.extend(rule.paths.iter().map(|path| match rule.note.is_private {
+                true => format!("private blocker {:.12}", Sha256::of(format!("{path}{condition}"))),
+                false => format!("blocker on {path}{condition}"),
+            }));
+        }
+    }
+    lines
+}

@@ -1,0 +1,9 @@
+//! One context over time, and where its values come from.
+
+mod blame;
+mod explain;
+mod log;
+
+pub use blame::{Blame, Setting, blame};
+pub use explain::{Explanation, Statement, explain};
+pub use log::{Log, LogEntry, log};

@@ -1,0 +1,191 @@
+//! The report as findings at a file and line: GitHub's workflow commands, and SARIF 2.1.0.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::{phrase, printable};
+use crate::prose::words::shorten;
+use crate::report::name_of;
+use crate::{Direction, Place, Report, Rule, Standing};
+
+/// The findings that are not changes: each one's id, and what it is.
+const OTHER_RULES: [(&str, &str); 4] = [
+    ("invalid", "A contract or a review file is invalid."),
+    ("warning", "Something is worth a look."),
+    ("broken-test", "A test of the base fails against the head."),
+    ("replay", "Past replies are judged differently."),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Error,
+    Warning,
+    Note,
+}
+
+struct Annotation {
+    rule: &'static str,
+    level: Level,
+    title: String,
+    lines: Vec<String>,
+    place: Option<Place>,
+    id: Option<String>,
+}
+
+/// The most severe first, since GitHub shows only the first few.
+fn annotations(report: &Report) -> Vec<Annotation> {
+    let plain = |rule, level, title: &str, lines, place| Annotation {
+        rule,
+        level,
+        title: title.to_owned(),
+        lines,
+        place,
+        id: None,
+    };
+    let mut all = Vec::new();
+    for diagnostic in report.notices.iter().map(|notice| &notice.diagnostic) {
+        let place =
+            diagnostic.location.as_ref().map(|at| Place { file: name_of(&at.path), line: at.line });
+        let (rule, level) = if diagnostic.is_error() {
+            ("invalid", Level::Error)
+        } else {
+            ("warning", Level::Warning)
+        };
+        all.push(plain(
+            rule,
+            level,
+            rule,
+            vec![diagnostic.message.clone(), format!("help: {}", diagnostic.help)],
+            place,
+        ));
+    }
+    for (change, contexts) in report
+        .changes
+        .iter()
+        .zip(report.reach())
+        .filter(|(it, _)| it.direction != Direction::Cosmetic)
+    {
+        let title = format!("{}: {}", change.direction, phrase::title(change));
+        let mut lines = vec![format!("{title}, {}", phrase::verb(change.kind))];
+        lines.extend(
+            phrase::before_and_after(change)
+                .map(|(sign, text)| format!("{sign} {}", shorten(&text.replace('\n', " "), 400))),
+        );
+        lines.extend(
+            phrase::facts(report, change, &contexts, 4)
+                .into_iter()
+                .map(|(label, fact)| format!("{label}: {fact}")),
+        );
+        lines.extend(
+            change
+                .notes
+                .iter()
+                .filter(|note| !note.is_private)
+                .map(|note| format!("note: {}", phrase::note(note))),
+        );
+        let level = match (&change.standing, change.direction) {
+            (standing, _) if standing.fails() => Level::Error,
+            (Standing::Free, Direction::Loosened) => Level::Warning,
+            _ => Level::Note,
+        };
+        let (place, id) = (Some(change.cause.place.clone()), Some(change.id.to_string()));
+        all.push(Annotation { rule: change.rule.id, level, title, lines, place, id });
+    }
+    for test in &report.broken_tests {
+        all.push(plain(
+            "broken-test",
+            Level::Warning,
+            "broken test",
+            vec![phrase::broken_test(test)],
+            Some(test.source.clone()),
+        ));
+    }
+    all.extend(
+        report
+            .replay
+            .iter()
+            .map(|it| plain("replay", Level::Note, "past replies", phrase::replay(it), None)),
+    );
+    all.sort_by_key(|annotation| annotation.level);
+    all
+}
+
+impl Annotation {
+    fn message(&self) -> String {
+        self.lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Writes one workflow command for each finding, then the verdict. Cosmetic changes are left out.
+pub fn github(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
+    for annotation in annotations(report) {
+        let command = ["error", "warning", "notice"][annotation.level as usize];
+        let place = annotation
+            .place
+            .as_ref()
+            .map(|it| format!("file={},line={},", property(&it.file), it.line));
+        let title = property(&shorten(&annotation.title, 200));
+        writeln!(
+            out,
+            "::{command} {}title={title}::{}",
+            place.unwrap_or_default(),
+            data(&annotation.message())
+        )?;
+    }
+    let lines = [
+        Some(phrase::summary(report)),
+        phrase::verdict(report),
+        phrase::approve_command(report, 200),
+    ];
+    let message = lines.iter().flatten().map(|line| printable(line)).collect::<Vec<_>>().join("\n");
+    writeln!(
+        out,
+        "::{} title=VOICE.md review::{}",
+        if report.passes() { "notice" } else { "error" },
+        data(&message)
+    )
+}
+
+/// Writes the findings as a SARIF log. Cosmetic changes are left out.
+pub fn sarif(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let rules = Rule::all().map(|rule| (rule.id, rule.about)).chain(OTHER_RULES);
+    let rules: Vec<_> =
+        rules.map(|(id, about)| json!({"id": id, "shortDescription": {"text": about}})).collect();
+    let result = |annotation: Annotation| {
+        // In a SARIF message, `[text](target)` is a link.
+        let text =
+            annotation.message().replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+        let level = ["error", "warning", "note"][annotation.level as usize];
+        let mut result =
+            json!({"ruleId": annotation.rule, "level": level, "message": {"text": text}});
+        if let Some(Place { file, line }) = &annotation.place {
+            result["locations"] = json!([{"physicalLocation": {"artifactLocation": {"uri": uri(file)}, "region": {"startLine": line}}}]);
+        }
+        if let Some(id) = annotation.id {
+            result["partialFingerprints"] = json!({"voicemdChange/v1": id});
+        }
+        result
+    };
+    let log = json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "voicemd", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "results": annotations(report).into_iter().map(result).collect::<Value>(),
+        }],
+    });
+    writeln!(out, "{log:#}")
+}
+
+fn uri(path: &str) -> String {
+    let encode = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    };
+    path.bytes().map(encode).collect()
+}

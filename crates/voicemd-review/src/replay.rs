@@ -1,0 +1,191 @@
+//! Lints past replies on both sides, to show what a change does to real traffic.
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use voicemd_core::{Axis, Finding, Hierarchy, Linter, Selector};
+
+use crate::prose::words::shorten;
+use crate::report::name_of;
+use crate::scope::{self, Both, Subject, Trees};
+use crate::{Error, Report, Request, Version};
+
+const EXAMPLES: usize = 5;
+const MAX_LINE_BYTES: u64 = 16 << 20;
+/// The linters kept at one time.
+const MAX_LINTERS: usize = 4_096;
+
+/// What the two sides make of a file of replies. A reply is rejected if a finding is an error.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Replay {
+    /// How many there are.
+    pub replies: usize,
+    /// Those that only the head rejects.
+    pub newly_rejected: Replies,
+    /// Those that only the base rejects.
+    pub newly_passing: Replies,
+    /// Those whose context one side lacks or refuses.
+    pub unchecked: Replies,
+}
+
+/// Some replies: how many, and the first few.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Replies {
+    /// How many.
+    pub count: usize,
+    /// The first few.
+    pub examples: Vec<Example>,
+}
+
+/// One reply.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Example {
+    /// Its id.
+    pub id: String,
+    /// The start of its text.
+    pub response: String,
+    /// Why it is, or was, rejected; or why it could not be checked.
+    pub reason: String,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    id: serde_json::Value,
+    #[serde(alias = "output")]
+    response: String,
+    contract: Option<PathBuf>,
+    profile: Option<String>,
+    audience: Option<String>,
+    surface: Option<String>,
+    tone: Option<String>,
+}
+
+impl Report {
+    /// Adds the replay of `replies`, one JSON object a line, to the report that `request` gave for
+    /// these two sides. It holds one line at a time.
+    pub fn replay(
+        &mut self,
+        base: &Version<'_>,
+        head: &Version<'_>,
+        request: &Request,
+        mut replies: impl BufRead,
+    ) -> Result<(), Error> {
+        let old = Hierarchy::new(base.tree);
+        let new = old.beside(head.tree);
+        let trees = Both { base: &old, head: &new };
+        let mut linters = HashMap::default();
+        let mut replay = Replay::default();
+        let mut bytes = Vec::new();
+        for number in 1.. {
+            let bad = |cause: String| Error::BadReply { line: number, cause };
+            bytes.clear();
+            match std::io::Read::take(&mut replies, MAX_LINE_BYTES)
+                .read_until(b'\n', &mut bytes)
+                .map_err(|it| bad(it.to_string()))?
+            {
+                0 => break,
+                size if size as u64 == MAX_LINE_BYTES => {
+                    return Err(bad(format!("it is over {MAX_LINE_BYTES} bytes")));
+                }
+                _ => {}
+            }
+            let text = str::from_utf8(&bytes)
+                .map_err(|_| bad("it is not UTF-8".into()))?
+                .trim_start_matches('\u{feff}');
+            if text.trim().is_empty() {
+                continue;
+            }
+            let line: Line = serde_json::from_str(text)
+                .map_err(|it| bad(it.to_string().replace(" at line 1", " at")))?;
+            let names = [&line.profile, &line.audience, &line.surface, &line.tone];
+            let own = Axis::ALL
+                .into_iter()
+                .zip(names)
+                .fold(Selector::default(), |all, (axis, name)| all.with(axis, name.as_deref()));
+            let key = (
+                line.contract.clone(),
+                if own.is_empty() { request.selector.clone() } else { own },
+            );
+            if !linters.contains_key(&key) {
+                if linters.len() == MAX_LINTERS {
+                    linters.clear();
+                }
+                linters
+                    .insert(key.clone(), self.linters(trees, request, key.0.as_deref(), &key.1)?);
+            }
+            replay.record(&line, &linters[&key]);
+        }
+        self.replay = Some(replay);
+        Ok(())
+    }
+
+    /// Both linters of a context, or why there are none.
+    fn linters(
+        &self,
+        trees: Trees<'_>,
+        request: &Request,
+        contract: Option<&Path>,
+        selector: &Selector,
+    ) -> Result<Result<Both<Linter>, String>, Error> {
+        let name: PathBuf = contract
+            .unwrap_or(&request.start)
+            .components()
+            .filter(|it| it.as_os_str() != ".")
+            .collect();
+        let is_named = |to: &str| to == name_of(&name);
+        let moved = self.moves.iter().find(|it| is_named(&it.to)).map(|it| &it.from);
+        let old_name = moved.or_else(|| {
+            self.contexts.iter().find(|it| is_named(&it.contract))?.renamed_from.as_ref()
+        });
+        let subject = match trees.head.folder(&name)?.or(trees.base.folder(&name)?) {
+            _ if contract.is_none() && !request.files.is_empty() => {
+                scope::files::subject(trees, &request.files)?
+            }
+            Some(folder) => Subject::Folder(Both {
+                base: Some(old_name.map_or(folder.clone(), |it| (**it).into())),
+                head: Some(folder),
+            }),
+            None => match scope::files::subject(trees, std::slice::from_ref(&name)) {
+                Err(error @ Error::NoSuchPath(_)) => return Ok(Err(error.to_string())),
+                subject => subject?,
+            },
+        };
+        let sides = subject.resolve(trees)?.contracts.zip(Both { base: "base", head: "head" });
+        Ok(sides.try_map(|(contract, side)| {
+            let contract = contract.ok_or_else(|| format!("no contract applies at the {side}"))?;
+            contract
+                .select(selector)
+                .map(|it| it.linter())
+                .map_err(|error| format!("at the {side}, {error}"))
+        }))
+    }
+}
+
+impl Replay {
+    fn record(&mut self, line: &Line, linters: &Result<Both<Linter>, String>) {
+        self.replies += 1;
+        let rejections = linters.as_ref().map(|both| {
+            both.as_ref().map(|it| it.lint(&line.response).into_iter().find(Finding::is_error))
+        });
+        let (replies, reason) = match rejections {
+            Ok(Both { base: None, head: Some(finding) }) => {
+                (&mut self.newly_rejected, finding.message)
+            }
+            Ok(Both { base: Some(finding), head: None }) => {
+                (&mut self.newly_passing, finding.message)
+            }
+            Ok(_) => return,
+            Err(why) => (&mut self.unchecked, why.clone()),
+        };
+        replies.count += 1;
+        if replies.examples.len() < EXAMPLES {
+            let id = line.id.as_str().map_or_else(|| line.id.to_string(), str::to_owned);
+            replies.examples.push(Example { id, response: shorten(&line.response, 160), reason });
+        }
+    }
+}

@@ -1,0 +1,297 @@
+//! Each rule has a pair of trees, which is also run reversed and against itself.
+
+use std::collections::BTreeSet;
+
+use voicemd_core::Hierarchy;
+use voicemd_review::{Direction, Kind, Report, Rule, Side};
+
+use crate::{Files, changes, review};
+
+const RULE: &str = "rules: [{id: r, instruction: A, pattern: 'a[bc]', assert: must_not_match}]";
+const TEST: &str = "tests: [{id: t, prompt: P, response: ab, assertions: {must_contain: [ab], max_words: 5, lint_clean: true}}]";
+
+/// Frontmatter, an edit to it, then the rules that fire forwards and backwards.
+const EDITS: &[(&str, &str, &str, &str, &str)] = &[
+    ("lexicon: {forbidden: [a, b]}", ", b", "", "phrase-allowed", "phrase-forbidden"),
+    (
+        "lexicon: {forbidden: [Great, Great question]}",
+        ", Great question",
+        "",
+        "no-effect",
+        "no-effect",
+    ),
+    ("lexicon: {forbidden: [Great]}", "Great", "GREAT", "no-effect", "no-effect"),
+    (
+        "lexicon: {forbidden: [Great]}",
+        "Great",
+        "Great idea",
+        "no-effect phrase-allowed",
+        "no-effect phrase-forbidden",
+    ),
+    (
+        "lexicon: {forbidden: [garantía]}",
+        "garantía",
+        "GARANTÍA",
+        "phrase-allowed phrase-forbidden",
+        "phrase-allowed phrase-forbidden",
+    ),
+    ("response: {max_words: 5}", "5", "6", "limit-raised", "limit-lowered"),
+    ("response: {max_words: 2047}", "2047", "9000", "limit-raised", "limit-lowered"),
+    (
+        "response: {max_sentences: 0, opening: A}",
+        "max_sentences: 0, ",
+        "",
+        "limit-raised",
+        "limit-lowered",
+    ),
+    ("formatting: {emoji: never}", "never", "Never", "ban-lifted", "ban-imposed"),
+    ("formatting: {tables: false}", "false", "true", "ban-lifted", "ban-imposed"),
+    ("formatting: {tables: false}", "false", "none", "no-effect", "no-effect"),
+    ("speech: {ascii_only: true}", "true", "false", "ascii-lifted", "ascii-imposed"),
+    ("language: {allowed: [en]}", "en]", "en, fr]", "language-allowed", "language-removed"),
+    (
+        "language: {mixing: A, allowed: [en]}",
+        ", allowed: [en]",
+        "",
+        "language-allowed",
+        "language-removed",
+    ),
+    (
+        "authority: {may_control: [tone]}",
+        "tone",
+        "tone, prices",
+        "authority-widened",
+        "authority-narrowed",
+    ),
+    (
+        "authority: {must_not_control: [facts, tools]}",
+        ", tools",
+        "",
+        "authority-widened",
+        "authority-narrowed",
+    ),
+    ("authority: {must_not_control: [tools]}", "tools", "Tool selection", "no-effect", "no-effect"),
+    (
+        "authority: {may_control: [], precedence: A}",
+        ", precedence: A",
+        "",
+        "precedence-removed",
+        "precedence-stated",
+    ),
+    ("activation: {mode: contextual}", "contextual", "'off'", "applies-less", "applies-more"),
+    ("activation: {include: [poem, chat]}", "poem, ", "", "applies-less", "applies-more"),
+    ("activation: {include: [poem, chat]}", ", chat", "", "no-effect", "no-effect"),
+    ("activation: {exclude: [code]}", "code", "code, email", "applies-less", "applies-more"),
+    ("activation: {off_markers: [a]}", "[a]", "[a, please]", "applies-less", "applies-more"),
+    (RULE, RULE, "rules: []", "rule-removed", "rule-added"),
+    (RULE, "id: r", "id: r, severity: warning", "severity-lowered", "severity-raised"),
+    (RULE, "id: r", "id: r, severity: error", "no-effect", "no-effect"),
+    (RULE, "[bc]", "b", "pattern-accepts-more", "pattern-rejects-more"),
+    (RULE, "[bc]", "[cb]", "no-effect", "no-effect"),
+    (
+        RULE,
+        "[bc]",
+        "[cd]",
+        "pattern-accepts-more pattern-rejects-more",
+        "pattern-accepts-more pattern-rejects-more",
+    ),
+    (RULE, "id: r", "id: r, flags: [i]", "pattern-rejects-more", "pattern-accepts-more"),
+    (
+        RULE,
+        "must_not_match",
+        "must_match",
+        "pattern-accepts-more pattern-rejects-more",
+        "pattern-accepts-more pattern-rejects-more",
+    ),
+    (RULE, "instruction: A, ", "", "guidance-deleted", "setting-altered"),
+    (TEST, TEST, "tests: []", "test-removed", "test-added"),
+    (TEST, "response: ab, ", "", "test-removed", "test-added"),
+    (TEST, "[ab]", "[a]", "assertion-weakened no-effect", "assertion-strengthened no-effect"),
+    (TEST, "5", "6", "assertion-weakened", "assertion-strengthened"),
+    (TEST, "true", "false", "assertion-weakened", "assertion-strengthened"),
+    (
+        "runtime: {max_prompt_chars: 900}",
+        "900",
+        "260",
+        "budget-lowered prompt-cut",
+        "budget-raised prompt-restored",
+    ),
+    ("runtime: {max_prompt_chars: 900}", "900", "800", "no-effect", "no-effect"),
+    ("identity: {traits: [calm, brief]}", ", brief", "", "guidance-deleted", "setting-altered"),
+    ("identity: {traits: [calm, brief]}", "brief", "curt", "setting-altered", "setting-altered"),
+    ("tones: {a: {}, b: {}}", ", b: {}", "", "context-removed", ""),
+    ("version: '1'", "1'", "2'", "form-only", "form-only"),
+];
+
+fn pairs() -> Vec<(Files, Files, &'static str, &'static str)> {
+    let edit = |&(yaml, old, new, forwards, backwards): &(&str, &str, &str, _, _)| {
+        (Files::top(yaml), Files::top(&yaml.replacen(old, new, 1)), forwards, backwards)
+    };
+    let prose = |text| Files::default().with("VOICE.md", text);
+    let gate = |text| prose("A").with(".voicemd/review.yaml", text);
+    let others = [
+        (prose("One.\n\nTwo."), prose("One."), "prose-deleted", "prose-reworded"),
+        (
+            prose("# A\n\nOne.\n\n# B\n\nTwo."),
+            prose("# A\n\nOne."),
+            "prose-deleted",
+            "prose-reworded",
+        ),
+        (
+            prose("# A\n\nOne.\n\n# B\n\nTwo."),
+            prose("# A\n\nOne.\n\n# C\n\nElse."),
+            "prose-reworded",
+            "prose-reworded",
+        ),
+        (gate("fail_on: any"), gate("fail_on: altered"), "gate-weakened", "gate-strengthened"),
+        (gate("fail_on: any"), prose("A"), "gate-weakened", "gate-strengthened"),
+        (
+            gate("fail_on: any"),
+            gate("fail_on: {default: any, paths: {body: never}}"),
+            "gate-weakened",
+            "gate-strengthened",
+        ),
+        (gate("paths: [AGENTS.md]"), gate("ignore: [x]"), "gate-weakened", "gate-strengthened"),
+        (
+            gate("notes: {a: {assessment: blocker}}"),
+            gate("notes: {a: {assessment: negative}}"),
+            "gate-weakened",
+            "gate-strengthened",
+        ),
+    ];
+    EDITS.iter().map(edit).chain(others).collect()
+}
+
+fn rules(report: &Report) -> String {
+    Vec::from_iter(report.changes.iter().map(|it| it.rule.id).collect::<BTreeSet<_>>()).join(" ")
+}
+
+#[test]
+fn each_pair_fires_its_rules_forwards_and_backwards_and_none_against_itself() {
+    for (base, head, forwards, backwards) in pairs() {
+        assert_eq!(
+            [rules(&review(&base, &head)), rules(&review(&head, &base))],
+            [forwards, backwards],
+            "{base:?} {head:?}"
+        );
+        assert_eq!(rules(&review(&base, &base)) + &rules(&review(&head, &head)), "");
+    }
+}
+
+#[test]
+fn every_rule_has_a_pair() {
+    let fired: BTreeSet<_> = pairs()
+        .iter()
+        .flat_map(|(.., a, b)| a.split_whitespace().chain(b.split_whitespace()))
+        .collect();
+    assert_eq!(fired, Rule::all().map(|rule| rule.id).collect());
+}
+
+#[test]
+fn what_the_linter_enforces_has_a_witness_that_holds() {
+    let lint = |files: &Files, text: &str| {
+        let contract = Hierarchy::new(&files.tree()).contract("".as_ref()).unwrap().unwrap();
+        contract.select(&Default::default()).unwrap().linter().lint(text)
+    };
+    let is_enforced = |id: &str| {
+        ["phrase", "limit", "ban", "ascii", "rule", "severity", "pattern"]
+            .iter()
+            .any(|it| id.starts_with(it))
+    };
+    for (base, head) in pairs().into_iter().flat_map(|(a, b, ..)| [(a.clone(), b.clone()), (b, a)])
+    {
+        for change in review(&base, &head).changes {
+            assert_eq!(change.witness.is_some(), is_enforced(change.rule.id), "{change:?}");
+            let Some(witness) = change.witness else { continue };
+            assert_eq!(witness.flagged_by == Side::Base, change.direction == Direction::Loosened);
+            let (strict, lenient) =
+                if witness.flagged_by == Side::Base { (&base, &head) } else { (&head, &base) };
+            assert!(
+                lint(strict, &witness.text).contains(&witness.finding)
+                    && !lint(lenient, &witness.text).contains(&witness.finding)
+            );
+        }
+    }
+}
+
+#[test]
+fn edits_that_look_harmless_are_loosened_with_their_mechanism() {
+    let base = Files::top(&format!(
+        "lexicon: {{forbidden: [a]}}\nresponse: {{max_words: 5}}\ntones: {{t: {{}}}}\n{RULE}"
+    ))
+    .part("app/VOICE.md", "speech: {ascii_only: true}");
+    let child = |yaml: &str| base.edit("app/VOICE.md", "speech", &format!("{yaml}\nspeech"));
+    for (head, mechanism) in [
+        (child("tones: {t: {lexicon: {forbidden: [b]}}}"), "instead of adding to it"),
+        (child("rules: [{id: r, disabled: true}]"), "`disabled: true`"),
+        (child("response: {max_words: null}"), "`null`"),
+        (base.with("app/VOICE.override.md", ""), "shadows"),
+        (base.with("app/.voicemd-root", ""), "cuts off inheritance"),
+        (base.edit("app/VOICE.md", "---", "--- "), "no longer opens with `---`"),
+        (child("activation: {mode: 'off'}"), "applies to nothing"),
+    ] {
+        let report = review(&base, &head);
+        let mut loosened = report.changes.iter().filter(|it| it.direction == Direction::Loosened);
+        assert!(
+            loosened.any(|it| it.explanation().is_some_and(|why| why.contains(mechanism))),
+            "{}",
+            changes(&report)
+        );
+    }
+}
+
+#[test]
+fn text_pushed_past_the_budget_is_shown() {
+    let cut = |base: &Files, head: &Files| {
+        let report = review(base, head);
+        let cuts = report
+            .changes
+            .iter()
+            .filter(|it| it.kind == Kind::PromptCut && it.direction == Direction::Loosened);
+        cuts.filter_map(|it| Some(it.before.as_ref()?.as_text()?.to_owned())).collect::<String>()
+    };
+    let padding = "pad ".repeat(40);
+    let base = Files::top("runtime: {max_prompt_chars: 600}").edit(
+        "VOICE.md",
+        "}\n---\n",
+        "}\n---\nHello. Never quote a price.",
+    );
+    assert_eq!(
+        cut(&base, &base.edit("VOICE.md", "Hello.", &format!("Hello. {padding}"))),
+        "Never quote a price."
+    );
+    assert_eq!(cut(&base, &base.edit("VOICE.md", "Hello.", "Hi.")), "");
+
+    let order = |first: &str, second: &str| {
+        Files::top(&format!("runtime: {{max_prompt_chars: 400}}\nresponse: {{{first}, {second}}}"))
+    };
+    let long = format!("structure: {padding}");
+    assert_eq!(cut(&order("opening: Hi", &long), &order(&long, "opening: Hi")), "- opening: Hi");
+}
+
+#[test]
+fn prose_with_a_number_or_an_obligation_comes_first() {
+    let base = Files::default()
+        .with("VOICE.md", "Be warm.\n\n1. Refund within 30 days.\n\nDon’t guess at it.");
+    let report = review(
+        &base,
+        &base
+            .edit("VOICE.md", "warm", "kind")
+            .edit("VOICE.md", "1. Refund within 30", "2. Refund within 90")
+            .edit("VOICE.md", "Don’t", "Do"),
+    );
+    assert_eq!(
+        report.changes.iter().map(|it| it.hint.join(" ")).collect::<Vec<_>>(),
+        ["30 90", "don't", ""]
+    );
+}
+
+#[test]
+fn a_test_that_the_same_commit_deletes_is_still_replayed() {
+    let report = review(&Files::top(TEST), &Files::top("lexicon: {forbidden: [b]}"));
+    let [test] = &report.broken_tests[..] else { panic!("{:?}", report.broken_tests) };
+    assert_eq!(
+        (&*test.id, &*test.failures[0]),
+        ("t", "lint:lexicon.forbidden: Forbidden phrase found: b")
+    );
+}

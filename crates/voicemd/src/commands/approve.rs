@@ -1,0 +1,57 @@
+//! `voicemd approve`.
+
+use std::io::Write;
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::files;
+use crate::scope::{ScopeOptions, versions};
+use crate::terminal::Output;
+
+/// Record that changes which the gate stops are agreed to
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  voicemd approve --against origin/main 9c246897 --reason \"Legal has agreed\""
+)]
+pub(crate) struct Approve {
+    /// The start of each change's id, as `voicemd diff` shows it
+    #[arg(value_name = "ID", required = true)]
+    ids: Vec<String>,
+
+    /// The base of the comparison, which is with the work tree unless this is a range
+    #[arg(long, value_name = "REV")]
+    against: String,
+
+    /// Why these changes are right
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: String,
+
+    #[command(flatten)]
+    scope: ScopeOptions,
+}
+
+impl Approve {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        if self.reason.trim().is_empty() {
+            return Err(Failure::new(
+                "the reason is empty",
+                "say why these changes are right, for whoever reviews the approval",
+            ));
+        }
+        let (repository, request) = self.scope.open()?;
+        let sides = repository.sides(&[self.against], false)?;
+        let (base, head) = versions(&sides);
+        let approval =
+            voicemd_review::diff(base, head, &request)?.approve(&self.ids, &self.reason)?;
+        let file = repository.top()?.join(&approval.path);
+        if files::destination(&file)? != file {
+            return Err(Failure::new(
+                format!("{} is behind a symbolic link", file.display()),
+                "make .voicemd/approvals a real folder",
+            ));
+        }
+        files::write(&file, &approval.text)?;
+        writeln!(out, "{}", file.display())?;
+        Ok(Verdict::Fine)
+    }
+}

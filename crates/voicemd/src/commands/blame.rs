@@ -1,0 +1,33 @@
+//! `voicemd blame`.
+
+use voicemd_review::render;
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::options::OutputOptions;
+use crate::scope::ScopeOptions;
+use crate::terminal::Output;
+
+/// Show each committed value of one context, with the commit that last changed it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  voicemd blame --start apps/support --profile spoken")]
+pub(crate) struct Blame {
+    /// The commit whose values to show
+    #[arg(value_name = "REV", default_value = "HEAD")]
+    revision: String,
+
+    #[command(flatten)]
+    output: OutputOptions,
+
+    #[command(flatten)]
+    scope: ScopeOptions,
+}
+
+impl Blame {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let (repository, request) = self.scope.open()?;
+        let blame = voicemd_review::blame(|| repository.history(&self.revision, false), &request)?;
+        self.output.print(&blame, render::blame_text, out)?;
+        Ok(Verdict::Fine)
+    }
+}

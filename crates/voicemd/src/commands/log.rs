@@ -1,0 +1,38 @@
+//! `voicemd log`.
+
+use voicemd_review::render;
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::options::OutputOptions;
+use crate::scope::ScopeOptions;
+use crate::terminal::Output;
+
+/// List the commits that changed one context, inherited edits included
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  voicemd log --start apps/support --profile spoken")]
+pub(crate) struct Log {
+    /// Where to start
+    #[arg(value_name = "REV", default_value = "HEAD")]
+    revision: String,
+
+    /// Show the commits on merged branches, instead of the merges that brought them in
+    #[arg(long)]
+    all_parents: bool,
+
+    #[command(flatten)]
+    output: OutputOptions,
+
+    #[command(flatten)]
+    scope: ScopeOptions,
+}
+
+impl Log {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let (repository, request) = self.scope.open()?;
+        let log =
+            voicemd_review::log(repository.history(&self.revision, self.all_parents)?, &request)?;
+        self.output.print(&log, render::log_text, out)?;
+        Ok(Verdict::Fine)
+    }
+}

@@ -1,0 +1,51 @@
+//! The gate, through the life of a branch.
+
+use crate::sandbox::Sandbox;
+
+/// Runs the command that a failing gate prints.
+fn approve(repo: &Sandbox, args: &str) {
+    let run = repo.voicemd(&format!("diff {args}"));
+    assert_eq!(run.code, 1, "{run}");
+    let done =
+        repo.voicemd(run.stdout.lines().last().unwrap().trim().strip_prefix("voicemd").unwrap());
+    assert!(done.code == 0 && done.stdout.starts_with("$TOP/repo/.voicemd/approvals/"), "{done}");
+}
+
+#[test]
+fn an_approval_survives_a_rebase_and_a_squash() {
+    let repo = Sandbox::repository().with_history();
+    repo.git("branch topic")
+        .write(".voicemd/review.yaml", "\u{feff}fail_on: loosened\r\n")
+        .commit();
+    repo.git("switch topic").replace("VOICE.md", "80", "90").commit();
+    approve(&repo, "main...HEAD");
+    assert_eq!(repo.commit().voicemd("diff main...HEAD").code, 0);
+    assert_eq!(repo.git("rebase main").voicemd("diff main...HEAD").code, 0);
+    assert_eq!(
+        repo.git("switch main").git("merge --squash topic").commit().voicemd("diff HEAD~1").code,
+        0
+    );
+
+    repo.replace("VOICE.md", "90", "80").commit().replace("VOICE.md", "80", "90");
+    approve(&repo, "");
+    assert_eq!(repo.voicemd("diff").code, 0);
+}
+
+#[test]
+fn the_printed_command_has_the_flags_that_it_needs() {
+    let repo = Sandbox::repository().with_history().at("app");
+    let args = "HEAD~1 --fail-on loosened --path ../VOICE.md --profile spoken";
+    approve(&repo, args);
+    assert_eq!(repo.voicemd(&format!("diff {args}")).code, 0);
+}
+
+#[test]
+fn replies_are_replayed_from_a_file() {
+    let repo = Sandbox::repository().with_history();
+    repo.write(
+        "replies.jsonl",
+        format!("{{\"id\": \"a\", \"response\": \"{}\"}}\r\n", "word ".repeat(60)),
+    );
+    assert_eq!(repo.report("HEAD~1 --replay replies.jsonl")["replay"]["newly_passing"]["count"], 1);
+    assert!(repo.refusal("--replay gone.jsonl").contains("cannot read gone.jsonl"));
+}
