@@ -39,6 +39,7 @@ impl<'a> Revisions<'a> {
         let or_head = |name: &str| self.resolve(if name.is_empty() { "HEAD" } else { name });
         match arguments {
             [] => Ok(Span::One(self.head()?)),
+            [name] if name == "HEAD" => Ok(Span::One(self.head()?)),
             [path] if path.starts_with("../") => Err(Error::PathAsRevision(path.clone())),
             [range] => Ok(if let Some((base, head)) = range.split_once("...") {
                 let (target, head) = (or_head(base)?, or_head(head)?);

@@ -126,11 +126,11 @@ impl Error {
                     Axis::ALL.into_iter().filter_map(list).collect::<Vec<_>>().join("; ")
                 )
             }
-            Self::BadPolicy(diagnostic) => format!("{}; the file is read from the base, so mend it there", diagnostic.help),
+            Self::BadPolicy(diagnostic) => format!("{}; commit that as a change of its own", diagnostic.help),
             Self::BadReply { .. } => r#"write one UTF-8 object a line, such as {"id": "1", "response": "Hello."}"#.into(),
             Self::UnknownChange { .. } => "give at least four characters of an id that `voicemd diff` shows for the same base".into(),
             Self::ApprovalTooLarge => "approve fewer changes at a time, or one folder at a time with `--start DIR`".into(),
-            Self::UnknownKey(_) => "write it as `response.max_words` or `rules[ID].severity`; `voicemd blame` lists the keys".into(),
+            Self::UnknownKey(_) => "it has its default, or is misspelled; a key looks like `response.max_words` or `rules[ID].severity`".into(),
             Self::Contract(_) => "`voicemd validate` says what is wrong".into(),
             Self::Git(error) => error.help(),
             Self::TooLarge(_) => "review one part at a time, with `--start DIR`".into(),

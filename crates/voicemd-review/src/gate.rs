@@ -15,7 +15,8 @@ pub use notes::{Assessment, Note};
 pub use policy::FailOn;
 pub(crate) use policy::Policy;
 
-use crate::{Change, ContextDiff, Direction, Notice, Report};
+use crate::direction::rules;
+use crate::{Change, ContextDiff, Notice, Report};
 
 /// What the gate makes of one change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,7 +48,7 @@ pub(crate) fn apply(
     head: &Hierarchy<'_>,
     earlier: &[&Hierarchy<'_>],
 ) -> Result<(), TreeError> {
-    report.fail_on = flag.or(policy.data.is_some().then_some(policy.fail_on));
+    report.fail_on = flag.or(policy.exists().then_some(policy.fail_on));
     if report.fail_on.is_none() || report.changes.is_empty() {
         return Ok(());
     }
@@ -57,7 +58,7 @@ pub(crate) fn apply(
         .extend(errors.into_iter().map(|diagnostic| Notice { diagnostic, contracts: Vec::new() }));
 
     let judge = |(change, contexts): (&Change, Vec<&ContextDiff>)| {
-        let matters = change.direction != Direction::Cosmetic;
+        let matters = *change.rule != rules::LAYOUT;
         let notes: Vec<Note> = policy
             .notes
             .iter()

@@ -109,15 +109,9 @@ impl ProseDiffer {
 }
 
 fn rule_for(edit: &Edit) -> &'static Rule {
-    match edit.kind {
-        _ if edit.is_cosmetic => &rules::LAYOUT,
-        Kind::ProseRemoved => &rules::PROSE_DELETED,
-        // A heading whose text has all moved elsewhere takes no guidance with it.
-        Kind::SectionRemoved
-            if edit.before.as_deref().is_some_and(|text| document::blocks(text).len() > 1) =>
-        {
-            &rules::PROSE_DELETED
-        }
+    match edit {
+        Edit { is_cosmetic: true, .. } => &rules::LAYOUT,
+        Edit { deletes: true, .. } => &rules::PROSE_DELETED,
         _ => &rules::PROSE_REWORDED,
     }
 }

@@ -77,8 +77,22 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
     let trees = Both { base: &old, head: &new };
     let target = base.target.map(Hierarchy::new);
     let earlier: Vec<_> = target.iter().chain([&old]).collect();
-    let policy = Policy::read(earlier[0])?.map_err(|error| Error::BadPolicy(Box::new(error)))?;
-    let (subjects, mut warnings) = scope::subjects(trees, request, &policy)?;
+    let policies = trees.try_map(Policy::read)?;
+    let mut warnings = Vec::new();
+    let policy = match Policy::read(earlier[0])? {
+        Ok(policy) => policy,
+        // The change that mends the file must be able to pass, and nothing else along with it.
+        Err(error)
+            if policies.base.is_err() && policies.head.as_ref().is_ok_and(Policy::exists) =>
+        {
+            let help = "until it is mended there, the gate fails on anything but a cosmetic change";
+            warnings.push(Diagnostic::warning(format!("at the base, {error}"), help));
+            Policy::closed()
+        }
+        Err(error) => return Err(Error::BadPolicy(Box::new(error))),
+    };
+    let (subjects, doubts) = scope::subjects(trees, request, &policy)?;
+    warnings.extend(doubts);
     require_selector(trees, &subjects, &request.selector)?;
 
     let checks_unchanged = subjects.len() <= CHECK_UNCHANGED_UP_TO;
@@ -105,6 +119,9 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
         for outcome in outcomes {
             let (names, outcome, is_unchanged) = outcome?;
             unchanged += usize::from(is_unchanged);
+            weakening::of_move(&policy, &names)
+                .into_iter()
+                .for_each(|change| tally.add_alone(change));
             tally.add(&names, outcome);
         }
     }
@@ -115,7 +132,6 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
         ));
     }
     let revisions = Both { base: base.revision, head: head.revision };
-    let policies = trees.try_map(Policy::read)?;
     warnings.extend(
         policies.head.as_ref().err().filter(|it| policies.base.as_ref().err() != Some(it)).cloned(),
     );

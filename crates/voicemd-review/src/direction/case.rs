@@ -68,10 +68,13 @@ impl<'a> Case<'a> {
             self.all.iter().filter(|it| it.kind == kind && it.path == self.delta.path).count()
         };
         match self.path() {
-            ["rules", _, "instruction" | "description", _] => self
-                .holder()
-                .head
-                .is_none_or(|rule| rule.get("instruction").or(rule.get("description")).is_none()),
+            ["rules", _, "instruction" | "description", _] => {
+                let told = self
+                    .holder()
+                    .head
+                    .and_then(|rule| rule.get("instruction").or(rule.get("description")));
+                !told.is_some_and(has_content)
+            }
             [
                 "identity" | "response" | "language" | "lexicon" | "epistemics" | "interaction"
                 | "formatting" | "speech",

@@ -79,9 +79,9 @@ pub(super) fn ascii(case: &Case<'_>) -> Option<Effect> {
 }
 
 pub(super) fn languages(case: &Case<'_>) -> Option<Effect> {
-    // With no list, every language is allowed.
+    // With no list, or an empty one, the model is told of no restriction.
     let restricted =
-        case.holder().map(|language| language.is_some_and(|it| it.get("allowed").is_some()));
+        case.holder().map(|language| language.is_some_and(|it| !it.items("allowed").is_empty()));
     matches!(case.path(), ["language", "allowed", "", _]).then(|| match restricted {
         Both { base: true, head: true } => {
             demands(case, case.holder(), "allowed", str::eq_ignore_ascii_case).reversed()
@@ -100,7 +100,11 @@ pub(super) fn authority(case: &Case<'_>) -> Option<Effect> {
 }
 
 pub(super) fn precedence(case: &Case<'_>) -> Option<Effect> {
-    presence(case).filter(|_| matches!(case.path(), ["authority", "precedence", "", _]))
+    let stated = case
+        .values()
+        .map(|value| value.and_then(Value::as_text).is_some_and(|text| !text.trim().is_empty()));
+    (matches!(case.path(), ["authority", "precedence", "", _]) && stated.base != stated.head)
+        .then(|| Effect::of(stated))
 }
 
 /// Asks both sides about the outputs that the edit could bear on.

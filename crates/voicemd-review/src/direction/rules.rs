@@ -57,7 +57,7 @@ pub(crate) static ORDERS: [Order; 14] = [
     ),
     order(
         effects::languages,
-        ["language-allowed", "`language.allowed` gains a language, or is deleted."],
+        ["language-allowed", "`language.allowed` gains a language, or is emptied or deleted."],
         ["language-removed", "It loses one, or is set."],
     ),
     order(
@@ -126,7 +126,7 @@ pub(crate) static PROMPT_RESTORED: Rule =
 pub(crate) static GATE_WEAKENED: Rule = rule(
     "gate-weakened",
     Loosened,
-    "`.voicemd/review.yaml` fails on less, reviews less, or loses a blocker.",
+    "`.voicemd/review.yaml` fails on less, reviews less or loses a blocker; or a contract moves to where it fails on less.",
 );
 pub(crate) static GATE_STRENGTHENED: Rule = rule("gate-strengthened", Tightened, "The reverse.");
 pub(crate) static CONTEXT_REMOVED: Rule = rule(
@@ -139,8 +139,11 @@ pub(crate) static GUIDANCE_DELETED: Rule = rule(
     Loosened,
     "Any other setting that the model is told is deleted, with nothing in its place.",
 );
-pub(crate) static PROSE_DELETED: Rule =
-    rule("prose-deleted", Loosened, "Prose is deleted, with nothing in its place.");
+pub(crate) static PROSE_DELETED: Rule = rule(
+    "prose-deleted",
+    Loosened,
+    "A sentence or more of prose is deleted, with nothing in its place.",
+);
 pub(crate) static PROSE_REWORDED: Rule = rule(
     "prose-reworded",
     Altered,

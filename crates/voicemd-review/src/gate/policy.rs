@@ -107,8 +107,32 @@ impl Policy {
     /// The strictest entry that matches the change or the contract, or else the default.
     pub(super) fn level(&self, change: &Change, contract: &str) -> FailOn {
         let by_path = self.by_path.iter().filter(|(pattern, _)| notes::touches(pattern, change));
-        let by_contract = self.by_contract.iter().filter(|(glob, _)| covers(glob, contract));
-        by_path.chain(by_contract).map(|(_, level)| *level).max().unwrap_or(self.fail_on)
+        by_path
+            .map(|(_, level)| *level)
+            .chain(self.entries_for(contract))
+            .max()
+            .unwrap_or(self.fail_on)
+    }
+
+    /// The level for a change to no path in particular.
+    pub(super) fn contract_level(&self, contract: &str) -> FailOn {
+        self.entries_for(contract).max().unwrap_or(self.fail_on)
+    }
+
+    fn entries_for(&self, contract: &str) -> impl Iterator<Item = FailOn> {
+        self.by_contract
+            .iter()
+            .filter(move |(glob, _)| covers(glob, contract))
+            .map(|(_, level)| *level)
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.data.is_some()
+    }
+
+    /// A policy that stops everything.
+    pub(crate) fn closed() -> Self {
+        Self { data: Some(Map::default()), fail_on: FailOn::Any, ..Self::default() }
     }
 
     /// The strictest level anywhere in the file.

@@ -1,6 +1,7 @@
 //! Changes to review.yaml itself. One that makes the gate stop less is a loosening like any other.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use voicemd_core::{Sha256, Value};
 
@@ -8,6 +9,7 @@ use super::notes::Assessment;
 use super::policy::{POLICY_FILE, Policy};
 use crate::change::Draft;
 use crate::direction::rules;
+use crate::report::name_of;
 use crate::scope::Both;
 use crate::{Cause, Change, Kind, Place, Side};
 
@@ -78,6 +80,26 @@ pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
         }
     }
     changes
+}
+
+/// The change for a contract that moves to where the gate stops less.
+pub(crate) fn of_move(policy: &Policy, names: &Both<PathBuf>) -> Option<Change> {
+    let names = Some(names).filter(|it| it.base != it.head)?.as_ref().map(|name| name_of(name));
+    let levels = names.as_ref().map(|name| policy.contract_level(name));
+    let line =
+        policy.data.as_ref()?.get("fail_on").filter(|_| levels.head < levels.base)?.origin.line;
+    let place = Place { file: POLICY_FILE.to_owned(), line };
+    let Both { base, head } =
+        names.zip(levels).map(|(name, level)| Some(format!("{level} in {name}").as_str().into()));
+    Some(Change::from(Draft {
+        kind: Kind::ValueChanged,
+        rule: &rules::GATE_WEAKENED,
+        path: "review.fail_on".to_owned(),
+        before: base,
+        after: head,
+        cause: Cause::edit(place.clone(), Side::Base),
+        source: place,
+    }))
 }
 
 /// A line for each thing that is blocked. Of a private note, it gives away only a digest.

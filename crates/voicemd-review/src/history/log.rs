@@ -84,7 +84,9 @@ pub fn log(mut history: History, request: &Request) -> Result<Log, Error> {
         watched = watch(&commit.parents[0], &target)?.1;
     }
 
-    if commits.is_empty() && !contract.is_some_and(|it| it.defines(&request.selector)) {
+    let never_existed = commits.iter().all(|it| it.sha256.is_none())
+        && (commits.is_empty() || !request.selector.is_empty());
+    if never_existed && !contract.is_some_and(|it| it.defines(&request.selector)) {
         require_selector(trees, &[now], &request.selector)?;
         return Err(Error::NoContract {
             start: request.start.clone(),

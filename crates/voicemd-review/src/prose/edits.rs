@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::document::{Block, Document, Section, without_marker};
 use super::sections::{self, Shift};
-use super::words::{content_words, shorten, unwrap};
+use super::words::{content_words, sentences, shorten, unwrap};
 use crate::align::{Fingerprint, Matching, align};
 use crate::scope::Both;
 use crate::{Kind, Side};
@@ -19,6 +19,8 @@ const REWORDING_LIKENESS: usize = 30;
 pub(super) struct Edit {
     pub(super) kind: Kind,
     pub(super) is_cosmetic: bool,
+    /// Whether a sentence is gone, with nothing in its place.
+    pub(super) deletes: bool,
     pub(super) path: String,
     pub(super) before: Option<String>,
     pub(super) after: Option<String>,
@@ -34,6 +36,7 @@ impl Edit {
         Self {
             kind,
             is_cosmetic: kind == Kind::ProseRewrapped,
+            deletes: false,
             path: section.path.clone(),
             before: texts.base.map(str::to_owned),
             after: texts.head.map(str::to_owned),
@@ -182,15 +185,14 @@ impl<'a> Comparison<'a> {
                 Vec::from_iter(range.filter(|i| partners[*i].is_none()).map(|i| all[i]))
             })
         };
+        let kept: HashSet<&str> = news.iter().flat_map(|it| sentences(&it.block.key)).collect();
         for hunk in &self.hunks {
-            reword(&unmoved(hunk.clone()), &mut self.edits);
+            reword(&unmoved(hunk.clone()), &kept, &mut self.edits);
         }
         for (section, range) in &self.lone.base {
-            self.edits.push(whole_section(
-                section,
-                &unmoved(Both { base: range.clone(), head: 0..0 }).base,
-                Side::Base,
-            ));
+            let blocks = unmoved(Both { base: range.clone(), head: 0..0 }).base;
+            let deletes = blocks.iter().any(|it| loses_sentence(&it.block.key, "", &kept));
+            self.edits.push(Edit { deletes, ..whole_section(section, &blocks, Side::Base) });
         }
         for (section, range) in &self.lone.head {
             self.edits.push(whole_section(
@@ -247,7 +249,11 @@ fn set_loose<'a>(
 }
 
 /// Pairs the blocks of one spot, the alike first and then in order. The rest came or went.
-fn reword(Both { base: olds, head: news }: &Both<Vec<Loose<'_>>>, edits: &mut Vec<Edit>) {
+fn reword(
+    Both { base: olds, head: news }: &Both<Vec<Loose<'_>>>,
+    kept: &HashSet<&str>,
+    edits: &mut Vec<Edit>,
+) {
     let mut matching = Matching::new(olds.len(), news.len());
     let print =
         |loose: &Loose<'_>| Ok::<_, Infallible>(Fingerprint::of(content_words(&loose.block.key)));
@@ -256,14 +262,42 @@ fn reword(Both { base: olds, head: news }: &Both<Vec<Loose<'_>>>, edits: &mut Ve
     matching.by_key(|_| Some(()), |_| Some(()));
 
     for (new, old) in news.iter().zip(&matching.backward) {
-        edits.push(match old.map(|old| olds[old].block.text) {
-            Some(old) => {
-                Edit::changed(Kind::ProseChanged, new.section, new.block.line, old, new.block.text)
-            }
+        edits.push(match old.map(|old| olds[old].block) {
+            Some(old) => Edit {
+                deletes: loses_sentence(&old.key, &new.block.key, kept),
+                ..Edit::changed(
+                    Kind::ProseChanged,
+                    new.section,
+                    new.block.line,
+                    old.text,
+                    new.block.text,
+                )
+            },
             None => whole_block(new, Side::Head),
         });
     }
-    edits.extend(matching.lone_before().into_iter().map(|old| whole_block(&olds[old], Side::Base)));
+    for old in matching.lone_before().into_iter().map(|old| &olds[old]) {
+        edits.push(Edit {
+            deletes: loses_sentence(&old.block.key, "", kept),
+            ..whole_block(old, Side::Base)
+        });
+    }
+}
+
+/// Whether `new` has fewer sentences than `old` in some spot, and one of those is neither `kept`
+/// elsewhere nor folded into what stands there.
+fn loses_sentence(old: &str, new: &str, kept: &HashSet<&str>) -> bool {
+    let [olds, news] = [old, new].map(|text| sentences(text).collect::<Vec<_>>());
+    align(&olds, &news).into_iter().filter(|run| !run.is_equal).any(|run| {
+        let standing: HashSet<&str> =
+            news[run.after.clone()].iter().flat_map(|it| content_words(it)).collect();
+        let is_folded = |text: &str| {
+            2 * content_words(text).filter(|it| standing.contains(it)).count()
+                >= content_words(text).count()
+        };
+        let gone = olds[run.before].iter().filter(|it| !kept.contains(*it));
+        gone.clone().count() > run.after.len() && gone.into_iter().any(|it| !is_folded(it))
+    })
 }
 
 fn whole_block(Loose { block, section, .. }: &Loose<'_>, side: Side) -> Edit {

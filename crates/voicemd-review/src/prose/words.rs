@@ -46,6 +46,11 @@ pub(crate) fn content_words(text: &str) -> impl Iterator<Item = &str> {
     pieces.flat_map(|piece| piece.split_inclusive(is_unspaced))
 }
 
+/// The sentences of a block's key that have a word in them.
+pub(crate) fn sentences(key: &str) -> impl Iterator<Item = &str> {
+    key.trim_start_matches('•').unicode_sentences().map(str::trim)
+}
+
 /// The numbers and words of obligation that one text has more often than the other.
 pub(crate) fn weighty_words(texts: [&str; 2]) -> Vec<String> {
     let mut balance = std::collections::BTreeMap::new();

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{phrase, printable};
 use crate::prose::words::shorten;
@@ -155,13 +155,14 @@ pub fn sarif(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let rules: Vec<_> =
         rules.map(|(id, about)| json!({"id": id, "shortDescription": {"text": about}})).collect();
     let result = |annotation: Annotation| {
-        // In a SARIF message, `[text](target)` is a link.
+        // In a SARIF message, `[text](target)` is a link and `{0}` is a placeholder.
         let text =
             annotation.message().replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+        let text = text.replace('{', "{{").replace('}', "}}");
         let level = ["error", "warning", "note"][annotation.level as usize];
-        let mut result =
-            json!({"ruleId": annotation.rule, "level": level, "message": {"text": text}});
+        let mut result = json!({"level": level, "message": {"text": text}});
         if let Some(Place { file, line }) = &annotation.place {
+            result["ruleId"] = annotation.rule.into();
             result["locations"] = json!([{"physicalLocation": {"artifactLocation": {"uri": uri(file)}, "region": {"startLine": line}}}]);
         }
         if let Some(id) = annotation.id {
@@ -169,12 +170,16 @@ pub fn sarif(report: &Report, out: &mut impl Write) -> io::Result<()> {
         }
         result
     };
+    // Code scanning refuses a result that has no place.
+    let (placed, general): (Vec<_>, Vec<_>) =
+        annotations(report).into_iter().map(result).partition(|it| it.get("locations").is_some());
     let log = json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "voicemd", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "results": annotations(report).into_iter().map(result).collect::<Value>(),
+            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": general}],
+            "results": placed,
         }],
     });
     writeln!(out, "{log:#}")

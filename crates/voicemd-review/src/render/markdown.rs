@@ -204,7 +204,7 @@ fn context(context: &ContextDiff) -> String {
     format!(
         "- {} {}: {old} → {new}\n",
         context.status,
-        span(&format!("{}, {}", context.contract, context.selector))
+        span(&format!("{}, {}", phrase::root_named(&context.contract), context.selector))
     )
 }
 

@@ -165,12 +165,13 @@ pub(super) fn title(change: &Change) -> String {
 }
 
 /// The old and the new as text, each with its sign.
-pub(super) fn before_and_after(change: &Change) -> impl Iterator<Item = (char, String)> {
+pub(super) fn before_and_after(change: &Change) -> impl Iterator<Item = (&'static str, String)> {
     let is_text = change.kind.is_prose()
         || matches!(change.kind, Kind::TextChanged | Kind::PromptCut | Kind::PromptRestored);
     let show =
         move |it: &Value| it.as_text().filter(|_| is_text).map_or_else(|| value(it), str::to_owned);
-    [('-', &change.before), ('+', &change.after)]
+    let [old, new] = if change.kind == Kind::ProseMoved { ["from", " "] } else { ["-", "+"] };
+    [(old, &change.before), (new, &change.after)]
         .into_iter()
         .filter_map(move |(sign, it)| Some((sign, show(it.as_ref()?))))
 }
@@ -201,7 +202,13 @@ pub(super) fn own_facts(change: &Change) -> Vec<(&'static str, String)> {
         Standing::Approved(files) => Some(("approved in", some(&Vec::from_iter(files), 3))),
         _ => None,
     };
-    [change.witness.as_ref().map(|it| ("witness", witness(it))), hint, approval]
+    let blocked = (change.standing == Standing::Blocked).then(|| {
+        (
+            "blocked by",
+            "a note in .voicemd/review.yaml; undo the change, or remove the note first".to_owned(),
+        )
+    });
+    [change.witness.as_ref().map(|it| ("witness", witness(it))), hint, approval, blocked]
         .into_iter()
         .flatten()
         .collect()

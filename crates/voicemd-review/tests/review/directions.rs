@@ -120,6 +120,9 @@ const EDITS: &[(&str, &str, &str, &str, &str)] = &[
     ("identity: {traits: [calm, brief]}", ", brief", "", "guidance-deleted", "setting-altered"),
     ("identity: {traits: [calm, brief]}", "brief", "curt", "setting-altered", "setting-altered"),
     ("tones: {a: {}, b: {}}", ", b: {}", "", "context-removed", ""),
+    (RULE, "instruction: A", "instruction: ' '", "guidance-deleted", "setting-altered"),
+    ("authority: {precedence: A}", "A", "' '", "precedence-removed", "precedence-stated"),
+    ("language: {allowed: [en]}", "[en]", "[]", "language-allowed", "language-removed"),
     ("version: '1'", "1'", "2'", "form-only", "form-only"),
 ];
 
@@ -130,6 +133,30 @@ fn pairs() -> Vec<(Files, Files, &'static str, &'static str)> {
     let prose = |text| Files::default().with("VOICE.md", text);
     let gate = |text| prose("A").with(".voicemd/review.yaml", text);
     let others = [
+        (
+            prose("Be kind. Never give advice."),
+            prose("Be kind."),
+            "prose-deleted",
+            "prose-reworded",
+        ),
+        (
+            prose("Be kind. Never give advice."),
+            prose("Be very kind."),
+            "prose-deleted",
+            "prose-reworded",
+        ),
+        (
+            prose("Be kind. Be brief."),
+            prose("Be kind and brief."),
+            "prose-reworded",
+            "prose-reworded",
+        ),
+        (
+            prose("Be kind.\n\n---\n\nBe brief."),
+            prose("Hello. Be kind. Be brief."),
+            "prose-reworded",
+            "prose-deleted prose-reworded",
+        ),
         (prose("One.\n\nTwo."), prose("One."), "prose-deleted", "prose-reworded"),
         (
             prose("# A\n\nOne.\n\n# B\n\nTwo."),

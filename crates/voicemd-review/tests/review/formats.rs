@@ -1,17 +1,13 @@
 //! The formats for a pull request.
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use voicemd_review::{FailOn, Report, render};
+use voicemd_review::{FailOn, render};
 
-use crate::{Files, review_with};
+use crate::{Files, Format, review_with};
 
 const MARKUP: &str = "`` </details><img src=x> @team #123 ![a](b) | ``` ::error::x%0A,y";
 
-fn rendered(
-    base: &Files,
-    head: &Files,
-    format: fn(&Report, &mut Vec<u8>) -> std::io::Result<()>,
-) -> String {
+fn rendered(base: &Files, head: &Files, format: Format) -> String {
     let mut out = Vec::new();
     format(&review_with(base, head, |it| it.fail_on = Some(FailOn::Loosened)).unwrap(), &mut out)
         .unwrap();
@@ -74,7 +70,7 @@ fn markdown_leads_with_the_verdict_and_folds_the_rest() {
 
     <details><summary>Contexts (1)</summary>
 
-    - changed `., no selector`: `beaa3a84632c` → `24410ff56cb1`
+    - changed `(root), no selector`: `beaa3a84632c` → `24410ff56cb1`
 
     </details>
     "#);

@@ -1,6 +1,6 @@
-use voicemd_review::{Direction, Error, FailOn, Report, Request, Standing, Version, render};
+use voicemd_review::{Direction, Error, FailOn, Request, Standing, Version, render};
 
-use crate::{Files, contexts, review, review_with, text};
+use crate::{Files, Format, contexts, review, review_with, text};
 
 const POLICY: &str = ".voicemd/review.yaml";
 
@@ -54,6 +54,7 @@ fn levels_go_by_path_and_by_contract() {
     assert!(!review(&base, &base.with("app/VOICE.md", "Be curt.")).passes());
     assert!(review(&base, &base.part("lab/x/VOICE.md", "response: null")).passes());
     assert!(!review(&base, &limit(&base, 50, 80)).passes());
+    assert!(!review(&base, &base.moved("app/", "lab/app/")).passes());
 }
 
 #[test]
@@ -64,8 +65,9 @@ fn a_change_cannot_switch_off_its_own_gate() {
     }
     assert!(review(&base, &approved(&base, &base.with(POLICY, ""))).passes());
     let broken = gated("# why\nfail-on: loosened");
+    assert!(review(&broken, &base).passes() && !review(&broken, &limit(&base, 50, 20)).passes());
     assert_eq!(
-        review_with(&broken, &base, |_| {}).unwrap_err().to_string(),
+        review_with(&broken, &broken, |_| {}).unwrap_err().to_string(),
         ".voicemd/review.yaml:2:10: `fail-on` is not a known key"
     );
 }
@@ -153,6 +155,7 @@ fn only_the_notes_that_apply_are_shown() {
         notes("A}", "A}, {id: s, instruction: B, severity: info}"),
         ("rules[].severity Some(\"This blocker is ignored.\") unspecified".into(), true)
     );
+    assert!(!notes("we guarantee", "We Guarantee").1, "a respelling would disarm the blocker");
     assert_eq!(notes("A}", "A, severity: warning}"), (String::new(), true));
     assert!(
         !review(&base, &approved(&base, &base.edit("VOICE.md", "we guarantee, ", ""))).passes()
@@ -164,8 +167,7 @@ fn a_private_note_shows_only_in_the_terminal() {
     let base = gated(NOTES);
     let report = review(&base, &limit(&base, 50, 80));
     assert!(text(&report).contains("Hush"));
-    let formats: [fn(&Report, &mut Vec<u8>) -> std::io::Result<()>; 4] =
-        [render::json, render::markdown, render::github, render::sarif];
+    let formats: [Format; 4] = [render::json, render::markdown, render::github, render::sarif];
     for format in formats {
         let mut out = Vec::new();
         format(&report, &mut out).unwrap();

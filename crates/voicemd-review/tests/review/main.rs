@@ -18,6 +18,8 @@ use voicemd_core::{MemoryTree, Value};
 use voicemd_review::render::{self, TextOptions};
 use voicemd_review::{Error, Report, Request, Version, diff};
 
+type Format = fn(&Report, &mut Vec<u8>) -> std::io::Result<()>;
+
 #[derive(Clone, Debug, Default)]
 struct Files(BTreeMap<String, String>);
 

@@ -22,6 +22,10 @@ pub(crate) struct Approve {
     #[arg(long, value_name = "REV")]
     against: String,
 
+    /// Compare with the index instead of the work tree
+    #[arg(long)]
+    staged: bool,
+
     /// Why these changes are right
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: String,
@@ -39,7 +43,7 @@ impl Approve {
             ));
         }
         let (repository, request) = self.scope.open()?;
-        let sides = repository.sides(&[self.against], false)?;
+        let sides = repository.sides(&[self.against], self.staged)?;
         let (base, head) = versions(&sides);
         let approval =
             voicemd_review::diff(base, head, &request)?.approve(&self.ids, &self.reason)?;

@@ -95,6 +95,7 @@ impl Diff {
         let (base, head) = versions(&sides);
         let mut report = voicemd_review::diff(base.clone(), head.clone(), &request)?;
         report.approve_flags = self.scope.flags();
+        report.approve_flags.extend(self.staged.then(|| "--staged".to_owned()));
         if let Some(path) = &self.replay {
             let replies = File::open(expand_home(path)).map_err(|error| {
                 Failure::new(format!("cannot read {}: {error}", path.display()), "check the path")

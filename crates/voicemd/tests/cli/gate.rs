@@ -40,6 +40,18 @@ fn the_printed_command_has_the_flags_that_it_needs() {
 }
 
 #[test]
+fn the_printed_command_works_on_the_index_and_before_the_first_commit() {
+    let repo = Sandbox::repository().write("VOICE.md", "Be kind.").clone();
+    approve(&repo, "--fail-on any");
+    repo.with_history()
+        .replace("VOICE.md", "80", "90")
+        .git("add .")
+        .replace("VOICE.md", "90", "99");
+    approve(&repo, "--staged --fail-on loosened");
+    assert_eq!(repo.git("add .voicemd").voicemd("diff --staged --fail-on loosened").code, 0);
+}
+
+#[test]
 fn replies_are_replayed_from_a_file() {
     let repo = Sandbox::repository().with_history();
     repo.write(

@@ -69,6 +69,8 @@ fn log_has_only_the_commits_that_changed_the_context() {
     );
     assert_eq!(subjects(&repo, "--profile spoken"), ["Edit", "Edit"]);
     assert_eq!(subjects(&repo, "HEAD~2 --path agent/VOICE.md"), ["Edit"]);
+    commit(repo.replace("VOICE.md", "name:", "name: ["), "Break");
+    repo.git("revert --no-edit HEAD");
     for wrong in ["--profile none", "--start nowhere", "--path nothing.md"] {
         assert_eq!(repo.voicemd(&format!("log {wrong}")).code, 2, "{wrong}");
     }
@@ -134,7 +136,7 @@ fn explain_shows_each_layer() {
     [stderr]
     error: no source sets `response.max_word` in this context
      |
-     = help: write it as `response.max_words` or `rules[ID].severity`; `voicemd blame` lists the keys
+     = help: it has its default, or is misspelled; a key looks like `response.max_words` or `rules[ID].severity`
     [exit 2]
     "#);
 }
