@@ -153,14 +153,14 @@ impl Linter {
     }
 
     fn forbidden_phrases(&self, text: &str) -> Vec<Finding> {
-        /// Below this many phrase-bytes of searching, building the automaton costs more than it saves.
-        const AUTOMATON_FROM: usize = 1 << 20;
+        /// Up to this many phrases, in a text this short, the automaton costs more than it saves.
+        const SMALL: (usize, usize) = (64, 4_096);
         let phrases = &self.checks.forbidden;
         let automaton = || {
             let phrases = phrases.iter().map(|phrase| phrase.as_bytes());
             AhoCorasick::builder().ascii_case_insensitive(true).build(phrases).ok()
         };
-        let is_large = phrases.len().saturating_mul(text.len()) >= AUTOMATON_FROM;
+        let is_large = phrases.len() > SMALL.0 || text.len() > SMALL.1;
         let starts = match is_large.then(|| self.phrases.get_or_init(automaton)) {
             Some(Some(automaton)) => {
                 let mut starts = vec![None; phrases.len()];

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use foldhash::HashMap;
 use gix::ObjectId;
@@ -24,6 +24,8 @@ pub struct History {
     /// Along all parents, how many children of each commit are still to come. Clocks alone would
     /// put a parent before a child made in the same second.
     children: HashMap<ObjectId, usize>,
+    /// Along first parents, the ancestors, read ahead by another thread.
+    ahead: Option<Ancestors>,
     is_cut_short: bool,
     /// The last tree read at the top: each is needed as a parent's, and then as its own.
     last_top: (ObjectId, Vec<u8>),
@@ -75,6 +77,7 @@ impl History {
         let header = read(&objects, tip, |commit| header(tip, commit))?;
         Ok(Self {
             tip: (tip, header.tree),
+            ahead: (!all_parents).then(|| read_ahead(&header, &shallow_edge, &objects)),
             queue: BinaryHeap::from([header]),
             children,
             is_cut_short: false,
@@ -107,7 +110,9 @@ impl History {
             }
             let mut parents = Vec::new();
             for &id in current.parents.iter().take(if self.all_parents { usize::MAX } else { 1 }) {
-                let parent = read(&self.objects, id, |commit| header(id, commit))?;
+                let read_now = || read(&self.objects, id, |commit| header(id, commit));
+                let parent =
+                    self.ahead.as_mut().and_then(Iterator::next).unwrap_or_else(read_now)?;
                 parents.push((Some(id), parent.tree));
                 let to_come = self.children.get_mut(&id).map_or(0, |count| {
                     *count -= 1;
@@ -201,6 +206,36 @@ impl History {
             &self.objects,
         )
     }
+}
+
+type Ancestors = std::iter::Flatten<mpsc::IntoIter<Vec<Result<Header, Error>>>>;
+
+/// The first parents of `tip`, in order. Reading commits takes as long as reading their trees, so
+/// the two share the cores. If the thread cannot start, there are none, and the caller reads them.
+fn read_ahead(tip: &Header, shallow_edge: &[ObjectId], objects: &Arc<Objects>) -> Ancestors {
+    const BATCH: usize = 128;
+    let (sender, receiver) = mpsc::sync_channel(16);
+    let (shallow_edge, objects) = (shallow_edge.to_vec(), objects.clone());
+    let first_parent = move |child: &Header| {
+        child.parents.first().copied().filter(|_| !shallow_edge.contains(&child.id))
+    };
+    let mut next = first_parent(tip);
+    _ = std::thread::Builder::new().spawn(move || {
+        let mut ancestors = std::iter::from_fn(|| {
+            let id = next.take()?;
+            Some(
+                read(&objects, id, |commit| header(id, commit))
+                    .inspect(|it| next = first_parent(it)),
+            )
+        });
+        loop {
+            let batch: Vec<_> = ancestors.by_ref().take(BATCH).collect();
+            if batch.is_empty() || sender.send(batch).is_err() {
+                break;
+            }
+        }
+    });
+    receiver.into_iter().flatten()
 }
 
 fn read<T>(

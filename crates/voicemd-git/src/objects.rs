@@ -13,6 +13,9 @@ use crate::commit_tree::Folder;
 use crate::error::damaged;
 use crate::lfs;
 
+/// For each thread.
+const DELTA_CACHE_BYTES: usize = 24 << 20;
+
 /// The object database, and the trees already parsed for one comparison.
 pub(crate) struct Objects {
     /// A handle has caches of its own, so each thread clones these.
@@ -29,7 +32,12 @@ impl Objects {
         repository: &gix::Repository,
         quarantine: Option<&Path>,
     ) -> Result<Self, TreeError> {
-        let mut prototypes = vec![repository.objects.clone().into_inner()];
+        // gix keeps only 64 delta bases by default, and a long walk inflates the rest again and again.
+        let mut database = repository.objects.clone().into_inner();
+        database.set_pack_cache(|| {
+            Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(DELTA_CACHE_BYTES))
+        });
+        let mut prototypes = vec![database];
         if let Some(folder) = quarantine {
             let handle = gix::odb::at(folder, repository.object_hash());
             prototypes.push(handle.map_err(|error| TreeError::io(folder, &error))?);

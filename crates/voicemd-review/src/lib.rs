@@ -1,6 +1,6 @@
 //! Compares the contracts of two source trees, and renders the result.
 //!
-//! [`diff`] gives a [`Report`], which is plain data; [`render`] turns one into text or JSON.
+//! [`diff`] gives a [`Report`], which is plain data; [`render`] turns one into each output format.
 //!
 //! ```
 //! use voicemd_core::MemoryTree;
@@ -16,6 +16,7 @@
 //! ```
 
 mod align;
+mod cause;
 mod change;
 mod compare;
 mod direction;
@@ -29,7 +30,8 @@ mod report;
 mod review;
 mod scope;
 
-pub use change::{Cause, Change, ChangeId, Kind, Mask, Mechanism, Place, Side};
+pub use cause::{Cause, Mechanism};
+pub use change::{Change, ChangeId, Kind, Mask, Place, Side};
 pub use direction::{Direction, Rule, Witness};
 pub use error::Error;
 pub use gate::{Approval, Assessment, FailOn, Note, Standing};

@@ -41,7 +41,8 @@ fn demands(
 }
 
 fn is_part_of(part: &str, whole: &str) -> bool {
-    whole.to_ascii_lowercase().contains(&part.to_ascii_lowercase())
+    part.is_empty()
+        || whole.as_bytes().windows(part.len()).any(|it| it.eq_ignore_ascii_case(part.as_bytes()))
 }
 
 fn ceiling(case: &Case<'_>) -> Effect {

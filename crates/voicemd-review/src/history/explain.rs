@@ -3,7 +3,7 @@
 use serde::Serialize;
 use voicemd_core::{Context, Selector, Value};
 
-use crate::change::overlay_path;
+use crate::cause::overlay_path;
 use crate::compare::delta::{Delta, KeyPath, Step};
 use crate::compare::mention::{self, Verb};
 use crate::gate::notes::steps_of;

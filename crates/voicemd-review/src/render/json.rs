@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use voicemd_core::{Selector, Sha256, Value};
 
-use crate::change::overlay_path;
+use crate::cause::overlay_path;
 use crate::report::name_of;
 use crate::{
     BrokenTest, Change, ChangeId, ContextDiff, Direction, FailOn, Kind, Mask, Mechanism, Move,
