@@ -148,18 +148,27 @@ pub(crate) fn may_define(contract: &Contract, selector: &Selector) -> bool {
         || contract.read_diagnostics().iter().any(Diagnostic::is_error)
 }
 
-/// What `validate` says about the lines that this change adds to a contract's own file: a key with
-/// a typing error in it would otherwise look like any other new value.
+/// What `validate` says about the keys that this change adds to a contract's own file: one with a
+/// typing error in it would otherwise look like any other new value.
 fn new_warnings(head: &Contract, contexts: &[Listed]) -> Vec<Diagnostic> {
     let Some(own) = head.sources().last() else { return Vec::new() };
-    let added = contexts.iter().flat_map(|it| &it.changes).filter(|it| it.kind == Kind::ValueAdded);
-    let lines: HashSet<u32> =
-        added.filter(|it| *own.path() == *it.source.file).map(|it| it.source.line).collect();
-    if lines.is_empty() || !head.errors().is_empty() {
+    let added = contexts
+        .iter()
+        .flat_map(|it| &it.changes)
+        .filter(|it| matches!(it.kind, Kind::ValueAdded | Kind::ItemAdded));
+    let paths: HashSet<&str> =
+        added.filter(|it| *own.path() == *it.source.file).map(|it| it.path.as_str()).collect();
+    if paths.is_empty() || !head.errors().is_empty() {
         return Vec::new();
     }
     let is_new = |it: &Diagnostic| {
-        it.location.as_ref().is_some_and(|at| at.path == own.path() && lines.contains(&at.line))
+        let key = it.message.strip_prefix('`').and_then(|rest| rest.split('`').next());
+        let is_about = |key: &str| {
+            paths.iter().any(|path| {
+                key.ends_with(path) || path.strip_prefix(key).is_some_and(|it| it.starts_with('.'))
+            })
+        };
+        it.location.as_ref().is_some_and(|at| at.path == own.path()) && key.is_some_and(is_about)
     };
     head.validate(false).diagnostics.into_iter().filter(is_new).collect()
 }

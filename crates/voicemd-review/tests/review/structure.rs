@@ -151,6 +151,9 @@ fn a_new_key_that_is_unknown_gets_a_warning() {
     let report = review(&base, &base.edit("VOICE.md", "max_words", "max_word"));
     let [notice] = &report.notices[..] else { panic!("{:?}", report.notices) };
     assert!(notice.diagnostic.help.starts_with("did you mean `max_words`?"));
+    let report =
+        review(&base, &base.edit("VOICE.md", "speech:", "lexicon:\n  forbiden:\n  - a\nspeech:"));
+    assert!(report.notices[0].diagnostic.help.starts_with("did you mean `forbidden`?"));
 }
 
 #[test]
