@@ -8,7 +8,7 @@ pub(crate) mod weakening;
 
 use std::collections::BTreeSet;
 
-use voicemd_core::{Hierarchy, TreeError};
+use voicemd_core::{Diagnostic, Hierarchy, TreeError};
 
 pub use approvals::Approval;
 pub use notes::{Assessment, Note};
@@ -16,7 +16,8 @@ pub use policy::FailOn;
 pub(crate) use policy::Policy;
 
 use crate::direction::rules;
-use crate::{Change, ContextDiff, Notice, Report};
+use crate::scope::{Both, Trees};
+use crate::{Change, ContextDiff, Error, Notice, Report};
 
 /// What the gate makes of one change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,6 +38,40 @@ impl Standing {
     /// Whether this fails the gate.
     pub fn fails(&self) -> bool {
         matches!(self, Self::NeedsApproval | Self::Blocked)
+    }
+}
+
+/// What review.yaml contributes to a review.
+pub(crate) struct Policies {
+    pub(crate) in_force: Policy,
+    /// What the head does to the file.
+    pub(crate) changes: Vec<Change>,
+    pub(crate) notices: Vec<Diagnostic>,
+}
+
+impl Policies {
+    /// The policy in force is that of `target`: the base, or the tip that the head would join.
+    pub(crate) fn read(trees: Trees<'_>, target: &Hierarchy<'_>) -> Result<Self, Error> {
+        let Both { base, head } = trees.try_map(Policy::read)?;
+        let mut notices = Vec::from_iter(
+            head.as_ref().err().filter(|it| base.as_ref().err() != Some(it)).cloned(),
+        );
+        let in_force = match Policy::read(target)? {
+            Ok(policy) => policy,
+            // The change that mends the file must be able to pass, and nothing else along with it.
+            Err(error) if base.is_err() && head.as_ref().is_ok_and(Policy::exists) => {
+                let help =
+                    "until it is mended there, the gate fails on anything but a cosmetic change";
+                notices.push(Diagnostic::warning(format!("at the base, {error}"), help));
+                Policy::closed()
+            }
+            Err(error) => return Err(Error::BadPolicy(Box::new(error))),
+        };
+        let changes = match (&base, &head) {
+            (Ok(base), Ok(head)) => weakening::changes(Both { base, head }),
+            _ => Vec::new(),
+        };
+        Ok(Self { in_force, changes, notices })
     }
 }
 

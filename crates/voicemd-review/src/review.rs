@@ -1,6 +1,6 @@
 //! Runs a review: finds the contracts, compares those whose sources differ, and gathers the report.
 
-pub(crate) mod tally;
+mod tally;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use voicemd_core::{Axis, Diagnostic, Hierarchy, Selector, SourceTree, TreeError}
 use voicemd_git::Snapshot;
 
 use crate::compare::{Comparer, Outcome, may_define};
-use crate::gate::{self, Policy, weakening};
+use crate::gate::{self, Policies, weakening};
 use crate::scope::{self, Both, Subject, Trees};
 use crate::{Error, FailOn, Report, Revision};
 use tally::Tally;
@@ -77,22 +77,9 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
     let trees = Both { base: &old, head: &new };
     let target = base.target.map(Hierarchy::new);
     let earlier: Vec<_> = target.iter().chain([&old]).collect();
-    let policies = trees.try_map(Policy::read)?;
-    let mut warnings = Vec::new();
-    let policy = match Policy::read(earlier[0])? {
-        Ok(policy) => policy,
-        // The change that mends the file must be able to pass, and nothing else along with it.
-        Err(error)
-            if policies.base.is_err() && policies.head.as_ref().is_ok_and(Policy::exists) =>
-        {
-            let help = "until it is mended there, the gate fails on anything but a cosmetic change";
-            warnings.push(Diagnostic::warning(format!("at the base, {error}"), help));
-            Policy::closed()
-        }
-        Err(error) => return Err(Error::BadPolicy(Box::new(error))),
-    };
+    let Policies { in_force: policy, changes, mut notices } = Policies::read(trees, earlier[0])?;
     let (subjects, doubts) = scope::subjects(trees, request, &policy)?;
-    warnings.extend(doubts);
+    notices.extend(doubts);
     require_selector(trees, &subjects, &request.selector)?;
 
     let checks_unchanged = subjects.len() <= CHECK_UNCHANGED_UP_TO;
@@ -110,6 +97,7 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
     };
 
     let mut tally = Tally::default();
+    tally.add_alone(changes);
     let mut unchanged = 0;
     for batch in subjects.chunks(BATCH) {
         let outcomes: Vec<_> = match subjects.len() {
@@ -119,28 +107,18 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
         for outcome in outcomes {
             let (names, outcome, is_unchanged) = outcome?;
             unchanged += usize::from(is_unchanged);
-            weakening::of_move(&policy, &names)
-                .into_iter()
-                .for_each(|change| tally.add_alone(change));
+            tally.add_alone(weakening::of_move(&policy, &names));
             tally.add(&names, outcome);
         }
     }
     if !checks_unchanged && unchanged > 0 {
-        warnings.push(Diagnostic::warning(
+        notices.push(Diagnostic::warning(
             format!("{unchanged} contracts whose sources have not changed were not validated"),
             format!("they are validated when there are at most {CHECK_UNCHANGED_UP_TO} in scope; narrow it with `--start DIR`"),
         ));
     }
     let revisions = Both { base: base.revision, head: head.revision };
-    warnings.extend(
-        policies.head.as_ref().err().filter(|it| policies.base.as_ref().err() != Some(it)).cloned(),
-    );
-    if let Both { base: Ok(base), head: Ok(head) } = &policies {
-        weakening::changes(Both { base, head })
-            .into_iter()
-            .for_each(|change| tally.add_alone(change));
-    }
-    let mut report = tally.finish(revisions, request.selector.clone(), subjects.len(), warnings);
+    let mut report = tally.finish(revisions, request.selector.clone(), subjects.len(), notices);
     gate::apply(&mut report, &policy, request.fail_on, &new, &earlier)?;
     Ok(report)
 }

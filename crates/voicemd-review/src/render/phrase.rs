@@ -100,7 +100,13 @@ pub(super) fn contracts<'a>(contexts: impl IntoIterator<Item = &'a ContextDiff>)
 pub(super) fn reach(report: &Report, contexts: &[&ContextDiff], most: usize) -> String {
     let names = contracts(contexts.iter().copied());
     let whom = match names.len() {
-        1 => format!("the contract {}", root_named(names[0])),
+        1 => {
+            let moved = contexts[0]
+                .renamed_from
+                .as_ref()
+                .map(|old| format!(", which has moved from {old}"));
+            format!("the contract {}{}", root_named(names[0]), moved.unwrap_or_default())
+        }
         number => format!(
             "{number} contracts: {}",
             some(&names.iter().map(|it| root_named(it)).collect::<Vec<_>>(), most)

@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(super) struct Tally {
     contexts: Vec<ContextDiff>,
     changes: Vec<Arc<Change>>,
     positions: HashMap<ChangeId, u32>,
@@ -27,7 +27,7 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, names: &Both<PathBuf>, outcome: Outcome) {
+    pub(super) fn add(&mut self, names: &Both<PathBuf>, outcome: Outcome) {
         let contract: Arc<str> = name_of(&names.head).into();
         let renamed_from: Option<Arc<str>> =
             (names.base != names.head).then(|| name_of(&names.base).into());
@@ -62,17 +62,19 @@ impl Tally {
         }
     }
 
-    /// Adds a change that is to no contract.
-    pub(crate) fn add_alone(&mut self, change: Change) {
-        self.position(Arc::new(change));
+    /// Adds changes that are to no contract.
+    pub(super) fn add_alone(&mut self, changes: impl IntoIterator<Item = Change>) {
+        for change in changes {
+            self.position(Arc::new(change));
+        }
     }
 
-    pub(crate) fn finish(
+    pub(super) fn finish(
         mut self,
         revisions: Both<Revision>,
         selector: Selector,
         contracts: usize,
-        warnings: Vec<Diagnostic>,
+        general: Vec<Diagnostic>,
     ) -> Report {
         let mut changes: Vec<Change> = self.changes.into_iter().map(Arc::unwrap_or_clone).collect();
         changes.sort_by(|a, b| reading_order(a).cmp(&reading_order(b)));
@@ -94,7 +96,7 @@ impl Tally {
         let notices = (notices
             .into_iter()
             .map(|(diagnostic, (_, contracts))| Notice { diagnostic, contracts }))
-        .chain(warnings.into_iter().map(|diagnostic| Notice { diagnostic, contracts: Vec::new() }));
+        .chain(general.into_iter().map(|diagnostic| Notice { diagnostic, contracts: Vec::new() }));
         Report {
             base: revisions.base,
             head: revisions.head,

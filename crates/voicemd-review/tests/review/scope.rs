@@ -57,6 +57,8 @@ fn an_edit_cannot_hide_in_a_move() {
         for start in ["", "moved"] {
             let report = review_with(&base(), &head, |it| it.start = start.into()).unwrap();
             assert_eq!(contexts(&report), ["changed moved"]);
+            assert_eq!(report.changes[0].direction, voicemd_review::Direction::Loosened);
+            assert!(crate::text(&report).contains(&format!("(was {from})")));
             assert_eq!(report.contexts[0].renamed_from.as_deref(), Some(from));
             assert_eq!(report.changes.iter().map(|it| &it.path).collect::<Vec<_>>(), [path]);
         }
