@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::discover::{candidate, has_root_marker};
 use crate::load::{Loader, SourceCache, is_secret};
 use crate::tree::walk::{Target, follow};
-use crate::{Contract, Entry, SourceTree, TreeError};
+use crate::{Contract, SourceTree, TreeError};
 
 /// The contracts of a tree whose top is a root, such as a commit. Paths are relative to that top.
 ///
@@ -71,7 +71,7 @@ impl<'t> Hierarchy<'t> {
 
     /// The source that discovery picks in `folder` itself, as it is named there.
     pub fn own_file(&self, folder: &Path) -> Result<Option<PathBuf>, TreeError> {
-        if !self.is_folder(folder)? {
+        if !self.tree.is_folder(folder)? {
             return Ok(None);
         }
         Ok(candidate(self.tree, folder)?.map(|(name, _)| folder.join(name)))
@@ -84,7 +84,7 @@ impl<'t> Hierarchy<'t> {
 
     /// Whether `folder` has a root marker.
     pub fn is_root(&self, folder: &Path) -> Result<bool, TreeError> {
-        Ok(self.is_folder(folder)? && has_root_marker(self.tree, folder)?)
+        Ok(self.tree.is_folder(folder)? && has_root_marker(self.tree, folder)?)
     }
 
     /// Whether `path` leads to anything. A link out of the tree counts, since no one can tell.
@@ -103,13 +103,9 @@ impl<'t> Hierarchy<'t> {
         Ok(file.filter(|file| !is_secret(path) && !is_secret(file)))
     }
 
-    fn is_folder(&self, path: &Path) -> Result<bool, TreeError> {
-        Ok(path.parent().is_none() || self.tree.entry(path)? == Some(Entry::Folder))
-    }
-
     fn resolve(&self, folder: &Path) -> Result<Inheritance, TreeError> {
         let mut here = match folder.parent() {
-            Some(parent) if !self.is_folder(folder)? => return self.inherited_from(parent),
+            Some(parent) if !self.tree.is_folder(folder)? => return self.inherited_from(parent),
             Some(parent) if !has_root_marker(self.tree, folder)? => self.inherited_from(parent)?,
             _ => Inheritance { root: folder.into(), contract: None },
         };

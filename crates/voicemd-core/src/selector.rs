@@ -60,6 +60,11 @@ impl fmt::Display for Axis {
 pub struct Selector([Option<crate::Text>; 4]);
 
 impl Selector {
+    /// The selector that has what `name` gives on each axis.
+    pub fn from_fn<'a>(name: impl Fn(Axis) -> Option<&'a str>) -> Self {
+        Self(Axis::ALL.map(|axis| name(axis).map(Into::into)))
+    }
+
     /// This selector with `name` on `axis`.
     #[must_use]
     pub fn with<'a>(mut self, axis: Axis, name: impl Into<Option<&'a str>>) -> Self {
@@ -90,9 +95,7 @@ impl Selector {
 
     /// The selector that a contract test runs under.
     pub fn of_case(case: &Map) -> Self {
-        Axis::ALL
-            .into_iter()
-            .fold(Self::default(), |all, axis| all.with(axis, case.text(axis.key())))
+        Self::from_fn(|axis| case.text(axis.key()))
     }
 }
 

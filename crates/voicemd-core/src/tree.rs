@@ -23,6 +23,11 @@ pub trait SourceTree: Sync {
 
     /// The subfolders of `folder`, and those of its files and links whose name is `wanted`.
     fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError>;
+
+    /// Whether `path` is the top or a folder. A link to a folder is not one.
+    fn is_folder(&self, path: &Path) -> Result<bool, TreeError> {
+        Ok(path.parent().is_none() || self.entry(path)? == Some(Entry::Folder))
+    }
 }
 
 /// One item of a folder.

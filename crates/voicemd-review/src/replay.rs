@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use voicemd_core::{Axis, Finding, Hierarchy, Linter, Selector};
+use voicemd_core::{Finding, Hierarchy, Linter, Selector};
 
 use crate::prose::words::shorten;
 use crate::report::name_of;
@@ -103,10 +103,7 @@ impl Report {
             let line: Line = serde_json::from_str(text)
                 .map_err(|it| bad(it.to_string().replace(" at line 1", " at")))?;
             let names = [&line.profile, &line.audience, &line.surface, &line.tone];
-            let own = Axis::ALL
-                .into_iter()
-                .zip(names)
-                .fold(Selector::default(), |all, (axis, name)| all.with(axis, name.as_deref()));
+            let own = Selector::from_fn(|axis| names[axis as usize].as_deref());
             let key = (
                 line.contract.clone(),
                 if own.is_empty() { request.selector.clone() } else { own },

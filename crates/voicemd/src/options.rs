@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use voicemd_core::{Axis, Context, Contract, Discovery, DiskTree, Error, Selector};
+use voicemd_core::{Context, Contract, Discovery, DiskTree, Error, Selector};
 use voicemd_review::render::{self, TextOptions};
 
 use crate::failure::Failure;
@@ -106,10 +106,7 @@ pub(crate) struct SelectorOptions {
 impl SelectorOptions {
     pub(crate) fn selector(&self) -> Selector {
         let names = [&self.profile, &self.audience, &self.surface, &self.tone];
-        Axis::ALL
-            .into_iter()
-            .zip(names)
-            .fold(Selector::default(), |all, (axis, name)| all.with(axis, name.as_deref()))
+        Selector::from_fn(|axis| names[axis as usize].as_deref())
     }
 }
 

@@ -152,9 +152,7 @@ fn load(texts: impl IntoIterator<Item = String>) -> Result<Contract> {
 }
 
 fn selector(vector: &Value) -> Selector {
-    Axis::ALL.into_iter().fold(Selector::default(), |all, axis| {
-        all.with(axis, vector["selectors"][axis.key()].as_str())
-    })
+    Selector::from_fn(|axis| vector["selectors"][axis.key()].as_str())
 }
 
 fn data(map: &voicemd_core::Map) -> Value {

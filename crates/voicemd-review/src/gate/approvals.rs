@@ -32,24 +32,25 @@ pub(super) fn added(
     head: &Hierarchy<'_>,
     earlier: &[&Hierarchy<'_>],
 ) -> Result<(Vec<Entry>, Vec<Diagnostic>), TreeError> {
-    let mut fresh = files(head)?;
-    let mut old = Vec::new();
+    let at_head = files(head)?;
+    let mut fresh = at_head.clone();
+    let mut gone = Vec::new();
     for tree in earlier {
         let names = files(tree)?;
-        old.extend(names.difference(&files(head)?).map(|name| (*tree, name.clone())));
+        gone.extend(names.difference(&at_head).map(|name| (*tree, name.clone())));
         fresh.retain(|name| !names.contains(name));
     }
     let (mut entries, mut errors) = (Vec::new(), Vec::new());
+    if fresh.is_empty() {
+        return Ok((entries, errors));
+    }
+    let gone = gone.iter().filter_map(|(tree, name)| Document::open(tree, name).transpose());
+    let gone: Vec<Document> = gone.collect::<Result<_, _>>()?;
     for name in fresh {
         let Some(file) = Document::open(head, &name)? else { continue };
-        // An old approval under a new name is not a new one.
-        let mut is_renamed = false;
-        for (tree, name) in &old {
-            is_renamed |=
-                Document::open(tree, name)?.is_some_and(|it| it.0.data() == file.0.data());
-        }
         match parse(&file) {
-            Ok(_) if is_renamed => {}
+            // An old approval under a new name is not a new one.
+            Ok(_) if gone.iter().any(|old| old.0.data() == file.0.data()) => {}
             Ok(parsed) => entries.extend(parsed),
             Err(error) => errors.push(error),
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use voicemd_core::{CANDIDATES, Child, ContentId, Entry, ROOT_MARKERS, SourceTree, TreeError};
+use voicemd_core::{CANDIDATES, Child, ContentId, ROOT_MARKERS, SourceTree, TreeError};
 
 use crate::Error;
 
@@ -36,7 +36,7 @@ impl Survey {
         start: &Path,
     ) -> Result<Vec<PathBuf>, Error> {
         let mut folders = Vec::new();
-        if is_folder(tree, start)? {
+        if tree.is_folder(start)? {
             self.visit(tree, start, None, 0)?.collect(start, &mut folders);
         }
         Ok(folders)
@@ -102,10 +102,6 @@ fn is_landmark(name: &OsStr) -> bool {
     CANDIDATES.iter().filter_map(first_part).chain(ROOT_MARKERS).any(|landmark| name == landmark)
 }
 
-fn is_folder(tree: &dyn SourceTree, path: &Path) -> Result<bool, TreeError> {
-    Ok(path.parent().is_none() || tree.entry(path)? == Some(Entry::Folder))
-}
-
 /// What to look for with [`files`].
 #[derive(Clone, Copy)]
 pub(super) struct Search {
@@ -128,7 +124,7 @@ pub(super) fn files(
     search: Search,
 ) -> Result<Vec<PathBuf>, TreeError> {
     let mut files = Vec::new();
-    let mut folders = Vec::from_iter(is_folder(tree, folder)?.then(|| folder.to_owned()));
+    let mut folders = Vec::from_iter(tree.is_folder(folder)?.then(|| folder.to_owned()));
     let mut next = 0;
     while let Some(folder) = folders.get(next).filter(|_| files.len() < search.max_files).cloned() {
         next += 1;
