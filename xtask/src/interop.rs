@@ -1,7 +1,8 @@
-//! Holds us to the Python reference: its vectors, its schema, its samples, and generated hierarchies.
+//! Holds us to the Python reference, and our release evidence to the ecosystem's validators.
 
 mod activation;
 mod differences;
+mod evidence;
 mod generate;
 mod jobs;
 mod policy;
@@ -17,6 +18,9 @@ use jobs::Rivals;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
+    /// Run only the checks whose name contains this
+    filter: Option<String>,
+
     /// How many hierarchies to generate
     #[arg(long, default_value_t = 1_000)]
     hierarchies: u64,
@@ -48,26 +52,28 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let scratch = folder.path().canonicalize()?;
     let rivals = Rivals { ours: build("dev")?, reference: &reference, scratch: &scratch };
 
-    let mut failed = 0;
-    let mut report = |name: &str, tally: Tally| {
-        println!("{name}: {} passed, {} failed", tally.passed, tally.failures.len());
-        tally.failures.iter().take(10).for_each(|failure| println!("\n{failure}\n"));
-        failed += tally.failures.len() + usize::from(tally.passed == 0);
-    };
-    report("vectors", vectors::check(&reference)?);
-    report("schema", schema::check(&reference)?);
-    report("policy", policy::check(&rivals)?);
-    report("activation", activation::check(&reference, &scratch)?);
-    report("differences", differences::check(&rivals)?);
-    report("samples", samples::check(&rivals)?);
-    report(
-        "hierarchies",
-        generate::check(&rivals, options.seed..options.seed + options.hierarchies)?,
-    );
-    ensure!(
-        failed == 0,
-        "we differ from the reference; the files are in {}",
-        folder.keep().display()
-    );
+    let seeds = options.seed..options.seed + options.hierarchies;
+    let checks: [(&str, &dyn Fn() -> Result<Tally>); _] = [
+        ("vectors", &|| vectors::check(&reference)),
+        ("schema", &|| schema::check(&reference)),
+        ("policy", &|| policy::check(&rivals)),
+        ("activation", &|| activation::check(&reference, &scratch)),
+        ("differences", &|| differences::check(&rivals)),
+        ("evidence", &|| evidence::check(&rivals.ours, &scratch)),
+        ("samples", &|| samples::check(&rivals)),
+        ("hierarchies", &|| generate::check(&rivals, seeds.clone())),
+    ];
+    let (mut ran, mut failed) = (0, 0);
+    for (name, check) in checks {
+        if options.filter.as_ref().is_none_or(|filter| name.contains(filter)) {
+            let tally = check()?;
+            println!("{name}: {} passed, {} failed", tally.passed, tally.failures.len());
+            tally.failures.iter().take(10).for_each(|failure| println!("\n{failure}\n"));
+            (ran, failed) =
+                (ran + 1, failed + tally.failures.len() + usize::from(tally.passed == 0));
+        }
+    }
+    ensure!(ran > 0, "no check has that name");
+    ensure!(failed == 0, "some checks failed; the files are in {}", folder.keep().display());
     Ok(())
 }

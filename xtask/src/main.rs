@@ -4,9 +4,13 @@ mod bench;
 mod codegen;
 mod demo;
 mod interop;
+mod judges;
 mod reference;
+mod release;
 mod repository;
 mod workspace;
+
+use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -15,7 +19,9 @@ use clap::Parser;
 enum Task {
     /// Build a small monorepo in a temporary folder, and review its last commit
     Demo,
-    /// Compare us with the Python reference, which this installs under target/
+    /// Build HEAD twice, compare the builds byte for byte, and write them with their evidence
+    Release(release::Options),
+    /// Hold us to the Python reference and to outside validators, which this installs under target/
     Interop(interop::Options),
     /// Measure us beside Git and the reference, and check the ratios against their targets
     Bench(bench::Options),
@@ -23,11 +29,19 @@ enum Task {
     Codegen(codegen::Options),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let done = match Task::parse() {
         Task::Demo => demo::run(),
+        Task::Release(options) => release::run(&options),
         Task::Interop(options) => interop::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Codegen(options) => codegen::run(&options),
+    };
+    let Err(error) = done else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    error.chain().skip(1).for_each(|cause| eprintln!("because: {cause}"));
+    if let Some(error) = error.downcast_ref::<voicemd_release::Error>() {
+        eprintln!("help: {}", error.help());
     }
+    ExitCode::from(if error.is::<release::NotReproduced>() { 1 } else { 2 })
 }

@@ -11,7 +11,7 @@ pub(crate) fn root() -> PathBuf {
     manifest.parent().unwrap_or(manifest).to_owned()
 }
 
-/// Builds `voicemd` under a Cargo profile, and returns its path.
+/// Builds the programs under a Cargo profile, and returns the path of `voicemd`.
 pub(crate) fn build(profile: &str) -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.current_dir(root()).stderr(Stdio::inherit());
@@ -32,8 +32,10 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
         command.output().with_context(|| format!("cannot run {program}; is it installed?"))?;
     ensure!(
         done.status.success(),
-        "{command:?} failed:\n{}",
-        String::from_utf8_lossy(&done.stderr)
+        "`{program} {}` failed:\n{}",
+        command.get_args().map(|it| it.to_string_lossy()).collect::<Vec<_>>().join(" "),
+        String::from_utf8_lossy(if done.stderr.is_empty() { &done.stdout } else { &done.stderr })
+            .trim_end()
     );
     Ok(String::from_utf8(done.stdout)?)
 }

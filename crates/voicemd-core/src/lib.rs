@@ -65,3 +65,6 @@ pub use source::Source;
 pub use tree::{Child, Content, ContentId, DiskTree, Entry, MemoryTree, SourceTree, TreeError};
 pub use validate::{Level, Validation, capability};
 pub use value::{Map, Node, Origin, Text, Value};
+
+/// The version of the specification that this crate implements.
+pub const SPECIFICATION_VERSION: &str = "0.1.0-draft.2";

@@ -122,3 +122,18 @@ impl serde::Serialize for Selector {
 pub(crate) fn is_blank_name(name: &str) -> bool {
     name.chars().all(char::is_whitespace)
 }
+
+impl<'de> serde::Deserialize<'de> for Selector {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Names {
+            profile: Option<String>,
+            audience: Option<String>,
+            surface: Option<String>,
+            tone: Option<String>,
+        }
+        let Names { profile, audience, surface, tone } = Names::deserialize(deserializer)?;
+        Ok(Self([profile, audience, surface, tone].map(|name| name.as_deref().map(Into::into))))
+    }
+}

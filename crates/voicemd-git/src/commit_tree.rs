@@ -18,9 +18,9 @@ pub(crate) struct Folder(Vec<Item>);
 
 /// One entry of a tree or of the index.
 pub(crate) struct Item {
-    name: Box<[u8]>,
+    pub(crate) name: Box<[u8]>,
     pub(crate) kind: EntryKind,
-    id: ObjectId,
+    pub(crate) id: ObjectId,
     /// Saves a trip to the shared cache on every step of every path.
     folder: OnceLock<Arc<Folder>>,
 }
@@ -102,7 +102,7 @@ impl Item {
         is_listed.then(|| Child::new(name, is_folder, Some(self.content())))
     }
 
-    fn children(&self, objects: &Objects, path: &Path) -> Result<&[Self], TreeError> {
+    pub(crate) fn children(&self, objects: &Objects, path: &Path) -> Result<&[Self], TreeError> {
         if self.kind != EntryKind::Tree {
             return Ok(&[]);
         }
@@ -119,8 +119,8 @@ impl Item {
 }
 
 pub(crate) struct CommitTree {
-    top: Item,
-    objects: Arc<Objects>,
+    pub(crate) top: Item,
+    pub(crate) objects: Arc<Objects>,
 }
 
 impl CommitTree {
@@ -128,7 +128,7 @@ impl CommitTree {
         Self { top: Item::new(b"", EntryKind::Tree, tree), objects }
     }
 
-    fn item(&self, path: &Path) -> Result<Option<&Item>, TreeError> {
+    pub(crate) fn item(&self, path: &Path) -> Result<Option<&Item>, TreeError> {
         self.top.descend(&self.objects, path, path)
     }
 }

@@ -14,6 +14,7 @@ mod path;
 mod repository;
 mod revision;
 mod snapshot;
+mod stored;
 mod work_tree;
 
 pub use error::Error;
@@ -21,3 +22,4 @@ pub use history::{Commit, History};
 pub use path::{matches_glob, shell_word};
 pub use repository::{Repository, Sides};
 pub use snapshot::{CommitId, Snapshot};
+pub use stored::{FileMode, StoredCommit, StoredFile};

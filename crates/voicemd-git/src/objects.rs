@@ -25,12 +25,15 @@ pub(crate) struct Objects {
     /// The remote that a partial clone left objects on.
     promisor: Option<String>,
     lfs_folder: PathBuf,
+    /// Whether each object that is read is held to its id.
+    rehashes: bool,
 }
 
 impl Objects {
     pub(crate) fn new(
         repository: &gix::Repository,
         quarantine: Option<&Path>,
+        rehashes: bool,
     ) -> Result<Self, TreeError> {
         // gix keeps only 64 delta bases by default, and a long walk inflates the rest again and again.
         let mut database = repository.objects.clone().into_inner();
@@ -56,6 +59,7 @@ impl Objects {
             folders: RwLock::default(),
             promisor,
             lfs_folder: repository.common_dir().join(lfs_storage),
+            rehashes,
         })
     }
 
@@ -80,9 +84,13 @@ impl Objects {
             return Ok((Kind::Tree, Vec::new()));
         }
         let mut buffer = Vec::new();
-        self.search(id, path, |handle| {
+        let (kind, bytes) = self.search(id, path, |handle| {
             Ok(handle.try_find(&id, &mut buffer)?.map(|object| (object.kind, object.data.to_vec())))
-        })
+        })?;
+        if self.rehashes && gix::objs::compute_hash(id.kind(), kind, &bytes).ok() != Some(id) {
+            return Err(damaged(format_args!("object {id}"), "its content has another id"));
+        }
+        Ok((kind, bytes))
     }
 
     /// A blob's bytes as stored. A large one is never inflated.

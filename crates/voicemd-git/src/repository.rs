@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::objects::Objects;
 use crate::revision::{Revisions, Span};
-use crate::{Error, History, Snapshot};
+use crate::{Error, History, Snapshot, StoredCommit};
 
 /// A Git repository, opened for reading.
 pub struct Repository {
@@ -14,24 +14,19 @@ pub struct Repository {
     top: Option<PathBuf>,
     /// Where the objects of a push wait while its hooks decide.
     quarantine: Option<PathBuf>,
+    rehashes: bool,
 }
 
 impl Repository {
     /// The repository that Git would use in the absolute `folder`. As in a hook, `GIT_DIR`,
     /// `GIT_WORK_TREE`, `GIT_INDEX_FILE` and `GIT_OBJECT_DIRECTORY` are honoured.
     pub fn discover(folder: &Path) -> Result<Self, Error> {
-        let refuse = |error: gix::Error| Error::NoRepository {
-            folder: folder.to_owned(),
-            cause: error.probable_cause().to_string(),
-        };
+        let refuse = |error| no_repository(folder, &error);
         let start = folder.ancestors().find(|above| above.is_dir()).unwrap_or(folder);
         let shared = gix::ThreadSafeRepository::discover_with_environment_overrides(start)
             .map_err(refuse)?;
         let mut repository = shared.to_thread_local();
         let config = repository.config_snapshot();
-        if config.string("extensions.refStorage").is_some_and(|format| format != "files") {
-            return Err(Error::Reftable);
-        }
 
         // With GIT_DIR alone, Git takes the current folder for the work tree. gix guesses from where
         // GIT_DIR lies, which is better in a subfolder and wrong anywhere else.
@@ -43,11 +38,48 @@ impl Repository {
         if std::env::var_os("GIT_DIR").is_some() && !is_bare && !is_placed && !is_inside {
             repository.set_workdir(current).map_err(refuse)?;
         }
-        Ok(Self {
-            top: repository.workdir().map(real),
-            quarantine: std::env::var_os("GIT_OBJECT_DIRECTORY").map(PathBuf::from),
-            repository,
-        })
+        let quarantine = std::env::var_os("GIT_OBJECT_DIRECTORY").map(PathBuf::from);
+        Ok(Self { quarantine, ..Self::new(repository)? })
+    }
+
+    /// The repository whose work tree or Git folder is just `folder`, whatever the environment says.
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let opened = gix::open_opts(folder, gix::open::Options::isolated());
+        Self::new(opened.map_err(|error| no_repository(folder, &error))?)
+    }
+
+    fn new(repository: gix::Repository) -> Result<Self, Error> {
+        let format = repository.config_snapshot().string("extensions.refStorage");
+        if format.is_some_and(|format| format != "files") {
+            return Err(Error::Reftable);
+        }
+        let top = repository.workdir().map(real);
+        Ok(Self { top, quarantine: None, rehashes: false, repository })
+    }
+
+    /// This repository, with each object held to its id as it is read. Git takes what it finds on
+    /// disk on trust, so a repository from a stranger could otherwise give a commit any content.
+    #[must_use]
+    pub fn rehashing(self) -> Self {
+        Self { rehashes: true, ..self }
+    }
+
+    /// The commit that `revision` names.
+    pub fn commit(&self, revision: &str) -> Result<StoredCommit, Error> {
+        let objects = self.objects()?;
+        let id = Revisions::new(&self.repository, &objects).commit(revision)?;
+        Ok(StoredCommit::read(id, objects)?)
+    }
+
+    /// The commit with the whole id `id`, if this repository has it. No ref can stand in for it.
+    pub fn find_commit(&self, id: &str) -> Result<Option<StoredCommit>, Error> {
+        let objects = self.objects()?;
+        let is_commit = |id: &gix::ObjectId| {
+            id.kind() == self.repository.object_hash()
+                && objects.header(*id, Path::new("")).is_ok_and(|it| it.kind.is_commit())
+        };
+        let id = gix::ObjectId::from_hex(id.as_bytes()).ok().filter(is_commit);
+        Ok(id.map(|id| StoredCommit::read(id, objects)).transpose()?)
     }
 
     /// The name inside the repository for `path`, which is relative to the absolute `current`
@@ -106,7 +138,7 @@ impl Repository {
     }
 
     fn objects(&self) -> Result<Arc<Objects>, Error> {
-        Ok(Arc::new(Objects::new(&self.repository, self.quarantine.as_deref())?))
+        Ok(Arc::new(Objects::new(&self.repository, self.quarantine.as_deref(), self.rehashes)?))
     }
 }
 
@@ -119,6 +151,10 @@ pub struct Sides {
     pub head: Snapshot,
     /// For `A...B`, where the base is the merge base, the tip of A.
     pub target: Option<Snapshot>,
+}
+
+fn no_repository(folder: &Path, error: &gix::Error) -> Error {
+    Error::NoRepository { folder: folder.to_owned(), cause: error.probable_cause().to_string() }
 }
 
 fn real(path: &Path) -> PathBuf {

@@ -15,7 +15,7 @@ use crate::work_tree::WorkTree;
 
 /// The id of a commit. It prints in full, in hexadecimal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CommitId(gix::ObjectId);
+pub struct CommitId(pub(crate) gix::ObjectId);
 
 impl fmt::Display for CommitId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -10,5 +10,7 @@ mod text;
 pub use annotations::{github, sarif};
 pub use json::{json, versioned};
 pub use markdown::markdown;
+#[doc(hidden)]
+pub use phrase::{count, some};
 pub use printable::printable;
 pub use text::{TextOptions, blame_text, explanation_text, log_text, text};

@@ -92,6 +92,22 @@ pub(crate) fn subjects(
     Ok((subjects, warnings))
 }
 
+/// The contracts of one tree at or below `start`, ignored or not.
+pub(crate) fn below(
+    tree: &Hierarchy<'_>,
+    start: &Path,
+    policy: &Policy,
+) -> Result<Vec<Subject>, Error> {
+    let mut subjects = Vec::new();
+    for folder in survey::Survey::default().folders(tree.tree(), start)? {
+        if tree.is_contract(&folder)? {
+            subjects.push(Subject::Folder(Both { base: None, head: Some(folder) }));
+        }
+    }
+    subjects.extend(extras::subjects(Both { base: tree, head: tree }, &policy.paths, start)?);
+    Ok(subjects)
+}
+
 impl Subject {
     /// Its name on each side that has it.
     pub(crate) fn names(&self) -> Both<Option<&PathBuf>> {
@@ -111,6 +127,15 @@ impl Subject {
         match self {
             Self::Folder(folders) => folders.head = None,
             Self::Files(stacks) => stacks.head = (stacks.base.0.clone(), false),
+        }
+    }
+
+    /// Its contract at the head, if it has one there.
+    pub(crate) fn resolve_head(&self, tree: &Hierarchy<'_>) -> Result<Option<Contract>, TreeError> {
+        match self {
+            Self::Folder(Both { head: Some(folder), .. }) => tree.contract(folder),
+            Self::Files(Both { head: (files, true), .. }) => tree.explicit(files),
+            _ => Ok(None),
         }
     }
 

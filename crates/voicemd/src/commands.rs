@@ -2,6 +2,7 @@
 
 mod approve;
 mod blame;
+mod bundle;
 mod compile;
 mod diff;
 mod discover;
@@ -9,6 +10,7 @@ mod explain;
 mod init;
 mod lint;
 mod log;
+mod manual;
 mod test;
 mod validate;
 
@@ -23,6 +25,7 @@ pub(crate) enum Command {
     Log(log::Log),
     Blame(blame::Blame),
     Explain(explain::Explain),
+    Bundle(bundle::Bundle),
     #[command(infer_long_args = true)]
     Init(init::Init),
     #[command(infer_long_args = true)]
@@ -35,6 +38,7 @@ pub(crate) enum Command {
     Lint(lint::Lint),
     #[command(infer_long_args = true)]
     Test(test::Test),
+    Manual(manual::Manual),
 }
 
 /// What a command concluded, as an exit status.
@@ -44,7 +48,7 @@ pub(crate) enum Verdict {
 }
 
 impl Verdict {
-    fn negative_if(is_negative: bool) -> Self {
+    pub(crate) fn negative_if(is_negative: bool) -> Self {
         if is_negative { Self::Negative } else { Self::Fine }
     }
 }
@@ -57,6 +61,8 @@ impl Command {
             Self::Log(command) => command.run(out),
             Self::Blame(command) => command.run(out),
             Self::Explain(command) => command.run(out),
+            Self::Bundle(command) => command.run(out),
+            Self::Manual(command) => command.run(out),
             Self::Init(command) => command.run(out),
             Self::Discover(command) => command.run(out),
             Self::Validate(command) => command.run(out),

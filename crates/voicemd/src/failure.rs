@@ -41,6 +41,19 @@ impl From<voicemd_review::Error> for Failure {
     }
 }
 
+impl From<voicemd_release::Error> for Failure {
+    fn from(error: voicemd_release::Error) -> Self {
+        let last = Self::new(&error, error.help());
+        match error {
+            voicemd_release::Error::Review(error) => error.into(),
+            voicemd_release::Error::Invalid { diagnostics, .. } => {
+                Self { diagnostics: [diagnostics, last.diagnostics].concat() }
+            }
+            _ => last,
+        }
+    }
+}
+
 /// Files are read and written through `files`, which names them, so this is standard output.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {

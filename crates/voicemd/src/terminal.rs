@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
+use anstyle::Style;
 use voicemd_core::Diagnostic;
 use voicemd_review::render::{TextOptions, printable};
 
@@ -19,6 +20,11 @@ impl Output {
     /// Whether to colour it: on a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` says otherwise.
     fn has_color(&self) -> bool {
         AutoStream::choice(&io::stdout()) != ColorChoice::Never
+    }
+
+    /// `style`, or none where there is no colour.
+    pub(crate) fn style(&self, style: Style) -> Style {
+        if self.has_color() { style } else { Style::new() }
     }
 
     pub(crate) fn text_options(&self, verbose: bool) -> TextOptions {

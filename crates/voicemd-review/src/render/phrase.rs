@@ -12,12 +12,13 @@ use crate::{
 };
 
 /// `1 change`, `2 changes`.
-pub(super) fn count(number: usize, noun: &str) -> String {
+/// `1 contract`, `2 contracts`.
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The first few names, and how many more there are.
-pub(super) fn some(names: &[impl AsRef<str>], most: usize) -> String {
+pub fn some(names: &[impl AsRef<str>], most: usize) -> String {
     let shown = if names.len() <= most.saturating_add(1) { names } else { &names[..most] };
     let list = shown.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
     match names.len() - shown.len() {

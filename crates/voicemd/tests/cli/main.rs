@@ -1,6 +1,7 @@
 //! The real program, in real folders and Git repositories.
 #![cfg(test)]
 
+mod bundle;
 mod commands;
 mod diff;
 mod discovery;
@@ -9,3 +10,4 @@ mod git;
 mod history;
 mod incomplete;
 mod sandbox;
+mod stored;

@@ -1,0 +1,178 @@
+//! A repository's contracts, compiled, with the evidence of a release.
+
+pub(crate) mod index;
+mod layout;
+mod sources;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use voicemd_core::{CompileOptions, Diagnostic, Format, SPECIFICATION_VERSION, Selector, Sha256};
+use voicemd_git::{Repository, StoredCommit};
+use voicemd_review::{Inventory, NamedContract};
+
+use crate::evidence::build_info::{BuildInfo, Kind, Tool, digests};
+use crate::evidence::sbom::Sbom;
+use crate::evidence::{Files, Signer, json, seal};
+use crate::names::Names;
+use crate::publish::publish;
+use crate::{Error, SigningKey};
+use index::{Entry, INDEX, Index};
+use layout::Layout;
+use sources::Sources;
+
+/// Every context of a revision, compiled. The same revision gives the same bytes in any clone.
+pub struct Bundle {
+    artifacts: Files,
+    pub(crate) info: BuildInfo,
+    pub(crate) sbom: Sbom,
+    contracts: usize,
+    contexts: usize,
+    ignored: Vec<String>,
+}
+
+/// A contract, and the commit that it was read from.
+type Member<'a> = (&'a NamedContract, &'a StoredCommit);
+
+struct Compiled {
+    selector: Selector,
+    canonical: String,
+    prompt: String,
+}
+
+impl Bundle {
+    /// Compiles every contract of `revision` that its review.yaml does not ignore.
+    pub fn compile(repository: &Repository, revision: &str) -> Result<Self, Error> {
+        let commit = repository.commit(revision)?;
+        let inventory = Inventory::of(commit.tree(), Path::new(""))?;
+        let members: Vec<_> = inventory.contracts.iter().map(|it| (it, &commit)).collect();
+        if members.is_empty() {
+            return Err(Error::request(
+                format!("`{revision}` has no contract to bundle"),
+                "commit a VOICE.md; one that discovery misses goes under `paths` in .voicemd/review.yaml",
+            ));
+        }
+        Self::assemble(&members, &commit, inventory.ignored)
+    }
+
+    fn assemble(
+        members: &[Member<'_>],
+        revision: &StoredCommit,
+        ignored: Vec<String>,
+    ) -> Result<Self, Error> {
+        let (mut artifacts, mut contexts) = (Files::new(), Vec::new());
+        let mut layout = Layout::default();
+        for ((named, commit), compiled) in members.iter().zip(compile_all(members)?) {
+            for Compiled { selector, canonical, prompt } in compiled {
+                let stem = layout.stem(&named.name, &selector);
+                let entry = Entry {
+                    contract: named.name.clone(),
+                    commit: commit.id().to_string(),
+                    selector,
+                    sha256: Sha256::of(&canonical),
+                    prompt_sha256: Sha256::of(&prompt),
+                    json: format!("{stem}.json"),
+                    prompt: format!("{stem}.txt"),
+                };
+                artifacts.insert(entry.json.clone(), canonical.into_bytes());
+                artifacts.insert(entry.prompt.clone(), prompt.into_bytes());
+                contexts.push(entry);
+            }
+        }
+        let index = Index { schema_version: 1, contexts };
+        artifacts.insert(INDEX.into(), json::pretty(&index));
+
+        let sources = Sources::of(members)?;
+        let top = members.iter().find(|(named, _)| named.name == ".");
+        let project = top.and_then(|(named, _)| named.contract.data().text("name"));
+        let id = revision.id().to_string();
+        let voicemd = Tool {
+            name: "voicemd".into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            sha256: None,
+        };
+        let info = BuildInfo {
+            schema_version: BuildInfo::SCHEMA_VERSION,
+            kind: Kind::Bundle,
+            project: project.unwrap_or("VOICE.md contracts").into(),
+            package_name: "voice-contracts".into(),
+            package_version: id.clone(),
+            specification_version: SPECIFICATION_VERSION.into(),
+            built_at: BuildInfo::time(revision.time()),
+            source_revision: id.clone(),
+            release_revision: id,
+            source_sha256: sources.sha256(),
+            toolchain: vec![voicemd],
+            linker: None,
+            c_library: None,
+            target: None,
+            flags: Vec::new(),
+            builds: Vec::new(),
+            artifacts: digests(&artifacts),
+            release_metadata: Default::default(),
+        };
+        let (sbom, contexts) = (sources.sbom(&info), index.contexts.len());
+        Ok(Self { artifacts, info, sbom, contracts: members.len(), contexts, ignored })
+    }
+
+    /// The commit that it comes from.
+    pub fn revision(&self) -> &str {
+        &self.info.source_revision
+    }
+
+    /// How many contracts it has.
+    pub fn contracts(&self) -> usize {
+        self.contracts
+    }
+
+    /// How many contexts it has.
+    pub fn contexts(&self) -> usize {
+        self.contexts
+    }
+
+    /// The contracts that were left out because review.yaml ignores them.
+    pub fn ignored(&self) -> &[String] {
+        &self.ignored
+    }
+
+    /// Writes it into `out`, which must be absent or empty. A failure leaves nothing there.
+    pub fn write(self, out: &Path, key: Option<&SigningKey>) -> Result<(), Error> {
+        let mut files = self.artifacts;
+        files.extend(seal(self.info, &self.sbom, Files::new(), Signer::Key(key), &Names::new(""))?);
+        publish(&files, out, |_| Ok(()))
+    }
+}
+
+/// The contexts of each contract, or the errors of all that are invalid.
+fn compile_all(members: &[Member<'_>]) -> Result<Vec<Vec<Compiled>>, Error> {
+    let outcomes: Vec<_> = members.par_iter().map(|(named, _)| compile(named)).collect();
+    let (mut compiled, mut contracts, mut diagnostics) = (Vec::new(), Vec::new(), Vec::new());
+    let mut seen = foldhash::HashSet::default();
+    for ((named, _), outcome) in members.iter().zip(outcomes) {
+        match outcome {
+            Ok(contexts) => compiled.push(contexts),
+            Err(errors) => {
+                contracts.push(named.name.clone());
+                diagnostics.extend(errors.into_iter().filter(|it| seen.insert(it.clone())));
+            }
+        }
+    }
+    if contracts.is_empty() { Ok(compiled) } else { Err(Error::Invalid { contracts, diagnostics }) }
+}
+
+fn compile(
+    NamedContract { contract, .. }: &NamedContract,
+) -> Result<Vec<Compiled>, Vec<Diagnostic>> {
+    if !contract.errors().is_empty() {
+        return Err(contract.errors().to_vec());
+    }
+    let mut options = CompileOptions::default();
+    options.format = Format::CanonicalJson;
+    let compile = |selector| {
+        let context = contract.select(&selector)?;
+        Ok(Compiled { selector, canonical: context.compile(&options)?, prompt: context.prompt() })
+    };
+    let compiled: Result<_, voicemd_core::Error> =
+        contract.selectors().into_iter().map(compile).collect();
+    compiled.map_err(voicemd_core::Error::into_diagnostics)
+}

@@ -1,0 +1,24 @@
+//! A bundle's `index.json`.
+
+use serde::{Deserialize, Serialize};
+use voicemd_core::{Selector, Sha256};
+
+pub(crate) const INDEX: &str = "index.json";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Index {
+    pub(crate) schema_version: u32,
+    pub(crate) contexts: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub(crate) contract: String,
+    pub(crate) commit: String,
+    pub(crate) selector: Selector,
+    /// The context's hash, which is also that of the file `json`.
+    pub(crate) sha256: Sha256,
+    pub(crate) prompt_sha256: Sha256,
+    pub(crate) json: String,
+    pub(crate) prompt: String,
+}

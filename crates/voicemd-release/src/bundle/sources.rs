@@ -1,0 +1,74 @@
+//! The files that a bundle was compiled from.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use voicemd_core::{Content, MAX_SOURCE_BYTES, Sha256};
+use voicemd_git::{CommitId, FileMode};
+
+use super::Member;
+use super::index::INDEX;
+use crate::Error;
+use crate::evidence::build_info::BuildInfo;
+use crate::evidence::sbom::{Package, Relationship, Sbom};
+use crate::snapshot::Snapshot;
+
+/// Each version of each source once, with the first commit that it was read from.
+pub(super) struct Sources(BTreeMap<Version, CommitId>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Version {
+    path: Vec<u8>,
+    is_executable: bool,
+    content: Vec<u8>,
+}
+
+impl Sources {
+    pub(super) fn of(members: &[Member<'_>]) -> Result<Self, Error> {
+        let (mut versions, mut seen) = (BTreeMap::new(), foldhash::HashSet::default());
+        for (named, commit) in members {
+            for path in named.contract.sources().iter().map(|source| source.path()) {
+                if seen.insert((commit.id(), path))
+                    && let Content::Bytes(content) = commit.tree().read(path, MAX_SOURCE_BYTES)?
+                {
+                    let is_executable = commit.mode(path)? == Some(FileMode::Executable);
+                    let version = Version { path: git_path(path), is_executable, content };
+                    versions.entry(version).or_insert(commit.id());
+                }
+            }
+        }
+        Ok(Self(versions))
+    }
+
+    pub(super) fn sha256(&self) -> Sha256 {
+        let mut snapshot = Snapshot::default();
+        self.0.keys().for_each(|it| snapshot.add(&it.path, it.is_executable, &it.content));
+        snapshot.sha256()
+    }
+
+    pub(super) fn sbom(&self, info: &BuildInfo) -> Sbom {
+        let supplier = Package::supplier("Organization", &info.project);
+        let index = info.artifacts.get(INDEX).map(|it| it.sha256);
+        let mut root =
+            Package::new("generic", &info.package_name, &info.package_version, &supplier, index);
+        root.package_file_name = Some(INDEX.into());
+        root.primary_package_purpose = "OTHER".into();
+        let package = |(source, commit): (&Version, &CommitId)| {
+            let (name, sha256) =
+                (String::from_utf8_lossy(&source.path), Sha256::of(&source.content));
+            let mut package =
+                Package::new("generic", &name, &commit.to_string(), &supplier, Some(sha256));
+            package.primary_package_purpose = "SOURCE".into();
+            package
+        };
+        let mut packages: Vec<_> = self.0.iter().map(package).collect();
+        let relationships =
+            packages.iter().map(|it| Relationship::new(&root, "DEPENDS_ON", it)).collect();
+        packages.insert(0, root);
+        Sbom::new(info, packages, relationships)
+    }
+}
+
+fn git_path(path: &Path) -> Vec<u8> {
+    path.iter().map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
+}

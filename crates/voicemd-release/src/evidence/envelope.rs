@@ -1,0 +1,70 @@
+//! The DSSE envelope around the provenance.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
+
+use super::{Signer, json};
+use crate::PublicKey;
+
+const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
+
+/// `PROVENANCE.intoto.jsonl`, which is one line.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Envelope {
+    payload_type: String,
+    payload: String,
+    /// None, if there was no key.
+    #[serde(default)]
+    pub signatures: Vec<Signature>,
+}
+
+/// One signature.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Signature {
+    /// Only a hint: it is not itself signed.
+    #[serde(default)]
+    pub(crate) keyid: String,
+    sig: String,
+}
+
+impl Envelope {
+    pub(crate) fn new(payload: &[u8], signer: Signer<'_>) -> Self {
+        let signatures = match signer {
+            Signer::Key(key) => Vec::from_iter(key.map(|key| Signature {
+                keyid: key.public().id().to_string(),
+                sig: STANDARD.encode(key.sign(&signed_bytes(payload))),
+            })),
+            Signer::Copied(signatures) => signatures,
+        };
+        Self { payload_type: PAYLOAD_TYPE.into(), payload: STANDARD.encode(payload), signatures }
+    }
+
+    /// The envelope, and its payload.
+    pub fn open(bytes: &[u8]) -> Result<(Self, Vec<u8>), String> {
+        const MAX_SIGNATURES: usize = 16;
+        let mut envelope: Self = json::parse(bytes)?;
+        if envelope.payload_type != PAYLOAD_TYPE {
+            return Err(format!("its payloadType is not {PAYLOAD_TYPE}"));
+        }
+        if envelope.signatures.len() > MAX_SIGNATURES {
+            return Err(format!("it has more than {MAX_SIGNATURES} signatures"));
+        }
+        let payload = STANDARD.decode(std::mem::take(&mut envelope.payload));
+        Ok((envelope, payload.map_err(|_| "its payload is not base64")?))
+    }
+
+    pub(crate) fn is_signed_by(&self, key: &PublicKey, payload: &[u8]) -> bool {
+        let message = signed_bytes(payload);
+        let signatures = self.signatures.iter().filter_map(|it| STANDARD.decode(&it.sig).ok());
+        signatures.into_iter().any(|signature| key.signed(&message, &signature))
+    }
+}
+
+/// DSSE's pre-authentication encoding.
+fn signed_bytes(payload: &[u8]) -> Vec<u8> {
+    let head = format!("DSSEv1 {} {PAYLOAD_TYPE} {} ", PAYLOAD_TYPE.len(), payload.len());
+    [head.as_bytes(), payload].concat()
+}

@@ -1,0 +1,34 @@
+//! Evidence that some files came from one commit: checksums, BUILD_INFO, an SPDX SBOM and in-toto
+//! provenance.
+//!
+//! [`Bundle`] releases a repository's contracts with that evidence. [`verify`] checks a bundle or a
+//! release of programs, without running or unpacking anything in it.
+
+mod bundle;
+mod digest;
+mod error;
+mod evidence;
+mod key;
+mod names;
+mod publish;
+mod snapshot;
+mod verify;
+
+pub use bundle::Bundle;
+pub use error::Error;
+pub use key::{PublicKey, SigningKey};
+pub use verify::{Check, Status, Verification, VerifyRequest, verify};
+
+/// What `cargo xtask release` shares with this crate. The files that it writes are a stable
+/// interface; these items are not.
+#[doc(hidden)]
+pub mod authoring {
+    pub use crate::evidence::build_info::{Build, BuildInfo, Digests, Kind, Tool, digests};
+    pub use crate::evidence::envelope::{Envelope, Signature};
+    pub use crate::evidence::json::{first_difference, parse};
+    pub use crate::evidence::sbom::{Package, Relationship, Sbom, purl};
+    pub use crate::evidence::{Files, Signer, seal};
+    pub use crate::names::{Names, is_link, source_archive};
+    pub use crate::publish::{publish, require_vacant};
+    pub use crate::snapshot::{Snapshot, is_in_snapshot, lockfile::Lockfile};
+}

@@ -1,0 +1,111 @@
+//! What a verification found, as data.
+
+use serde::Serialize;
+use voicemd_core::Sha256;
+
+use super::cross::Inventory;
+use crate::PublicKey;
+use crate::evidence::build_info::{BuildInfo, Kind};
+
+/// How one check ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It ran, and found nothing wrong.
+    Passed,
+    /// It found something wrong.
+    Failed,
+    /// It did not run.
+    Skipped,
+}
+
+/// One check.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// Its stable name, such as `checksums`.
+    pub name: &'static str,
+    /// How it ended.
+    pub status: Status,
+    /// What it showed, its first problem, or why it did not run.
+    pub detail: String,
+    /// Everything that it found wrong.
+    pub problems: Vec<String>,
+}
+
+/// The verdict, and the checks behind it. Its texts may quote a stranger's files.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Verification {
+    /// Whether no check failed.
+    pub passed: bool,
+    /// The id of the given key, if it passed and that key signed it.
+    pub signed_by: Option<Sha256>,
+    /// `release` or `bundle`. This and the next four are what BUILD_INFO claims, if it can be read.
+    pub kind: Option<&'static str>,
+    /// The package.
+    pub package_name: Option<String>,
+    /// Its version.
+    pub package_version: Option<String>,
+    /// The platform that its programs are for.
+    pub target: Option<String>,
+    /// The commit.
+    pub source_revision: Option<String>,
+    /// The checks, in the order in which they ran.
+    pub checks: Vec<Check>,
+    /// The files of the release that were not read, because only some were asked for.
+    pub left_out: Vec<String>,
+}
+
+/// A check's result, before it has a name.
+pub(super) struct Outcome {
+    status: Status,
+    detail: String,
+    problems: Vec<String>,
+}
+
+impl Outcome {
+    /// Passes with `detail`, unless there are `problems`.
+    pub(super) fn of(problems: Vec<String>, detail: impl Into<String>) -> Self {
+        match problems.first() {
+            Some(first) => Self { status: Status::Failed, detail: first.clone(), problems },
+            None => Self { status: Status::Passed, detail: detail.into(), problems },
+        }
+    }
+
+    pub(super) fn failed(problem: impl Into<String>) -> Self {
+        Self::of(vec![problem.into()], "")
+    }
+
+    pub(super) fn skipped(why: impl Into<String>) -> Self {
+        Self { status: Status::Skipped, detail: why.into(), problems: Vec::new() }
+    }
+}
+
+impl Verification {
+    pub(super) fn new(info: Option<&BuildInfo>, inventory: &Inventory) -> Self {
+        Self {
+            passed: true,
+            signed_by: None,
+            kind: info.map(|it| if it.kind == Kind::Bundle { "bundle" } else { "release" }),
+            package_name: info.map(|it| it.package_name.clone()),
+            package_version: info.map(|it| it.package_version.clone()),
+            target: info.and_then(|it| it.target.clone()),
+            source_revision: info.map(|it| it.source_revision.clone()),
+            checks: Vec::new(),
+            left_out: inventory.left_out.iter().cloned().collect(),
+        }
+    }
+
+    pub(super) fn add(&mut self, name: &'static str, outcome: Outcome) {
+        let Outcome { status, detail, problems } = outcome;
+        self.passed &= status != Status::Failed;
+        self.signed_by = self.signed_by.filter(|_| self.passed);
+        self.checks.push(Check { name, status, detail, problems });
+    }
+
+    pub(super) fn add_signature(&mut self, key: Option<&PublicKey>, outcome: Outcome) {
+        self.signed_by = key.filter(|_| outcome.status == Status::Passed).map(PublicKey::id);
+        self.add("signature", outcome);
+    }
+}

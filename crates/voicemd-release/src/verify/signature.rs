@@ -1,0 +1,100 @@
+//! The signature on the provenance, and the signed link of each build.
+
+use serde::Deserialize;
+use serde_json::Value;
+use voicemd_core::Sha256;
+
+use super::VerifyRequest;
+use super::folder::Parsed;
+use super::report::Outcome;
+use crate::PublicKey;
+use crate::evidence::build_info::BuildInfo;
+use crate::evidence::envelope::Envelope;
+use crate::evidence::json;
+use crate::names::Names;
+
+pub(super) fn envelope(
+    envelope: &Parsed<(Envelope, Vec<u8>)>,
+    request: &VerifyRequest,
+    names: &Names,
+) -> Outcome {
+    let name = &names.provenance;
+    match (&request.key, envelope) {
+        (None, Ok((envelope, _))) if envelope.signatures.is_empty() => {
+            Outcome::skipped("no --key was given, and it is not signed")
+        }
+        (None, _) => Outcome::skipped("no --key was given"),
+        (Some(_), Err(problem)) => Outcome::failed(problem),
+        (Some(key), Ok((envelope, payload))) => {
+            let id = key.id().to_string();
+            let problem = match envelope.signatures.first() {
+                None => Some(format!("{name} has no signature")),
+                Some(_) if envelope.is_signed_by(key, payload) => None,
+                Some(first) if first.keyid == id => {
+                    Some(format!("{name} is not what this key signed"))
+                }
+                Some(first) => Some(format!(
+                    "{name} names the key {:.12}, not this key, {id:.12}",
+                    first.keyid
+                )),
+            };
+            Outcome::of(Vec::from_iter(problem), format!("the key {id:.12} signed the provenance"))
+        }
+    }
+}
+
+/// An in-toto link.
+#[derive(Deserialize)]
+pub(super) struct Link {
+    signatures: Vec<LinkSignature>,
+    signed: Value,
+}
+
+#[derive(Deserialize)]
+struct LinkSignature {
+    sig: String,
+}
+
+impl Link {
+    fn is_signed_by(&self, key: &PublicKey) -> bool {
+        // in-toto's canonical JSON differs from this only for characters that no link of ours has.
+        let mut signed = self.signed.clone();
+        signed.sort_all_objects();
+        let bytes = |hex: &str| {
+            let halves = hex.split_at_checked(64)?;
+            Some([halves.0, halves.1].map(Sha256::parse))
+                .and_then(|[r, s]| Some([<[u8; 32]>::from(r?), s?.into()].concat()))
+        };
+        let mut signatures = self.signatures.iter().filter_map(|it| bytes(&it.sig));
+        signatures.any(|signature| key.signed(&json::compact(&signed), &signature))
+    }
+}
+
+pub(super) fn links(
+    links: &[(String, Parsed<Link>)],
+    info: &BuildInfo,
+    key: Option<&PublicKey>,
+) -> Outcome {
+    if links.is_empty() {
+        return Outcome::skipped("they are not here");
+    }
+    let judge = |(name, link): &(String, Parsed<Link>)| {
+        let link = link.as_ref()?;
+        let build = info.builds.iter().find(|build| link.signed["name"] == build.name);
+        let source = &link.signed["materials"]["source"]["sha256"];
+        if build.is_none_or(|it| link.signed["products"] != serde_json::json!(it.artifacts))
+            || *source != info.source_sha256.to_string()
+        {
+            return Err(format!("{name} is not of either build of this release"));
+        }
+        match key {
+            Some(key) if !link.is_signed_by(key) => {
+                Err(format!("{name} is not signed by this key"))
+            }
+            _ => Ok(()),
+        }
+    };
+    let signed = if key.is_some() { ", and this key signed them" } else { "" };
+    let detail = format!("{} links match the source and the artifacts{signed}", links.len());
+    Outcome::of(links.iter().filter_map(|link| judge(link).err()).collect(), detail)
+}

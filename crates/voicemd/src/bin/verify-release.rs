@@ -1,0 +1,5 @@
+//! The `verify-release` program.
+
+fn main() -> std::process::ExitCode {
+    voicemd::verify_release()
+}

@@ -1,0 +1,5 @@
+//! The `voicemd` program.
+
+fn main() -> std::process::ExitCode {
+    voicemd::voicemd()
+}

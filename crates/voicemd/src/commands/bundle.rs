@@ -1,0 +1,71 @@
+//! `voicemd bundle`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use voicemd_git::{Repository, shell_word};
+use voicemd_release::{Bundle as Compiled, SigningKey};
+use voicemd_review::render::{count, printable};
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::files::{current_folder, expand_home};
+use crate::terminal::{self, Output};
+
+const EXAMPLES: &str = "Example:
+  voicemd bundle v1.4 --out policy --sign-key key.pem
+  verify-release policy --key public.pem --source-root .
+
+Exit status: 0 written; 1 a contract is invalid; 2 it could not be made.";
+
+/// Compile every context of a commit into a folder, with the evidence of a release
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Bundle {
+    /// The commit; uncommitted edits play no part
+    #[arg(value_name = "REV", default_value = "HEAD")]
+    revision: String,
+
+    /// The folder to write, which must be new or empty
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// Sign it with this Ed25519 private key
+    #[arg(long, value_name = "PEM")]
+    sign_key: Option<PathBuf>,
+}
+
+impl Bundle {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let key = self.sign_key.map(|it| SigningKey::read(&expand_home(&it))).transpose()?;
+        let repository = Repository::discover(&current_folder()?)?;
+        let bundle = match Compiled::compile(&repository, &self.revision) {
+            Err(error @ voicemd_release::Error::Invalid { .. }) => {
+                terminal::report(&Failure::from(error).diagnostics);
+                return Ok(Verdict::Negative);
+            }
+            bundle => bundle?,
+        };
+        let summary = format!(
+            "Bundled {} of {} at {:.12}, {}",
+            count(bundle.contexts(), "context"),
+            count(bundle.contracts(), "contract"),
+            bundle.revision(),
+            key.as_ref()
+                .map_or("unsigned".into(), |it| format!("signed by {:.12}", it.public().id())),
+        );
+        let ignored = bundle.ignored().join(", ");
+        bundle.write(&expand_home(&self.out), key.as_ref())?;
+        writeln!(out, "{summary}")?;
+        if !ignored.is_empty() {
+            writeln!(out, "Left out, as review.yaml ignores them: {}", printable(&ignored))?;
+        }
+        let folder = shell_word(&self.out.to_string_lossy());
+        writeln!(
+            out,
+            "To check it: verify-release {} --source-root REPOSITORY",
+            printable(&folder)
+        )?;
+        Ok(Verdict::Fine)
+    }
+}

@@ -1,0 +1,146 @@
+//! `verify-release`.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anstyle::AnsiColor;
+use voicemd_release::{PublicKey, Status, Verification, VerifyRequest};
+use voicemd_review::render::{printable, some, versioned};
+
+use crate::commands::Verdict;
+use crate::failure::Failure;
+use crate::files::{absolute, destination, expand_home};
+use crate::terminal::Output;
+
+const EXAMPLES: &str = "Examples:
+  verify-release dist --key public.pem --source-root .   everything, against a clone
+  verify-release --only voicemd-TARGET.tar.gz            one download, beside its evidence
+
+Exit status: 0 no check failed; 1 one did; 2 the checks could not be run.";
+
+/// Check that a release or a bundle came from its commit, offline and without running any of it
+#[derive(clap::Parser)]
+#[command(name = "verify-release", version, after_help = EXAMPLES)]
+pub(crate) struct VerifyRelease {
+    /// The folder with the artifacts and their evidence [default: .]
+    dir: Option<PathBuf>,
+
+    /// The folder with the artifacts, in place of DIR
+    #[arg(long, value_name = "DIR")]
+    distributions: Option<PathBuf>,
+
+    /// The folder with the evidence, in place of DIR
+    #[arg(long, value_name = "DIR")]
+    metadata: Option<PathBuf>,
+
+    /// Also check the source: a Git repository that has the commit, or the unpacked source archive
+    #[arg(long, value_name = "DIR")]
+    source_root: Option<PathBuf>,
+
+    /// Require that it was built from this commit
+    #[arg(long, value_name = "REV")]
+    source_revision: Option<String>,
+
+    /// Require that it was released from this commit
+    #[arg(long, value_name = "REV")]
+    release_revision: Option<String>,
+
+    /// Require a signature by this Ed25519 key
+    #[arg(long, value_name = "PUBLIC.pem")]
+    key: Option<PathBuf>,
+
+    /// Check just this artifact and the evidence; repeat it for several
+    #[arg(long, value_name = "FILE")]
+    only: Vec<PathBuf>,
+
+    /// Print JSON, with every problem
+    #[arg(long)]
+    json: bool,
+}
+
+impl VerifyRelease {
+    pub(crate) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let artifacts = self.distributions.as_ref().or(self.dir.as_ref());
+        let mut request = VerifyRequest::default();
+        request.distributions = artifacts.map_or(".".into(), |it| expand_home(it));
+        request.metadata = self.metadata.or(self.dir).map(|it| expand_home(&it));
+        request.source_root = self.source_root.map(|it| expand_home(&it));
+        request.source_revision = self.source_revision;
+        request.release_revision = self.release_revision;
+        request.key = self.key.map(|it| PublicKey::read(&expand_home(&it))).transpose()?;
+        let only = self.only.iter().map(|file| name_in(&request.distributions, file));
+        request.only = only.collect::<Result<_, _>>()?;
+
+        let verification = voicemd_release::verify(&request)?;
+        if self.json { versioned(&verification, out) } else { print(&verification, out) }?;
+        Ok(Verdict::negative_if(!verification.passed))
+    }
+}
+
+/// The name in `folder` of a file that is given by that name, or by its path from here.
+fn name_in(folder: &Path, file: &Path) -> Result<String, Failure> {
+    let whole = absolute(file)?;
+    // The file itself is not resolved: if it is a link, the check must see that.
+    let place =
+        destination(whole.parent().unwrap_or(&whole))?.join(whole.file_name().unwrap_or_default());
+    let is_name = file.components().all(|it| matches!(it, Component::Normal(_)));
+    let name = match place.strip_prefix(destination(folder)?) {
+        Ok(name) => name,
+        Err(_) if is_name && (folder.join(file).exists() || !whole.exists()) => file,
+        Err(_) => {
+            return Err(Failure::new(
+                format!("{} is not in {}", file.display(), folder.display()),
+                "put it beside the evidence, or name its folder with `--distributions DIR`",
+            ));
+        }
+    };
+    Ok(name.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+}
+
+fn print(verification: &Verification, out: &mut Output) -> io::Result<()> {
+    const MAX_SHOWN: usize = 5;
+    for check in &verification.checks {
+        let (word, color) = match check.status {
+            Status::Passed => ("passed", AnsiColor::Green),
+            Status::Failed => ("FAILED", AnsiColor::Red),
+            Status::Skipped => ("not run", AnsiColor::Yellow),
+        };
+        let (style, detail) = (out.style(color.on_default()), printable(&check.detail));
+        writeln!(out, "{style}{word:7}{style:#}  {:14}  {detail}", check.name)?;
+        for problem in check.problems.iter().take(MAX_SHOWN).skip(1) {
+            writeln!(out, "{:25}{}", "", printable(problem))?;
+        }
+        if let Some(more @ 1..) = check.problems.len().checked_sub(MAX_SHOWN) {
+            writeln!(out, "{:25}and {more} more, which --json lists", "")?;
+        }
+    }
+    writeln!(out)?;
+    if !verification.left_out.is_empty() {
+        writeln!(out, "Left out: {}", printable(&some(&verification.left_out, MAX_SHOWN)))?;
+    }
+    writeln!(out, "{}", printable(&verdict(verification)))?;
+    match verification.signed_by {
+        Some(key) => writeln!(out, "It was published by the holder of the key {key}."),
+        None if verification.passed => {
+            writeln!(out, "Without --key, this proves consistency, not who published it.")
+        }
+        None => writeln!(
+            out,
+            "Do not use these files. Download them again; if it still fails, tell the publisher."
+        ),
+    }
+}
+
+fn verdict(verification: &Verification) -> String {
+    let Verification { package_name, package_version, target, source_revision, .. } = verification;
+    let [name, version, target, commit] = [package_name, package_version, target, source_revision]
+        .map(|it| it.as_deref().unwrap_or_default());
+    let failed = verification.checks.iter().filter(|it| it.status == Status::Failed);
+    match verification.kind {
+        _ if !verification.passed => {
+            format!("FAIL: {}", failed.map(|it| it.name).collect::<Vec<_>>().join(", "))
+        }
+        Some("bundle") => format!("PASS: the contracts of the commit {commit}"),
+        _ => format!("PASS: {name} {version} for {target}, of the commit {commit}"),
+    }
+}

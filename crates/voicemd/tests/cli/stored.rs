@@ -1,0 +1,39 @@
+//! What earlier versions wrote still opens. The files in tests/stored are never rewritten.
+
+use crate::sandbox::Sandbox;
+
+const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
+
+/// The names of the checks that pass, where none may fail.
+fn passed(place: &Sandbox, args: &[&str]) -> String {
+    let mut command = place.command(env!("CARGO_BIN_EXE_verify-release"));
+    let done = command.current_dir(STORED).arg("--key=public.pem").args(args).output().unwrap();
+    let text = String::from_utf8(done.stdout).unwrap();
+    assert!(done.status.success(), "{text}");
+    let names =
+        text.lines().filter_map(|line| line.strip_prefix("passed")?.split_whitespace().next());
+    names.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_bundle_of_version_1() {
+    let repo = Sandbox::repository().write("VOICE.md", "Be brief.\n").commit().clone();
+    assert_eq!(
+        passed(&repo, &["bundle-1", "--source-root", repo.path(".").to_str().unwrap()]),
+        "checksums inventory build_info sbom provenance index signature source contexts"
+    );
+}
+
+#[test]
+fn a_release_of_version_1() {
+    let (place, source) = (Sandbox::new(), "tiny-1.0.0-source.tar.gz");
+    let mut tar = place.command("tar");
+    assert!(
+        tar.arg("-xzf").arg(format!("{STORED}/release-1/{source}")).status().unwrap().success()
+    );
+    let root = place.path("tiny-1.0.0");
+    assert_eq!(
+        passed(&place, &["release-1", "--only", source, "--source-root", root.to_str().unwrap()]),
+        "checksums build_info sbom provenance links signature source source_archive lockfile"
+    );
+}

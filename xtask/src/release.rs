@@ -1,0 +1,184 @@
+//! Builds a commit twice, compares the builds, and writes them with their evidence.
+
+mod archive;
+mod build;
+mod check;
+mod crates;
+mod export;
+pub(crate) mod fixture;
+mod links;
+mod mismatch;
+mod notices;
+mod progress;
+mod sbom;
+mod settings;
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tests;
+mod toolchain;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use voicemd_release::authoring::{
+    self, BuildInfo, Files, Kind, Names, Signer, digests, publish, require_vacant, seal,
+};
+use voicemd_release::{SigningKey, Status, VerifyRequest};
+
+use build::{Built, VARIANTS};
+use export::Export;
+use progress::step;
+use settings::Settings;
+use toolchain::Toolchain;
+
+#[derive(Default, clap::Args)]
+pub(crate) struct Options {
+    /// The folder to write, which must be new or empty [default: release/dist]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+
+    /// Sign the provenance and each build's link with this Ed25519 private key
+    #[arg(long, value_name = "PEM")]
+    pub(crate) sign_key: Option<PathBuf>,
+
+    /// The platform to build for [default: this one]
+    #[arg(long, value_name = "TRIPLE")]
+    pub(crate) target: Option<String>,
+
+    /// Put the target before the names of the four evidence files, for a shared download page
+    #[arg(long)]
+    pub(crate) prefix_target: bool,
+
+    /// Instead, rebuild the release in DIR from its commit, and compare all but the signatures
+    #[arg(long, value_name = "DIR", exclusive = true)]
+    pub(crate) check: Option<PathBuf>,
+}
+
+/// A verdict against the build, as opposed to a failure to reach one.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct NotReproduced(String);
+
+/// All that is known before anything is compiled.
+struct Plan {
+    export: Export,
+    settings: Settings,
+    toolchain: Toolchain,
+    /// Dropping it deletes every build.
+    scratch: tempfile::TempDir,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    progress::catch_interrupts()?;
+    let done = run_in(&std::env::current_dir()?, options);
+    // The signal also kills Cargo, whose complaint would mislead.
+    done.or_else(|error| progress::unless_interrupted().and(Err(error)))
+}
+
+/// Works on the repository that `folder` is in.
+pub(crate) fn run_in(folder: &Path, options: &Options) -> Result<()> {
+    let (started, repository) = (Instant::now(), export::open(folder)?);
+    let verdict = match &options.check {
+        Some(release) => check::run(&repository, release)?,
+        None => make(&repository, options)?,
+    };
+    let seconds = started.elapsed().as_secs();
+    println!("{verdict}\nIt took {} min {} s.", seconds / 60, seconds % 60);
+    Ok(())
+}
+
+fn make(repository: &git2::Repository, options: &Options) -> Result<String> {
+    let top = export::require_clean(repository)?;
+    let out = options.out.clone().unwrap_or_else(|| top.join("release/dist"));
+    require_vacant(&out)?;
+    let key = options.sign_key.as_deref().map(SigningKey::read).transpose()?;
+    let export = Export::of(repository, repository.head()?.peel_to_commit()?.id())?;
+    let plan = Plan::new(export, options.target.as_deref())?;
+    let target = &plan.toolchain.target;
+
+    let first = build::run(&plan, &VARIANTS[0])?;
+    progress::await_next_second();
+    let second = build::run(&plan, &VARIANTS[1])?;
+    step("Comparing the two builds")?;
+    mismatch::require_equal(&first, &second)?;
+
+    let names =
+        Names::new(&if options.prefix_target { format!("{target}-") } else { String::new() });
+    let info = plan.describe([&first, &second]);
+    let links = key.as_ref().map(|key| links::sign(&info, key)).transpose()?.unwrap_or_default();
+    let files = plan.complete(first, info, links, Signer::Key(key.as_ref()), &names)?;
+    step("Verifying the evidence against the commit")?;
+    publish(&files, &out, |staged| require_verified(staged, top, key.as_ref()))?;
+
+    let list: String = files.keys().map(|name| format!("\n  {name}")).collect();
+    let signed = key.map_or("unsigned".into(), |it| format!("signed by {:.12}", it.public().id()));
+    Ok(format!("Both builds agree. Wrote {}, {signed}:{list}", out.display()))
+}
+
+/// The verifier reads the commit with another Git implementation, which must agree with the export.
+fn require_verified(release: &Path, repository: &Path, key: Option<&SigningKey>) -> Result<()> {
+    let mut request = VerifyRequest::default();
+    request.distributions = release.to_owned();
+    request.source_root = Some(repository.to_owned());
+    request.key = key.map(SigningKey::public);
+    let checks = voicemd_release::verify(&request)?.checks;
+    let failed = checks.into_iter().filter(|check| check.status == Status::Failed);
+    let problems: Vec<_> = failed.flat_map(|check| check.problems).collect();
+    ensure!(problems.is_empty(), "the release does not verify:\n{}", problems.join("\n"));
+    progress::unless_interrupted()
+}
+
+impl Plan {
+    fn new(export: Export, target: Option<&str>) -> Result<Self> {
+        step(format_args!("Exported {} files of {:.12}", export.files.len(), export.commit))?;
+        let scratch = tempfile::Builder::new().prefix("voicemd-release-").tempdir()?;
+        let settings = Settings::of(&export)?;
+        let toolchain = Toolchain::pinned(&settings, target, scratch.path())?;
+        Ok(Self { export, settings, toolchain, scratch })
+    }
+
+    fn describe(&self, builds: [&Built; 2]) -> BuildInfo {
+        let Self { export, settings, toolchain, .. } = self;
+        let record = |(built, variant): (&&Built, &build::Variant)| authoring::Build {
+            name: format!("{}-{}", variant.name, toolchain.target),
+            environment: variant.environment(),
+            artifacts: digests(&built.artifacts),
+        };
+        BuildInfo {
+            schema_version: BuildInfo::SCHEMA_VERSION,
+            kind: Kind::Release,
+            project: settings.project.clone(),
+            package_name: settings.package.clone(),
+            package_version: builds[0].crates.root().version.to_string(),
+            specification_version: settings.specification_version.clone(),
+            built_at: BuildInfo::time(export.time),
+            source_revision: export.commit.clone(),
+            release_revision: export.commit.clone(),
+            source_sha256: export.sha256(),
+            toolchain: vec![toolchain.rustc.clone(), toolchain.cargo.clone()],
+            linker: Some(toolchain.linker.clone()),
+            c_library: Some(toolchain.c_library.clone()),
+            target: Some(toolchain.target.clone()),
+            flags: [build::arguments(self), toolchain.rustc_flags("$BUILD", "$SYSROOT")].concat(),
+            builds: builds.iter().zip(&VARIANTS).map(record).collect(),
+            artifacts: digests(&builds[0].artifacts),
+            release_metadata: Default::default(),
+        }
+    }
+
+    /// The whole output folder.
+    fn complete(
+        &self,
+        built: Built,
+        info: BuildInfo,
+        links: Files,
+        signer: Signer<'_>,
+        names: &Names,
+    ) -> Result<Files> {
+        let sbom = sbom::describe(self, &built.crates, &info)?;
+        let mut files = built.artifacts;
+        files.extend(seal(info, &sbom, links, signer, names)?);
+        Ok(files)
+    }
+}

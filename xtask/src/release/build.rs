@@ -1,0 +1,262 @@
+//! One build, from the export to the archives, in a folder and an environment of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::BufReader;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::{Message, PackageId};
+use indicatif::{ProgressBar, ProgressStyle};
+use voicemd_release::authoring::{Files, source_archive};
+
+use super::archive::{self, Entries, Entry};
+use super::crates::Crates;
+use super::progress::{now, step, unless_interrupted};
+use super::{Plan, notices};
+use crate::workspace::{output, write};
+
+/// What sets one build apart, so that anything which depends on it shows.
+pub(super) struct Variant {
+    pub(super) name: &'static str,
+    folder: &'static str,
+    umask: u32,
+    pub(super) time_zone: &'static str,
+    pub(super) locale: &'static str,
+    /// The name of the user, and of the host.
+    pub(super) builder: &'static str,
+}
+
+pub(super) const VARIANTS: [Variant; 2] = [
+    Variant {
+        name: "build-1",
+        folder: "first",
+        umask: 0o022,
+        time_zone: "WEST12",
+        locale: "C.UTF-8",
+        builder: "first-builder",
+    },
+    Variant {
+        name: "build-2",
+        folder: "the/second/one",
+        umask: 0o077,
+        time_zone: "EAST-14",
+        locale: "tr_TR.UTF-8",
+        builder: "second-builder",
+    },
+];
+
+impl Variant {
+    pub(super) fn environment(&self) -> BTreeMap<String, String> {
+        let umask = format!("{:03o}", self.umask);
+        let settings = [("LC_ALL", self.locale), ("TZ", self.time_zone), ("umask", &umask)];
+        settings.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
+    }
+}
+
+pub(super) struct Built {
+    pub(super) variant: &'static Variant,
+    pub(super) folder: PathBuf,
+    /// When it ran, in seconds since 1970.
+    pub(super) period: RangeInclusive<u64>,
+    pub(super) crates: Crates,
+    /// What is in the archive of programs.
+    pub(super) entries: Entries,
+    pub(super) artifacts: Files,
+}
+
+pub(super) struct Site<'a> {
+    pub(super) plan: &'a Plan,
+    variant: &'a Variant,
+    folder: PathBuf,
+}
+
+/// Cargo's arguments.
+pub(super) fn arguments(plan: &Plan) -> Vec<String> {
+    let (package, target) = (&plan.settings.package, &plan.toolchain.target);
+    [
+        "build",
+        "--locked",
+        "--offline",
+        "--release",
+        "--bins",
+        "--package",
+        package,
+        "--target",
+        target,
+    ]
+    .map(str::to_owned)
+    .into()
+}
+
+pub(super) fn run(plan: &Plan, variant: &'static Variant) -> Result<Built> {
+    let (name, started) = (variant.name, now().as_secs());
+    step(format_args!("{name}: fetching the locked crates"))?;
+    let site = Site::prepare(plan, variant)?;
+    let crates = Crates::of(&site)?;
+    step(format_args!("{name}: compiling {} crates for {}", crates.len(), plan.toolchain.target))?;
+    let (programs, compiled) = site.compile(crates.len())?;
+    crates.require_just(&compiled)?;
+
+    step(format_args!("{name}: packing"))?;
+    let mut entries = site.manual(&programs)?;
+    for path in &programs {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        entries.insert(name, Entry { is_executable: true, content: fs::read(path)? });
+    }
+    for path in &plan.settings.files {
+        entries.insert(path.clone(), Entry::plain(plan.export.file(path)?));
+    }
+    entries.insert("THIRD-PARTY-LICENSES.txt".into(), Entry::plain(notices::write(plan, &crates)?));
+    require_no_sysroot(&entries, &plan.toolchain.sysroot)?;
+
+    let (package, time) = (&plan.settings.package, plan.export.time);
+    let (source_top, source_name) = source_archive(package, &crates.root().version.to_string());
+    let source = plan.export.read_back(&site.folder.join("source"))?;
+    let (top, archive_name) = archive::name(plan);
+    let artifacts = Files::from([
+        (archive_name, archive::pack(&top, &entries, time)?),
+        (source_name, archive::pack(&source_top, &source, time)?),
+    ]);
+    fs::remove_dir_all(&site.folder)?;
+    let period = started..=now().as_secs();
+    Ok(Built { variant, folder: site.folder, period, crates, entries, artifacts })
+}
+
+/// Both builds have the same toolchain, so comparing them would not show its path.
+fn require_no_sysroot(entries: &Entries, sysroot: &Path) -> Result<()> {
+    let path = sysroot.join("lib").join("rustlib");
+    let has_it =
+        |entry: &Entry| memchr::memmem::find(&entry.content, path.as_os_str().as_encoded_bytes());
+    match entries.iter().find_map(|(name, entry)| Some((name, has_it(entry)?))) {
+        Some((name, at)) => bail!("{name} has the builder's path {} at byte {at}", path.display()),
+        None => Ok(()),
+    }
+}
+
+impl<'a> Site<'a> {
+    fn prepare(plan: &'a Plan, variant: &'a Variant) -> Result<Self> {
+        let scratch = plan.scratch.path();
+        // macOS reaches its temporary folder through a link, and rustc sees the real path.
+        let scratch = if cfg!(unix) { scratch.canonicalize()? } else { scratch.to_owned() };
+        let configs = scratch
+            .ancestors()
+            .flat_map(|it| ["config", "config.toml"].map(|name| it.join(".cargo").join(name)));
+        if let Some(config) = configs.into_iter().find(|path| path.exists()) {
+            bail!(
+                "Cargo would read {}; set TMPDIR (TMP on Windows) to a folder that is not below it",
+                config.display()
+            );
+        }
+        let folder = scratch.join(variant.folder);
+        plan.export.write_to(&folder.join("source"), variant.umask)?;
+        fs::create_dir(folder.join("tmp"))?;
+
+        // Only this step sees the builder's own Cargo settings, such as a mirror. Each crate is
+        // held to Cargo.lock, and lies under the same name wherever it came from.
+        let mut vendor = Command::new(plan.toolchain.program("cargo"));
+        vendor.current_dir(folder.join("source")).env("RUSTC", plan.toolchain.program("rustc"));
+        vendor.args(["vendor", "--locked", "--versioned-dirs", "--respect-source-config"]);
+        let config = output(vendor.arg(folder.join("cargo/vendor")))?;
+        write(&folder.join("cargo/config.toml"), config)?;
+        Ok(Self { plan, variant, folder })
+    }
+
+    pub(super) fn cargo(&self) -> Command {
+        let Plan { toolchain, export, .. } = self.plan;
+        let flags = toolchain
+            .rustc_flags(&self.folder.to_string_lossy(), &toolchain.sysroot.to_string_lossy());
+        let mut cargo = self.command(&toolchain.program("cargo"));
+        cargo
+            .env("RUSTC", toolchain.program("rustc"))
+            .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+        cargo
+            .env("CARGO_HOME", self.folder.join("cargo"))
+            .env("CARGO_TARGET_DIR", self.folder.join("target"));
+        cargo.env("SOURCE_DATE_EPOCH", export.time.to_string());
+        cargo
+    }
+
+    fn command(&self, program: &Path) -> Command {
+        let Variant { umask, time_zone, locale, builder, .. } = self.variant;
+        let mut command = Command::new(if cfg!(unix) { Path::new("sh") } else { program });
+        if cfg!(unix) {
+            command.arg("-c").arg(format!("umask {umask:o} && exec \"$0\" \"$@\"")).arg(program);
+        }
+        self.plan.toolchain.isolate(&mut command).current_dir(self.folder.join("source"));
+        command.env("TZ", time_zone).envs(["LANG", "LC_ALL"].map(|name| (name, locale)));
+        command.envs(["USER", "LOGNAME", "USERNAME", "HOSTNAME"].map(|name| (name, builder)));
+        command.envs(
+            ["HOME", "USERPROFILE", "TMPDIR", "TMP"].map(|name| (name, self.folder.join("tmp"))),
+        );
+        command
+    }
+
+    /// The programs, and every package that was compiled for them.
+    fn compile(&self, expected: usize) -> Result<(Vec<PathBuf>, BTreeSet<PackageId>)> {
+        let log = self.folder.join("cargo.log");
+        let mut cargo = self.cargo();
+        cargo.args(arguments(self.plan)).arg("--message-format=json-render-diagnostics");
+        let mut child = cargo.stdout(Stdio::piped()).stderr(fs::File::create(&log)?).spawn()?;
+        let messages = BufReader::new(child.stdout.take().context("cargo has no output")?);
+        let style = ProgressStyle::with_template("  {bar:30} {pos}/{len} {elapsed} {msg}")?;
+        let bar = ProgressBar::new(expected as u64).with_style(style);
+        bar.enable_steady_tick(std::time::Duration::from_secs(1));
+
+        let (mut programs, mut compiled) = (Vec::new(), BTreeSet::new());
+        for message in Message::parse_stream(messages) {
+            if unless_interrupted().is_err() {
+                child.kill()?;
+                break;
+            }
+            if let Message::CompilerArtifact(artifact) = message? {
+                programs.extend(artifact.executable.map(PathBuf::from));
+                let is_new = compiled.insert(artifact.package_id);
+                bar.set_position(compiled.len() as u64);
+                bar.set_message(artifact.target.name);
+                if bar.is_hidden() && is_new && compiled.len() % 25 == 0 {
+                    eprintln!("  {} of {expected}", compiled.len());
+                }
+            }
+        }
+        let status = child.wait()?;
+        bar.finish_and_clear();
+        let log = String::from_utf8_lossy(&fs::read(log)?).into_owned();
+        let complaints = log.lines().filter(|line| !line.trim_start().starts_with("Compiling "));
+        ensure!(
+            status.success(),
+            "the build failed:\n{}",
+            complaints.collect::<Vec<_>>().join("\n")
+        );
+        Ok((programs, compiled))
+    }
+
+    /// The man pages and the completions, from the programs themselves.
+    fn manual(&self, programs: &[PathBuf]) -> Result<Entries> {
+        let Plan { settings, toolchain, .. } = self.plan;
+        let (name, flags) = settings.manual.split_first().context("`manual` names no program")?;
+        let mut command = if toolchain.host == toolchain.target {
+            let program = programs.iter().find(|it| it.file_stem().is_some_and(|it| it == &**name));
+            self.command(program.with_context(|| format!("the package has no program {name}"))?)
+        } else {
+            let mut cargo = self.cargo();
+            cargo.env_remove("CARGO_ENCODED_RUSTFLAGS");
+            cargo.args([
+                "run",
+                "--locked",
+                "--offline",
+                "--package",
+                &settings.package,
+                "--bin",
+                name,
+                "--",
+            ]);
+            cargo
+        };
+        let folder = self.folder.join("manual");
+        output(command.args(flags).arg(&folder))?;
+        archive::read_folder(&folder)
+    }
+}

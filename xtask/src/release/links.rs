@@ -1,0 +1,58 @@
+//! An in-toto link for each build: this source went in, and these artifacts came out.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use in_toto::crypto::{HashAlgorithm, HashValue, PrivateKey, Signature};
+use in_toto::models::{LinkMetadataBuilder, Metablock, MetadataWrapper, VirtualTargetPath};
+use voicemd_core::Sha256;
+use voicemd_release::SigningKey;
+use voicemd_release::authoring::{Build, BuildInfo, Files, is_link, parse};
+
+pub(super) fn sign(info: &BuildInfo, key: &SigningKey) -> Result<Files> {
+    let key = PrivateKey::from_ed25519(&key.to_keypair_bytes())?;
+    let sign = |build| file(build, &Metablock::new(link(info, build)?, &[&key])?);
+    info.builds.iter().map(sign).collect()
+}
+
+/// The links that `info` gives, under the signatures that `theirs` have.
+pub(super) fn with_signatures_of(theirs: &Files, info: &BuildInfo) -> Result<Files> {
+    #[derive(serde::Deserialize)]
+    struct Signed {
+        signatures: Vec<Signature>,
+    }
+    let mut links = Files::new();
+    for build in &info.builds {
+        let found = theirs.iter().find(|(name, _)| is_link(name) && name.starts_with(&build.name));
+        if let Some(Ok(Signed { signatures })) = found.map(|(_, bytes)| parse(bytes)) {
+            links.extend([file(build, &Metablock { signatures, metadata: link(info, build)? })?]);
+        }
+    }
+    Ok(links)
+}
+
+fn link(info: &BuildInfo, build: &Build) -> Result<MetadataWrapper> {
+    let describe = |name: &str, sha256: Sha256| {
+        let digest = HashValue::new(<[u8; 32]>::from(sha256).into());
+        anyhow::Ok((
+            VirtualTargetPath::new(name.into())?,
+            HashMap::from([(HashAlgorithm::Sha256, digest)]),
+        ))
+    };
+    let products = build.artifacts.iter().map(|(name, it)| describe(name, it.sha256));
+    let link = LinkMetadataBuilder::new()
+        .name(build.name.clone())
+        .materials(BTreeMap::from([describe("source", info.source_sha256)?]))
+        .products(products.collect::<Result<_>>()?)
+        .command("cargo xtask release".into())
+        // Without one, this crate signs a null that other implementations read as an empty map.
+        .env(Some(BTreeMap::new()))
+        .build()?;
+    Ok(MetadataWrapper::Link(link))
+}
+
+/// Named as in-toto looks for it: the step, then the start of the key's id.
+fn file(build: &Build, link: &Metablock) -> Result<(String, Vec<u8>)> {
+    let key = link.signatures.first().map(|it| it.key_id().prefix()).unwrap_or_default();
+    Ok((format!("{}.{key}.link", build.name), (serde_json::to_string_pretty(link)? + "\n").into()))
+}

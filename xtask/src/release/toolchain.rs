@@ -1,0 +1,181 @@
+//! The compiler, the linker and the C library: finding them, and naming them without their paths.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use voicemd_core::Sha256;
+use voicemd_release::authoring::Tool;
+
+use super::settings::Settings;
+use crate::workspace::{output, write};
+
+/// All that a build sees of the builder's environment: how to find the system's linker.
+const INHERITED: [&str; 16] = [
+    "PATH",
+    "DEVELOPER_DIR",
+    "SDKROOT",
+    "COMSPEC",
+    "INCLUDE",
+    "LIB",
+    "LIBPATH",
+    "PATHEXT",
+    "PROGRAMDATA",
+    "PROGRAMFILES",
+    "PROGRAMFILES(X86)",
+    "SYSTEMDRIVE",
+    "SYSTEMROOT",
+    "VCINSTALLDIR",
+    "VSINSTALLDIR",
+    "WINDIR",
+];
+
+pub(super) struct Toolchain {
+    pub(super) sysroot: PathBuf,
+    pub(super) host: String,
+    pub(super) target: String,
+    commit: String,
+    pub(super) rustc: Tool,
+    pub(super) cargo: Tool,
+    pub(super) linker: Tool,
+    pub(super) c_library: Tool,
+    /// GCC's version, if its support library is linked statically.
+    pub(super) libgcc: Option<String>,
+}
+
+impl Toolchain {
+    pub(super) fn pinned(
+        settings: &Settings,
+        target: Option<&str>,
+        scratch: &Path,
+    ) -> Result<Self> {
+        let pin = &settings.rust;
+        let missing =
+            || format!("the commit needs Rust {pin}; run `rustup toolchain install {pin}`");
+        let mut proxy = Command::new("rustc");
+        proxy.env("RUSTUP_TOOLCHAIN", pin).args(["--print", "sysroot"]);
+        let sysroot = PathBuf::from(output(&mut proxy).with_context(missing)?.trim_end());
+        let about = output(Command::new(sysroot.join("bin/rustc")).arg("-vV"))?;
+        let field = |key: &str| {
+            let value = about.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(": "));
+            value.map(str::to_owned).with_context(|| format!("`rustc -vV` gives no {key}"))
+        };
+        ensure!(field("release")? == *pin, missing());
+        let version = |name: &str| {
+            let line = first_line(Command::new(sysroot.join("bin").join(name)).arg("--version"))?;
+            anyhow::Ok(tool(name, line.strip_prefix(name).unwrap_or(&line).trim()))
+        };
+        let mut toolchain = Self {
+            host: field("host")?,
+            target: target.map_or(field("host")?, str::to_owned),
+            commit: field("commit-hash")?,
+            rustc: version("rustc")?,
+            cargo: version("cargo")?,
+            linker: tool("", ""),
+            c_library: tool("", ""),
+            libgcc: None,
+            sysroot,
+        };
+        toolchain.find_system_tools(scratch)?;
+        Ok(toolchain)
+    }
+
+    pub(super) fn program(&self, name: &str) -> PathBuf {
+        self.sysroot.join("bin").join(name).with_extension(env::consts::EXE_EXTENSION)
+    }
+
+    /// Empties `command`'s environment of all that could steer a build.
+    pub(super) fn isolate<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        let linker = self.linker_variable();
+        let names = INHERITED.into_iter().chain([linker.as_str()]);
+        command.env_clear().envs(names.filter_map(|name| Some((name, env::var_os(name)?))))
+    }
+
+    pub(super) fn is_static(&self) -> bool {
+        !self.target.contains("-apple-")
+    }
+
+    /// `build` is the folder above the source, CARGO_HOME and the build's output.
+    pub(super) fn rustc_flags(&self, build: &str, sysroot: &str) -> Vec<String> {
+        let mut flags = vec![
+            format!("--remap-path-prefix={build}=/build"),
+            // Where the rust-src component is installed, rustc writes its path in place of this one.
+            format!("--remap-path-prefix={sysroot}/lib/rustlib/src/rust=/rustc/{}", self.commit),
+        ];
+        flags.extend(self.is_static().then(|| "-Ctarget-feature=+crt-static".into()));
+        flags.extend(self.target.ends_with("-msvc").then(|| "-Clink-arg=/Brepro".into()));
+        flags
+    }
+
+    fn linker_variable(&self) -> String {
+        format!("CARGO_TARGET_{}_LINKER", self.target.to_uppercase().replace(['-', '.'], "_"))
+    }
+
+    /// Links an empty program, which also shows at once whether the target can be built here.
+    fn find_system_tools(&mut self, scratch: &Path) -> Result<()> {
+        let (target, variable) = (&self.target, self.linker_variable());
+        write(&scratch.join("probe.rs"), "fn main() {}")?;
+        let mut rustc = Command::new(self.program("rustc"));
+        self.isolate(&mut rustc).current_dir(scratch).args(self.rustc_flags("-", "-"));
+        rustc.args(["probe.rs", "--print=link-args", "--target", target]);
+        rustc.args(env::var(&variable).map(|linker| format!("-Clinker={linker}")));
+        let line = output(&mut rustc).with_context(|| {
+            format!("cannot build for {target}; it needs `rustup target add {target}`, and a linker, which {variable} can name")
+        })?;
+        // The line is variables, and then each word in quotes.
+        let start = if line.starts_with('"') { Some(0) } else { line.find(" \"") };
+        let words = start.map(|start| serde_json::Deserializer::from_str(&line[start..]));
+        let driver: String =
+            words.and_then(|it| it.into_iter().next()).context("rustc names no linker")??;
+        let ask = |flag: &str| first_line(self.isolate(&mut Command::new(&driver)).arg(flag));
+
+        let mut version = ask("--version")?;
+        if line.contains("-fuse-ld=lld") {
+            version += ", with the LLD of this rustc";
+        } else if target.contains("-linux-") {
+            version += &format!(
+                ", with {}",
+                first_line(Command::new(ask("-print-prog-name=ld")?).arg("--version"))?
+            );
+        }
+        let (c_library, libgcc) = if target.contains("-linux-gnu") {
+            let archive = ask("-print-file-name=libc.a")?;
+            let archive =
+                std::fs::read(&archive).with_context(|| format!("cannot read {archive}"))?;
+            let glibc = tool("glibc", &self.glibc_version(&driver, scratch)?);
+            (Tool { sha256: Some(Sha256::of(archive)), ..glibc }, ask("-dumpfullversion").ok())
+        } else if target.contains("-musl") {
+            (tool("musl", &format!("as in Rust {}", self.rustc.version)), None)
+        } else if self.is_static() {
+            (tool("Windows C runtime", &version), None)
+        } else {
+            (tool("macOS SDK", &first_line(Command::new("xcrun").arg("--show-sdk-version"))?), None)
+        };
+        (self.linker, self.c_library, self.libgcc) = (tool("linker", &version), c_library, libgcc);
+        Ok(())
+    }
+
+    /// With the distribution's revision, where that can be had.
+    fn glibc_version(&self, driver: &str, scratch: &Path) -> Result<String> {
+        write(&scratch.join("glibc.c"), "#include <features.h>\n__GLIBC__ __GLIBC_MINOR__\n")?;
+        let text = output(Command::new(driver).current_dir(scratch).args(["-E", "-P", "glibc.c"]))?;
+        let plain = text.trim().lines().last().unwrap_or_default().replace(' ', ".");
+        let ldd =
+            first_line(self.isolate(&mut Command::new("ldd")).arg("--version")).unwrap_or_default();
+        let packaged = ldd.split([' ', ')']).find(|word| word.starts_with(&format!("{plain}-")));
+        Ok(packaged.filter(|_| self.host == self.target).map_or(plain, str::to_owned))
+    }
+}
+
+fn tool(name: &str, version: &str) -> Tool {
+    Tool { name: name.into(), version: version.into(), sha256: None }
+}
+
+/// Microsoft's linker states its version only while it complains, so the status does not count.
+fn first_line(command: &mut Command) -> Result<String> {
+    let done = command.output().with_context(|| format!("cannot run {command:?}"))?;
+    let text = String::from_utf8_lossy(&done.stdout);
+    let line = text.lines().map(str::trim).find(|line| !line.is_empty());
+    line.map(str::to_owned).with_context(|| format!("{command:?} printed nothing"))
+}
