@@ -14,6 +14,7 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<()> {
     let files = [
         ("schema/voice.schema.json", voicemd_core::json_schema()),
+        ("schema/registry.openapi.json", voicemd_registry::registry_openapi()),
         ("docs/directions.md", directions()),
     ];
     for (name, content) in files {

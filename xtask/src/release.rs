@@ -21,10 +21,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use voicemd_git::Time;
 use voicemd_release::authoring::{
     self, BuildInfo, Files, Kind, Names, Signer, digests, publish, require_vacant, seal,
 };
 use voicemd_release::{SigningKey, Status, VerifyRequest};
+use voicemd_review::render::printable;
 
 use build::{Built, VARIANTS};
 use export::Export;
@@ -109,7 +111,7 @@ fn make(repository: &git2::Repository, options: &Options) -> Result<String> {
     let links = key.as_ref().map(|key| links::sign(&info, key)).transpose()?.unwrap_or_default();
     let files = plan.complete(first, info, links, Signer::Key(key.as_ref()), &names)?;
     step("Verifying the evidence against the commit")?;
-    publish(&files, &out, |staged| require_verified(staged, top, key.as_ref()))?;
+    publish(&files, &out, |staged| require_verified(staged, Some(top), key.as_ref()))?;
 
     let list: String = files.keys().map(|name| format!("\n  {name}")).collect();
     let signed = key.map_or("unsigned".into(), |it| format!("signed by {:.12}", it.public().id()));
@@ -117,14 +119,19 @@ fn make(repository: &git2::Repository, options: &Options) -> Result<String> {
 }
 
 /// The verifier reads the commit with another Git implementation, which must agree with the export.
-fn require_verified(release: &Path, repository: &Path, key: Option<&SigningKey>) -> Result<()> {
+fn require_verified(
+    release: &Path,
+    repository: Option<&Path>,
+    key: Option<&SigningKey>,
+) -> Result<()> {
     let mut request = VerifyRequest::default();
     request.distributions = release.to_owned();
-    request.source_root = Some(repository.to_owned());
+    request.source_root = repository.map(Path::to_owned);
     request.key = key.map(SigningKey::public);
     let checks = voicemd_release::verify(&request)?.checks;
     let failed = checks.into_iter().filter(|check| check.status == Status::Failed);
-    let problems: Vec<_> = failed.flat_map(|check| check.problems).collect();
+    let problems: Vec<_> =
+        failed.flat_map(|check| check.problems).map(|it| printable(&it).into_owned()).collect();
     ensure!(problems.is_empty(), "the release does not verify:\n{}", problems.join("\n"));
     progress::unless_interrupted()
 }
@@ -152,7 +159,8 @@ impl Plan {
             package_name: settings.package.clone(),
             package_version: builds[0].crates.root().version.to_string(),
             specification_version: settings.specification_version.clone(),
-            built_at: BuildInfo::time(export.time),
+            built_at: Time::from_seconds(export.time).to_string(),
+            channel: None,
             source_revision: export.commit.clone(),
             release_revision: export.commit.clone(),
             source_sha256: export.sha256(),

@@ -27,6 +27,22 @@ pub enum Format {
     Sha256,
 }
 
+impl Format {
+    /// The names that the reference has for the formats.
+    pub const NAMES: [&str; 7] =
+        ["prompt", "json", "canonical-json", "sha256", "ascii", "nemotron", "nemotron-ascii"];
+
+    /// The format with one of those names.
+    pub fn named(name: &str) -> Option<Self> {
+        let index = Self::NAMES.iter().position(|it| *it == name)?;
+        Some(
+            *[Self::Prompt, Self::Json, Self::CanonicalJson, Self::Sha256]
+                .get(index)
+                .unwrap_or(&Self::Ascii),
+        )
+    }
+}
+
 /// How to compile.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]

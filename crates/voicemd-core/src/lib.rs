@@ -44,6 +44,7 @@ mod text;
 mod tree;
 mod validate;
 mod value;
+mod wire;
 
 pub use activation::{Activation, Output};
 pub use cases::{CaseResult, Outcome};

@@ -12,7 +12,7 @@ use crate::text::{count_words, is_space, trim};
 use crate::{Map, Text, Value};
 
 /// One thing wrong with a reply. Its fields and wording are those of the reference.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// A rule's id, or the key of a setting such as `lexicon.forbidden`.

@@ -86,6 +86,34 @@ pub enum Error {
     #[error("the index has a merge conflict in {}", .0.display())]
     Unmerged(PathBuf),
 
+    /// A channel does not exist, or did not yet.
+    #[error("there {} no channel `{name}`{}", if as_of.is_some() { "was" } else { "is" }, as_of.map(|it| format!(" at {it}")).unwrap_or_default())]
+    #[non_exhaustive]
+    NoChannel {
+        /// Its name.
+        name: String,
+        /// The time that was asked about, if it exists now.
+        as_of: Option<crate::Time>,
+        /// The channels that do exist.
+        known: Vec<String>,
+    },
+
+    /// The local channels branch and the remote's each have entries that the other lacks.
+    #[error(
+        "this clone has entries on voicemd/channels that were never pushed, and the remote has others"
+    )]
+    Diverged,
+
+    /// The channels branch cannot be read or added to.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Channel {
+        /// Why not.
+        cause: String,
+        /// What to do.
+        cure: String,
+    },
+
     /// An object, the index or a file could not be read.
     #[error(transparent)]
     Tree(#[from] TreeError),
@@ -95,9 +123,7 @@ impl Error {
     /// What to do about it.
     pub fn help(&self) -> String {
         match self {
-            Self::NoRepository { .. } => {
-                "run this inside a repository, or name one with `--start DIR`".into()
-            }
+            Self::NoRepository { .. } => "run this inside a Git repository".into(),
             Self::Reftable => {
                 "work in a copy, from `git clone --ref-format=files . ../copy`; Git 2.48 and \
                                later can convert it with `git refs migrate --ref-format=files`"
@@ -132,8 +158,27 @@ impl Error {
             Self::Unmerged(_) => {
                 "resolve it and `git add` the file, or leave out `--staged`".into()
             }
+            Self::NoChannel { name, as_of: Some(_), .. } => {
+                format!("`voicemd channels {name}` shows when it began")
+            }
+            Self::NoChannel { known, .. } if known.is_empty() => {
+                "start it with `voicemd promote`; if a remote has it, run \
+                `git fetch origin voicemd/channels:refs/remotes/origin/voicemd/channels`"
+                    .into()
+            }
+            Self::NoChannel { known, .. } => format!("there are: {}", known.join(", ")),
+            Self::Diverged => {
+                "set yours aside with `git branch --move voicemd/channels voicemd/unpushed`, \
+                and promote them again with `--push`"
+                    .into()
+            }
+            Self::Channel { cure, .. } => cure.clone(),
             Self::Tree(error) => error.help.clone(),
         }
+    }
+
+    pub(crate) fn channel(cause: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self::Channel { cause: cause.into(), cure: cure.into() }
     }
 }
 

@@ -1,10 +1,14 @@
 //! Commits, the index and the work tree as [`SourceTree`](voicemd_core::SourceTree)s.
 //!
-//! Everything is read in this process. Nothing is checked out or written, and none of the
-//! repository's hooks or filters run. What Git lacks, such as the history beyond a shallow clone,
+//! Everything is read in this process. Nothing is checked out, and none of the repository's hooks
+//! or filters run. Only the channels branch is ever written, through the `git` program.
+//! What Git lacks, such as the history beyond a shallow clone,
 //! is an error that names the command that fetches it.
 
+mod ancestry;
+mod channels;
 mod commit_tree;
+mod credentials;
 mod error;
 mod history;
 mod index_tree;
@@ -15,11 +19,15 @@ mod repository;
 mod revision;
 mod snapshot;
 mod stored;
+mod time;
 mod work_tree;
 
+pub use channels::{Action, Amendment, CHANNELS_BRANCH, Channel, Entry, Ledger, Pins, is_channel};
+pub use credentials::without_credentials;
 pub use error::Error;
 pub use history::{Commit, History};
 pub use path::{matches_glob, shell_word};
 pub use repository::{Repository, Sides};
-pub use snapshot::{CommitId, Snapshot};
+pub use snapshot::{CommitId, Pinned, Snapshot};
 pub use stored::{FileMode, StoredCommit, StoredFile};
+pub use time::Time;

@@ -16,6 +16,9 @@ use crate::lfs;
 /// For each thread.
 const DELTA_CACHE_BYTES: usize = 24 << 20;
 
+/// A walk through history would otherwise keep every tree that it has passed.
+const MAX_FOLDERS_KEPT: usize = 30_000;
+
 /// The object database, and the trees already parsed for one comparison.
 pub(crate) struct Objects {
     /// A handle has caches of its own, so each thread clones these.
@@ -27,6 +30,7 @@ pub(crate) struct Objects {
     lfs_folder: PathBuf,
     /// Whether each object that is read is held to its id.
     rehashes: bool,
+    pub(crate) is_shallow: bool,
 }
 
 impl Objects {
@@ -60,6 +64,7 @@ impl Objects {
             promisor,
             lfs_folder: repository.common_dir().join(lfs_storage),
             rehashes,
+            is_shallow: repository.is_shallow().unwrap_or(true),
         })
     }
 
@@ -133,6 +138,9 @@ impl Objects {
         };
         let folder = folder.map_err(|cause| damaged(format_args!("the tree {id}"), cause))?;
         let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
+        if folders.len() >= MAX_FOLDERS_KEPT {
+            folders.clear();
+        }
         Ok(folders.entry(id).or_insert_with(|| Arc::new(folder)).clone())
     }
 
@@ -165,6 +173,10 @@ impl Objects {
                     "run `git fetch --refetch --no-filter {}`",
                     crate::path::shell_word(remote)
                 ),
+            ),
+            None if self.is_shallow => TreeError::new(
+                format!("this shallow clone does not have {}", what()),
+                "run `git fetch --unshallow`; with actions/checkout, set `fetch-depth: 0`",
             ),
             None => damaged(what(), "it is missing"),
         })

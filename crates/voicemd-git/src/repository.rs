@@ -5,16 +5,21 @@ use std::sync::Arc;
 
 use crate::objects::Objects;
 use crate::revision::{Revisions, Span};
-use crate::{Error, History, Snapshot, StoredCommit};
+use crate::{CommitId, Error, History, Snapshot, StoredCommit, Time, is_channel};
 
 /// A Git repository, opened for reading.
+#[derive(Clone)]
 pub struct Repository {
-    repository: gix::Repository,
+    pub(crate) gix: gix::Repository,
     /// The top of the work tree, with links resolved.
     top: Option<PathBuf>,
     /// Where the objects of a push wait while its hooks decide.
     quarantine: Option<PathBuf>,
     rehashes: bool,
+    /// The remote that holds the channels.
+    pub(crate) remote: Option<String>,
+    /// The time at which channels are read.
+    pub(crate) as_of: Option<Time>,
 }
 
 impl Repository {
@@ -54,7 +59,21 @@ impl Repository {
             return Err(Error::Reftable);
         }
         let top = repository.workdir().map(real);
-        Ok(Self { top, quarantine: None, rehashes: false, repository })
+        let opened = Self {
+            gix: repository,
+            top,
+            quarantine: None,
+            rehashes: false,
+            remote: None,
+            as_of: None,
+        };
+        Ok(Self { remote: opened.channels_remote(), ..opened })
+    }
+
+    /// This repository, with each channel as it was at `time`.
+    #[must_use]
+    pub fn as_of(self, time: Option<Time>) -> Self {
+        Self { as_of: time, ..self }
     }
 
     /// This repository, with each object held to its id as it is read. Git takes what it finds on
@@ -67,19 +86,28 @@ impl Repository {
     /// The commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Result<StoredCommit, Error> {
         let objects = self.objects()?;
-        let id = Revisions::new(&self.repository, &objects).commit(revision)?;
+        let id = Revisions::new(&self.gix, &objects).commit(revision)?;
         Ok(StoredCommit::read(id, objects)?)
     }
 
     /// The commit with the whole id `id`, if this repository has it. No ref can stand in for it.
     pub fn find_commit(&self, id: &str) -> Result<Option<StoredCommit>, Error> {
+        let found = self.commit_by_id(id)?.filter(|it| it.to_string() == id);
+        found.map(|id| self.stored(id)).transpose()
+    }
+
+    /// The commit `id`.
+    pub fn stored(&self, id: CommitId) -> Result<StoredCommit, Error> {
+        Ok(StoredCommit::read(id.0, self.objects()?)?)
+    }
+
+    /// The commit or the channel that `revision` names.
+    pub fn snapshot(&self, revision: &str) -> Result<Snapshot, Error> {
+        if is_channel(revision) {
+            return self.channel_snapshot(revision);
+        }
         let objects = self.objects()?;
-        let is_commit = |id: &gix::ObjectId| {
-            id.kind() == self.repository.object_hash()
-                && objects.header(*id, Path::new("")).is_ok_and(|it| it.kind.is_commit())
-        };
-        let id = gix::ObjectId::from_hex(id.as_bytes()).ok().filter(is_commit);
-        Ok(id.map(|id| StoredCommit::read(id, objects)).transpose()?)
+        Ok(Snapshot::commit(Revisions::new(&self.gix, &objects).resolve(revision)?, &objects))
     }
 
     /// The name inside the repository for `path`, which is relative to the absolute `current`
@@ -87,7 +115,7 @@ impl Repository {
     ///
     /// Away from a work tree, as in a bare repository, a relative path starts at the top.
     pub fn locate(&self, current: &Path, path: &Path) -> Result<PathBuf, Error> {
-        let git_dir = real(self.repository.git_dir());
+        let git_dir = real(self.gix.git_dir());
         let full = clean(&current.join(path)).unwrap_or_default();
         let is_top = |folder: &&Path| {
             let folder = real(folder);
@@ -105,30 +133,47 @@ impl Repository {
         self.top.as_deref().ok_or(Error::Bare)
     }
 
-    /// What `git diff` would compare for these arguments.
-    pub fn sides(&self, revisions: &[String], staged: bool) -> Result<Sides, Error> {
+    /// The folder by which [`open`](Self::open) finds it again.
+    pub fn place(&self) -> PathBuf {
+        self.top
+            .clone()
+            .filter(|top| top.join(".git").exists())
+            .unwrap_or_else(|| real(self.gix.git_dir()))
+    }
+
+    /// What `git diff` would compare for these arguments. Either side may be a channel.
+    pub fn sides(&self, arguments: &[String], staged: bool) -> Result<Sides, Error> {
         let objects = self.objects()?;
+        let revisions = Revisions::new(&self.gix, &objects);
         let commit = |revision| Snapshot::commit(revision, &objects);
-        let (base, head, target) = match Revisions::new(&self.repository, &objects)
-            .sides(revisions)?
-        {
-            Span::One(base) if staged => {
-                (base, self.top().and_then(|_| Snapshot::index(&self.repository, &objects))?, None)
-            }
+        let side = |name: &str| match is_channel(name) {
+            true => self.channel_snapshot(name),
+            false => revisions.resolve(name).map(commit),
+        };
+        let span = Span::parse(arguments)?;
+        let (base, head, target) = match span {
             Span::One(base) => {
-                (base, Snapshot::work_tree(&self.repository, self.top()?, &objects)?, None)
+                let base = if base == "HEAD" { commit(revisions.head()?) } else { side(base)? };
+                let head = match (self.top()?, staged) {
+                    (_, true) => Snapshot::index(&self.gix, &objects)?,
+                    (top, false) => Snapshot::work_tree(&self.gix, top, &objects)?,
+                };
+                (base, head, None)
             }
             _ if staged => return Err(Error::NotAPair),
-            Span::Two(base, head) => (base, commit(head), None),
-            Span::Fork(base, head, target) => (base, commit(head), Some(commit(target))),
+            Span::Two(base, head) => (side(&base)?, side(head)?, None),
+            Span::Fork(target, head) => {
+                let (target, head) = (revisions.resolve(target)?, revisions.resolve(head)?);
+                (commit(revisions.merge_base(&target, &head)?), commit(head), Some(commit(target)))
+            }
         };
-        Ok(Sides { base: commit(base), head, target })
+        Ok(Sides { base, head, target })
     }
 
     /// The commits from `revision` back, along first parents or along all.
     pub fn history(&self, revision: &str, all_parents: bool) -> Result<History, Error> {
         let objects = self.objects()?;
-        let revisions = Revisions::new(&self.repository, &objects);
+        let revisions = Revisions::new(&self.gix, &objects);
         History::new(
             revisions.commit(revision)?,
             revisions.shallow_edge(),
@@ -137,8 +182,8 @@ impl Repository {
         )
     }
 
-    fn objects(&self) -> Result<Arc<Objects>, Error> {
-        Ok(Arc::new(Objects::new(&self.repository, self.quarantine.as_deref(), self.rehashes)?))
+    pub(crate) fn objects(&self) -> Result<Arc<Objects>, Error> {
+        Ok(Arc::new(Objects::new(&self.gix, self.quarantine.as_deref(), self.rehashes)?))
     }
 }
 
@@ -157,7 +202,7 @@ fn no_repository(folder: &Path, error: &gix::Error) -> Error {
     Error::NoRepository { folder: folder.to_owned(), cause: error.probable_cause().to_string() }
 }
 
-fn real(path: &Path) -> PathBuf {
+pub(crate) fn real(path: &Path) -> PathBuf {
     gix::path::realpath(path).unwrap_or_else(|_| path.to_owned())
 }
 

@@ -17,12 +17,34 @@ pub(crate) struct Revision {
     pub(crate) tree: ObjectId,
 }
 
-pub(crate) enum Span {
+/// The names in the arguments of a diff.
+pub(crate) enum Span<'a> {
     /// The base; the head is the work tree or the index.
-    One(Revision),
-    Two(Revision, Revision),
-    /// The merge base, the head, and the tip that the head would be merged into.
-    Fork(Revision, Revision, Revision),
+    One(&'a str),
+    Two(String, &'a str),
+    /// The tip that the head would be merged into, and the head.
+    Fork(&'a str, &'a str),
+}
+
+impl<'a> Span<'a> {
+    pub(crate) fn parse(arguments: &'a [String]) -> Result<Self, Error> {
+        let or_head = |name: &'a str| if name.is_empty() { "HEAD" } else { name };
+        match arguments {
+            [] => Ok(Self::One("HEAD")),
+            [path] if path.starts_with("../") => Err(Error::PathAsRevision(path.clone())),
+            [range] => Ok(if let Some((base, head)) = range.split_once("...") {
+                Self::Fork(or_head(base), or_head(head))
+            } else if let Some((base, head)) = range.split_once("..") {
+                Self::Two(or_head(base).into(), or_head(head))
+            } else if let Some(commit) = range.strip_suffix("^!") {
+                Self::Two(format!("{commit}^"), commit)
+            } else {
+                Self::One(range)
+            }),
+            [base, head] => Ok(Self::Two(base.clone(), head)),
+            _ => Err(Error::NotAPair),
+        }
+    }
 }
 
 pub(crate) struct Revisions<'a> {
@@ -35,27 +57,6 @@ impl<'a> Revisions<'a> {
         Self { repository, objects }
     }
 
-    pub(crate) fn sides(&self, arguments: &[String]) -> Result<Span, Error> {
-        let or_head = |name: &str| self.resolve(if name.is_empty() { "HEAD" } else { name });
-        match arguments {
-            [] => Ok(Span::One(self.head()?)),
-            [name] if name == "HEAD" => Ok(Span::One(self.head()?)),
-            [path] if path.starts_with("../") => Err(Error::PathAsRevision(path.clone())),
-            [range] => Ok(if let Some((base, head)) = range.split_once("...") {
-                let (target, head) = (or_head(base)?, or_head(head)?);
-                Span::Fork(self.merge_base(&target, &head)?, head, target)
-            } else if let Some((base, head)) = range.split_once("..") {
-                Span::Two(or_head(base)?, or_head(head)?)
-            } else if let Some(commit) = range.strip_suffix("^!") {
-                Span::Two(self.resolve(&format!("{commit}^"))?, self.resolve(commit)?)
-            } else {
-                Span::One(self.resolve(range)?)
-            }),
-            [base, head] => Ok(Span::Two(self.resolve(base)?, self.resolve(head)?)),
-            _ => Err(Error::NotAPair),
-        }
-    }
-
     pub(crate) fn commit(&self, name: &str) -> Result<ObjectId, Error> {
         let not_one = || Error::UnknownRevision {
             revision: name.to_owned(),
@@ -65,7 +66,7 @@ impl<'a> Revisions<'a> {
     }
 
     /// Before the first commit, HEAD stands for the empty tree, as it does to `git diff --staged`.
-    fn head(&self) -> Result<Revision, Error> {
+    pub(crate) fn head(&self) -> Result<Revision, Error> {
         match self.repository.head() {
             Ok(head) if head.is_unborn() => {
                 Ok(Revision { name: "HEAD".into(), commit: None, tree: self.empty_tree() })
@@ -74,7 +75,13 @@ impl<'a> Revisions<'a> {
         }
     }
 
-    fn resolve(&self, name: &str) -> Result<Revision, Error> {
+    pub(crate) fn resolve(&self, name: &str) -> Result<Revision, Error> {
+        if crate::is_channel(name) {
+            return Err(Error::channel(
+                format!("`{name}` is a channel, and this needs one commit"),
+                "each contract on a channel has a commit of its own; compare with `A B`, or name the commit",
+            ));
+        }
         let full_id = ObjectId::from_hex(name.as_bytes()).ok();
         let id = match full_id.filter(|id| id.kind() == self.repository.object_hash()) {
             // To a hook, this stands for a branch that is being created or deleted.
@@ -125,6 +132,9 @@ impl<'a> Revisions<'a> {
         let stem_error = stem.map(|stem| self.resolve(stem).err());
         match stem_error {
             _ if Path::new(name).exists() => Error::PathAsRevision(revision),
+            _ if name == "HEAD" && self.repository.head().is_ok_and(|head| head.is_unborn()) => {
+                Error::UnknownRevision { revision, cause: "nothing has been committed yet".into() }
+            }
             _ if !self.shallow_edge().is_empty() => self.shallow(name),
             _ if error.is_corrupted() => {
                 damaged(format_args!("`{name}`"), error.probable_cause()).into()
@@ -139,7 +149,7 @@ impl<'a> Revisions<'a> {
         }
     }
 
-    fn merge_base(&self, one: &Revision, other: &Revision) -> Result<Revision, Error> {
+    pub(crate) fn merge_base(&self, one: &Revision, other: &Revision) -> Result<Revision, Error> {
         let commit = |side: &Revision| {
             side.commit.ok_or_else(|| Error::UnknownRevision {
                 revision: side.name.clone(),

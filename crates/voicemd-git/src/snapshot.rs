@@ -1,21 +1,29 @@
 //! One side of a comparison.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use voicemd_core::SourceTree;
+use voicemd_core::{MemoryTree, SourceTree};
 
-use crate::Error;
 use crate::commit_tree::CommitTree;
 use crate::index_tree::{IndexTree, STAGED};
 use crate::objects::Objects;
 use crate::revision::Revision;
 use crate::work_tree::WorkTree;
+use crate::{Channel, Error, StoredCommit};
 
-/// The id of a commit. It prints in full, in hexadecimal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CommitId(pub(crate) gix::ObjectId);
+/// The id of a commit. It prints and serializes in full, in hexadecimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, schemars::JsonSchema)]
+pub struct CommitId(#[schemars(with = "String")] pub(crate) gix::ObjectId);
+
+impl CommitId {
+    /// The id that prints as `hex`.
+    pub fn parse(hex: &str) -> Option<Self> {
+        gix::ObjectId::from_hex(hex.as_bytes()).ok().map(Self)
+    }
+}
 
 impl fmt::Display for CommitId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -23,11 +31,34 @@ impl fmt::Display for CommitId {
     }
 }
 
-/// A commit, the index or the work tree, and its name.
+impl serde::Serialize for CommitId {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for CommitId {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?)
+            .ok_or_else(|| serde::de::Error::custom("expected the whole id of a commit"))
+    }
+}
+
+/// A commit, the index, the work tree or a channel, and its name.
 pub struct Snapshot {
     name: String,
     commit: Option<CommitId>,
     tree: Box<dyn SourceTree + Send>,
+    pinned: Option<Pinned>,
+}
+
+/// A channel, and each commit that it pins.
+#[non_exhaustive]
+pub struct Pinned {
+    /// The channel.
+    pub channel: Channel,
+    /// The commits.
+    pub commits: BTreeMap<CommitId, StoredCommit>,
 }
 
 impl Snapshot {
@@ -36,19 +67,47 @@ impl Snapshot {
         &self.name
     }
 
-    /// The commit, if this is one.
+    /// The same, under another name.
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
+    /// The commit, if this is one; for a channel, that of the channels branch.
     pub fn commit_id(&self) -> Option<CommitId> {
         self.commit
     }
 
-    /// The files. Their paths are relative to the top of the repository.
+    /// The files. Their paths are relative to the top of the repository. A channel has none of its
+    /// own: each of its contracts is read at its [pin](Self::pinned).
     pub fn tree(&self) -> &dyn SourceTree {
         &*self.tree
     }
 
+    /// What it holds, if this is a channel.
+    pub fn pinned(&self) -> Option<&Pinned> {
+        self.pinned.as_ref()
+    }
+
     pub(crate) fn commit(revision: Revision, objects: &Arc<Objects>) -> Self {
-        let tree = Box::new(CommitTree::new(revision.tree, objects.clone()));
-        Self { name: revision.name, commit: revision.commit.map(CommitId), tree }
+        let tree = CommitTree::new(revision.tree, objects.clone());
+        Self { commit: revision.commit.map(CommitId), ..Self::new(&revision.name, tree) }
+    }
+
+    pub(crate) fn of_channel(
+        name: String,
+        entry: Option<CommitId>,
+        channel: Channel,
+        objects: &Arc<Objects>,
+    ) -> Result<Self, Error> {
+        let mut commits = BTreeMap::new();
+        for id in channel.pins.values() {
+            if !commits.contains_key(id) {
+                commits.insert(*id, StoredCommit::read(id.0, objects.clone())?);
+            }
+        }
+        let pinned = Some(Pinned { channel, commits });
+        Ok(Self { commit: entry, pinned, ..Self::new(&name, MemoryTree::default()) })
     }
 
     pub(crate) fn index(
@@ -58,7 +117,7 @@ impl Snapshot {
         let tree = IndexTree::open(repository, objects.clone(), STAGED)?;
         match tree.first_conflict() {
             Some(path) => Err(Error::Unmerged(path)),
-            None => Ok(Self { name: "index".into(), commit: None, tree: Box::new(tree) }),
+            None => Ok(Self::new("index", tree)),
         }
     }
 
@@ -67,7 +126,10 @@ impl Snapshot {
         top: &Path,
         objects: &Arc<Objects>,
     ) -> Result<Self, Error> {
-        let tree = WorkTree::open(repository, top, objects.clone())?;
-        Ok(Self { name: "worktree".into(), commit: None, tree: Box::new(tree) })
+        Ok(Self::new("worktree", WorkTree::open(repository, top, objects.clone())?))
+    }
+
+    fn new(name: &str, tree: impl SourceTree + Send + 'static) -> Self {
+        Self { name: name.to_owned(), commit: None, tree: Box::new(tree), pinned: None }
     }
 }

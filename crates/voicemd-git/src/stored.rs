@@ -8,11 +8,11 @@ use gix::objs::CommitRef;
 use gix::objs::tree::EntryKind;
 use voicemd_core::{SourceTree, TreeError};
 
-use crate::CommitId;
 use crate::commit_tree::{CommitTree, Item};
 use crate::error::damaged;
 use crate::objects::Objects;
 use crate::path::from_git;
+use crate::{CommitId, Time};
 
 /// A tree may repeat one subtree without end.
 const MAX_ENTRIES: usize = 1_000_000;
@@ -20,7 +20,10 @@ const MAX_ENTRIES: usize = 1_000_000;
 /// One commit.
 pub struct StoredCommit {
     id: CommitId,
-    time: i64,
+    time: Time,
+    author: String,
+    subject: String,
+    first_parent: Option<CommitId>,
     tree: CommitTree,
 }
 
@@ -53,8 +56,14 @@ impl StoredCommit {
         let unreadable = |error| damaged(format_args!("the commit {id}"), error);
         let (_, bytes) = objects.read(id, Path::new(""))?;
         let commit = CommitRef::from_bytes(&bytes, id.kind()).map_err(unreadable)?;
-        let time = commit.committer().map_err(unreadable)?.seconds();
-        Ok(Self { id: CommitId(id), time, tree: CommitTree::new(commit.tree(), objects) })
+        Ok(Self {
+            id: CommitId(id),
+            time: Time::from_seconds(commit.committer().map_or(0, |it| it.seconds())),
+            author: commit.author().map(|it| it.name.to_string()).unwrap_or_default(),
+            subject: commit.message_summary().to_string(),
+            first_parent: commit.parents().next().map(CommitId),
+            tree: CommitTree::new(commit.tree(), objects),
+        })
     }
 
     /// Its id.
@@ -62,9 +71,31 @@ impl StoredCommit {
         self.id
     }
 
-    /// When it was committed, in seconds since 1970.
-    pub fn time(&self) -> i64 {
+    /// When it was committed.
+    pub fn time(&self) -> Time {
         self.time
+    }
+
+    /// Who wrote it.
+    pub fn author(&self) -> &str {
+        &self.author
+    }
+
+    /// The first line of its message.
+    pub fn subject(&self) -> &str {
+        &self.subject
+    }
+
+    /// The id of its first parent.
+    pub fn first_parent(&self) -> Option<CommitId> {
+        self.first_parent
+    }
+
+    /// Its first parent, unless it has none or a shallow clone left that out.
+    pub fn parent_in_reach(&self) -> Result<Option<Self>, TreeError> {
+        let objects = &self.tree.objects;
+        let parent = self.first_parent.filter(|it| !objects.is_shallow || objects.has(it.0));
+        parent.map(|it| Self::read(it.0, objects.clone())).transpose()
     }
 
     /// Its files, as contracts read them.

@@ -7,8 +7,8 @@ mod sources;
 use std::path::Path;
 
 use rayon::prelude::*;
-use voicemd_core::{CompileOptions, Diagnostic, Format, SPECIFICATION_VERSION, Selector, Sha256};
-use voicemd_git::{Repository, StoredCommit};
+use voicemd_core::{CompileOptions, Format, SPECIFICATION_VERSION, Selector, Sha256};
+use voicemd_git::Repository;
 use voicemd_review::{Inventory, NamedContract};
 
 use crate::evidence::build_info::{BuildInfo, Kind, Tool, digests};
@@ -31,9 +31,6 @@ pub struct Bundle {
     ignored: Vec<String>,
 }
 
-/// A contract, and the commit that it was read from.
-type Member<'a> = (&'a NamedContract, &'a StoredCommit);
-
 struct Compiled {
     selector: Selector,
     canonical: String,
@@ -41,33 +38,28 @@ struct Compiled {
 }
 
 impl Bundle {
-    /// Compiles every contract of `revision` that its review.yaml does not ignore.
+    /// Compiles every contract that a commit's review.yaml does not ignore, or that a channel holds.
     pub fn compile(repository: &Repository, revision: &str) -> Result<Self, Error> {
-        let commit = repository.commit(revision)?;
-        let inventory = Inventory::of(commit.tree(), Path::new(""))?;
-        let members: Vec<_> = inventory.contracts.iter().map(|it| (it, &commit)).collect();
-        if members.is_empty() {
+        let snapshot = repository.snapshot(revision)?;
+        let Inventory { contracts: members, ignored, .. } =
+            Inventory::of(&snapshot, Path::new(""))?;
+        let Some(id) = snapshot.commit_id().filter(|_| !members.is_empty()) else {
             return Err(Error::request(
                 format!("`{revision}` has no contract to bundle"),
                 "commit a VOICE.md; one that discovery misses goes under `paths` in .voicemd/review.yaml",
             ));
-        }
-        Self::assemble(&members, &commit, inventory.ignored)
-    }
+        };
+        NamedContract::require_valid(&members)?;
+        let compiled: Result<Vec<_>, _> = members.par_iter().map(compile).collect();
 
-    fn assemble(
-        members: &[Member<'_>],
-        revision: &StoredCommit,
-        ignored: Vec<String>,
-    ) -> Result<Self, Error> {
         let (mut artifacts, mut contexts) = (Files::new(), Vec::new());
         let mut layout = Layout::default();
-        for ((named, commit), compiled) in members.iter().zip(compile_all(members)?) {
+        for (named, compiled) in members.iter().zip(compiled?) {
             for Compiled { selector, canonical, prompt } in compiled {
                 let stem = layout.stem(&named.name, &selector);
                 let entry = Entry {
                     contract: named.name.clone(),
-                    commit: commit.id().to_string(),
+                    commit: named.commit.to_string(),
                     selector,
                     sha256: Sha256::of(&canonical),
                     prompt_sha256: Sha256::of(&prompt),
@@ -82,10 +74,10 @@ impl Bundle {
         let index = Index { schema_version: 1, contexts };
         artifacts.insert(INDEX.into(), json::pretty(&index));
 
-        let sources = Sources::of(members)?;
-        let top = members.iter().find(|(named, _)| named.name == ".");
-        let project = top.and_then(|(named, _)| named.contract.data().text("name"));
-        let id = revision.id().to_string();
+        let sources = Sources::of(repository, &members)?;
+        let top = members.iter().find(|named| named.name == ".");
+        let project = top.and_then(|named| named.contract.data().text("name"));
+        let (built_at, id) = (repository.stored(id)?.time().to_string(), id.to_string());
         let voicemd = Tool {
             name: "voicemd".into(),
             version: env!("CARGO_PKG_VERSION").into(),
@@ -98,7 +90,8 @@ impl Bundle {
             package_name: "voice-contracts".into(),
             package_version: id.clone(),
             specification_version: SPECIFICATION_VERSION.into(),
-            built_at: BuildInfo::time(revision.time()),
+            built_at,
+            channel: snapshot.pinned().map(|it| it.channel.name.clone()),
             source_revision: id.clone(),
             release_revision: id,
             source_sha256: sources.sha256(),
@@ -115,7 +108,7 @@ impl Bundle {
         Ok(Self { artifacts, info, sbom, contracts: members.len(), contexts, ignored })
     }
 
-    /// The commit that it comes from.
+    /// The commit that it comes from; for a channel, that of the channels branch.
     pub fn revision(&self) -> &str {
         &self.info.source_revision
     }
@@ -143,36 +136,14 @@ impl Bundle {
     }
 }
 
-/// The contexts of each contract, or the errors of all that are invalid.
-fn compile_all(members: &[Member<'_>]) -> Result<Vec<Vec<Compiled>>, Error> {
-    let outcomes: Vec<_> = members.par_iter().map(|(named, _)| compile(named)).collect();
-    let (mut compiled, mut contracts, mut diagnostics) = (Vec::new(), Vec::new(), Vec::new());
-    let mut seen = foldhash::HashSet::default();
-    for ((named, _), outcome) in members.iter().zip(outcomes) {
-        match outcome {
-            Ok(contexts) => compiled.push(contexts),
-            Err(errors) => {
-                contracts.push(named.name.clone());
-                diagnostics.extend(errors.into_iter().filter(|it| seen.insert(it.clone())));
-            }
-        }
-    }
-    if contracts.is_empty() { Ok(compiled) } else { Err(Error::Invalid { contracts, diagnostics }) }
-}
-
 fn compile(
     NamedContract { contract, .. }: &NamedContract,
-) -> Result<Vec<Compiled>, Vec<Diagnostic>> {
-    if !contract.errors().is_empty() {
-        return Err(contract.errors().to_vec());
-    }
+) -> Result<Vec<Compiled>, voicemd_review::Error> {
     let mut options = CompileOptions::default();
     options.format = Format::CanonicalJson;
     let compile = |selector| {
         let context = contract.select(&selector)?;
         Ok(Compiled { selector, canonical: context.compile(&options)?, prompt: context.prompt() })
     };
-    let compiled: Result<_, voicemd_core::Error> =
-        contract.selectors().into_iter().map(compile).collect();
-    compiled.map_err(voicemd_core::Error::into_diagnostics)
+    contract.selectors().into_iter().map(compile).collect()
 }

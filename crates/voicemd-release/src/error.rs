@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use voicemd_core::{Diagnostic, TreeError};
+use voicemd_core::TreeError;
 
 /// The job could not be done. [`Error::help`] has the cure.
 #[derive(Debug, thiserror::Error)]
@@ -33,16 +33,6 @@ pub enum Error {
         cause: &'static str,
     },
 
-    /// Some contracts are invalid, so there is no bundle.
-    #[error("invalid, so nothing was bundled: {}", contracts.join(", "))]
-    #[non_exhaustive]
-    Invalid {
-        /// Their names.
-        contracts: Vec<String>,
-        /// What is wrong with them.
-        diagnostics: Vec<Diagnostic>,
-    },
-
     /// The request cannot be met as it stands.
     #[error("{cause}")]
     #[non_exhaustive]
@@ -57,7 +47,7 @@ pub enum Error {
     #[error(transparent)]
     Git(#[from] voicemd_git::Error),
 
-    /// The contracts could not be listed.
+    /// The contracts could not be listed, or some are invalid.
     #[error(transparent)]
     Review(#[from] voicemd_review::Error),
 }
@@ -74,10 +64,6 @@ impl Error {
             }
             Self::BadKey { .. } => {
                 "ask the publisher for the output of `openssl pkey -in key.pem -pubout`".into()
-            }
-            Self::Invalid { .. } => {
-                "mend them, or list fixtures under `ignore` in .voicemd/review.yaml; then commit"
-                    .into()
             }
             Self::Request { cure, .. } => cure.clone(),
             Self::Git(error) => error.help(),

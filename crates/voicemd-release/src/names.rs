@@ -49,6 +49,11 @@ pub fn is_link(name: &str) -> bool {
     name.ends_with(".link") && !name.contains('/')
 }
 
+/// Whether `name` is `place`, or lies in that folder.
+pub(crate) fn is_within(name: &str, place: &str) -> bool {
+    name.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 /// The folder inside the source archive, and the archive's name.
 pub fn source_archive(package: &str, version: &str) -> (String, String) {
     (format!("{package}-{version}"), format!("{package}-{version}-source.tar.gz"))

@@ -79,6 +79,38 @@ pub enum Error {
     #[error("no source sets `{0}` in this context")]
     UnknownKey(String),
 
+    /// A commit or a channel has no contract there.
+    #[error("`{revision}` has no contract for `{path}`")]
+    #[non_exhaustive]
+    NotInRevision {
+        /// The folder or file.
+        path: String,
+        /// The revision, as given.
+        revision: String,
+        /// Whether that is a channel.
+        is_channel: bool,
+    },
+
+    /// Some contracts are invalid, so none may be promoted or bundled.
+    #[error("some contracts are invalid: {}", crate::render::wording::some(contracts, 10))]
+    #[non_exhaustive]
+    Invalid {
+        /// Their names.
+        contracts: Vec<String>,
+        /// What is wrong with them.
+        diagnostics: Vec<Diagnostic>,
+    },
+
+    /// The request cannot be met as it stands.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Refused {
+        /// Why not.
+        cause: String,
+        /// What to do instead.
+        cure: String,
+    },
+
     /// A contract was refused.
     #[error(transparent)]
     Contract(#[from] voicemd_core::Error),
@@ -93,6 +125,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn refused(cause: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self::Refused { cause: cause.into(), cure: cure.into() }
+    }
+
     /// What to do about it.
     pub fn help(&self) -> String {
         match self {
@@ -131,6 +167,10 @@ impl Error {
             Self::UnknownChange { .. } => "give at least four characters of an id that `voicemd diff` shows for the same base".into(),
             Self::ApprovalTooLarge => "approve fewer changes at a time, or one folder at a time with `--start DIR`".into(),
             Self::UnknownKey(_) => "it has its default, or is misspelled; a key looks like `response.max_words` or `rules[ID].severity`".into(),
+            Self::NotInRevision { is_channel: true, .. } => "`voicemd channels` shows what it holds; name one of those with `--start DIR`, or promote this".into(),
+            Self::NotInRevision { .. } => "check the path, and that a VOICE.md was committed at or above it".into(),
+            Self::Invalid { .. } => "nothing was written; mend what `voicemd validate --start DIR` shows, or list fixtures under `ignore` in .voicemd/review.yaml, and commit".into(),
+            Self::Refused { cure, .. } => cure.clone(),
             Self::Contract(_) => "`voicemd validate` says what is wrong".into(),
             Self::Git(error) => error.help(),
             Self::TooLarge(_) => "review one part at a time, with `--start DIR`".into(),

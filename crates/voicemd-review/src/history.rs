@@ -3,7 +3,9 @@
 mod blame;
 mod explain;
 mod log;
+mod watcher;
 
 pub use blame::{Blame, Setting, blame};
 pub use explain::{Explanation, Statement, explain};
 pub use log::{Log, LogEntry, log};
+pub(crate) use watcher::Watcher;

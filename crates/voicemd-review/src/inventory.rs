@@ -1,14 +1,15 @@
-//! The contracts of one tree: those that a review of it would cover.
+//! The contracts of one revision: all of them, one by name, or the one that applies to a folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use voicemd_core::{Contract, Hierarchy, SourceTree, TreeError};
+use voicemd_core::{Contract, Hierarchy, TreeError};
+use voicemd_git::{CommitId, Snapshot, StoredCommit};
 
-use crate::Error;
 use crate::gate::Policy;
-use crate::report::name_of;
-use crate::scope::{self, Subject};
+use crate::report::{name_of, path_of};
+use crate::scope::view::{View, named};
+use crate::{Error, scope};
 
 /// A contract, and what it is called.
 #[derive(Clone, Debug)]
@@ -16,6 +17,8 @@ use crate::scope::{self, Subject};
 pub struct NamedContract {
     /// Its folder, `.` at the top; or its file, if review.yaml lists that under `paths`.
     pub name: String,
+    /// The commit that it was read from.
+    pub commit: CommitId,
     /// The contract, valid or not.
     pub contract: Contract,
 }
@@ -24,31 +27,105 @@ pub struct NamedContract {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Inventory {
-    /// Sorted by name.
+    /// Sorted by path.
     pub contracts: Vec<NamedContract>,
-    /// The names of those that the tree's review.yaml ignores, which are not among them.
+    /// The names of those that the commit's review.yaml ignores, which are not among them.
     pub ignored: Vec<String>,
 }
 
 impl Inventory {
-    /// The contracts of `tree` at or below `start`. There may be none.
-    pub fn of(tree: &dyn SourceTree, start: &Path) -> Result<Self, Error> {
-        let hierarchy = Hierarchy::new(tree);
-        let policy =
-            Policy::read(&hierarchy)?.map_err(|error| Error::BadPolicy(Box::new(error)))?;
-        let subjects = scope::below(&hierarchy, start, &policy)?;
-        let name = |subject: &Subject| subject.names().head.map_or(String::new(), |it| name_of(it));
-        let (ignored, kept): (Vec<_>, Vec<_>) =
-            subjects.iter().partition(|subject| policy.ignores(&name(subject)));
-        let resolve = |subject: &Subject| {
-            let contract = subject.resolve_head(&hierarchy)?;
-            Ok(contract.map(|contract| NamedContract { name: name(subject), contract }))
+    /// The contracts of a commit or a channel at or below `start`. There may be none.
+    pub fn of(snapshot: &Snapshot, start: &Path) -> Result<Self, Error> {
+        let view = View::new(&snapshot.into(), None);
+        let mut ignored = Vec::new();
+        let mut names: Vec<_> =
+            view.pins_below(start).map(|(name, id)| (name, id, Some(id))).collect();
+        if view.pinned.is_none() {
+            let (commit, policy) = (require_commit(snapshot)?, Policy::require(&view.own)?);
+            for name in scope::below(&view.own, start, &policy)? {
+                match policy.ignores(&name_of(&name)) {
+                    true => ignored.push(name_of(&name)),
+                    false => names.push((name, commit, None)),
+                }
+            }
+        }
+        names.sort();
+        let resolve = |(name, commit, pin): (PathBuf, _, _)| {
+            let contract = named(view.tree_at(pin), &name)?;
+            Ok(contract.map(|contract| NamedContract { name: name_of(&name), commit, contract }))
         };
-        let resolved: Result<Vec<_>, TreeError> = kept.into_par_iter().map(resolve).collect();
-        let mut contracts: Vec<_> = resolved?.into_iter().flatten().collect();
-        contracts.sort_by(|a, b| a.name.cmp(&b.name));
-        let mut ignored: Vec<_> = ignored.into_iter().map(name).collect();
-        ignored.sort();
-        Ok(Self { contracts, ignored })
+        let resolved: Result<Vec<_>, TreeError> = names.into_par_iter().map(resolve).collect();
+        Ok(Self { contracts: resolved?.into_iter().flatten().collect(), ignored })
     }
+
+    /// The one called `name`.
+    pub fn get(&self, name: &str) -> Option<&NamedContract> {
+        let path = path_of(name);
+        let index = self.contracts.binary_search_by(|it| path_of(&it.name).cmp(&path)).ok()?;
+        Some(&self.contracts[index])
+    }
+}
+
+impl NamedContract {
+    /// The contract that an inventory of `commit` would call `name`. No other file is read as one.
+    pub fn find(commit: &StoredCommit, name: &str) -> Result<Option<Self>, Error> {
+        let (tree, path) = (Hierarchy::new(commit.tree()), path_of(name));
+        let is_plain = name == "." || name.split('/').all(|part| !matches!(part, "" | "." | ".."));
+        let is_listed = || {
+            let policy = Policy::require(&tree)?;
+            Ok::<_, Error>(
+                match tree.tree().is_folder(&path)? {
+                    true => tree.is_contract(&path)? && !path.ends_with(".voice"),
+                    false => policy.lists(name) && tree.exists(&path)?,
+                } && !policy.ignores(name),
+            )
+        };
+        let contract = if is_plain && is_listed()? { named(&tree, &path)? } else { None };
+        Ok(contract.map(|contract| Self { name: name.to_owned(), commit: commit.id(), contract }))
+    }
+}
+
+/// The contract that applies to the folder `start` in `snapshot`, or the one that `files` make.
+pub fn contract_at(
+    snapshot: &Snapshot,
+    start: &Path,
+    files: &[PathBuf],
+) -> Result<Contract, Error> {
+    let view = View::new(&snapshot.into(), None);
+    let subject = files.last().map_or(start, PathBuf::as_path);
+    let tree = view.tree_for(subject)?;
+    let absent = |path: &Path| Error::NotInRevision {
+        path: name_of(path),
+        revision: snapshot.name().to_owned(),
+        is_channel: view.pinned.is_some(),
+    };
+    for file in files {
+        tree.exists(file)?.then_some(()).ok_or_else(|| absent(file))?;
+    }
+    let contract = match tree.folder(start)? {
+        _ if !files.is_empty() => tree.explicit(files)?,
+        Some(folder) => tree.contract(&folder)?,
+        None => None,
+    };
+    contract.ok_or_else(|| absent(subject))
+}
+
+/// The commit that holds the history of `path` in `snapshot`: itself, or for a channel its pin.
+pub fn commit_for(snapshot: &Snapshot, path: &Path) -> Result<CommitId, Error> {
+    let view = View::new(&snapshot.into(), None);
+    match view.pin_for(path)? {
+        Some(pin) => Ok(pin),
+        None if view.pinned.is_none() => require_commit(snapshot),
+        None => Err(Error::NotInRevision {
+            path: name_of(path),
+            revision: snapshot.name().to_owned(),
+            is_channel: true,
+        }),
+    }
+}
+
+fn require_commit(snapshot: &Snapshot) -> Result<CommitId, Error> {
+    snapshot.commit_id().ok_or_else(|| {
+        Error::refused(format!("`{}` is not a commit", snapshot.name()), "name a commit")
+    })
 }

@@ -18,6 +18,7 @@
 mod align;
 mod cause;
 mod change;
+mod channels;
 mod compare;
 mod direction;
 mod error;
@@ -33,11 +34,15 @@ mod scope;
 
 pub use cause::{Cause, Mechanism};
 pub use change::{Change, ChangeId, Kind, Mask, Place, Side};
+pub use channels::{
+    ChannelStatus, Lag, Match, Period, PinStatus, Promotion, Span, TrailEntry, Which, WhichRequest,
+    channel_status, plan_rollback, trail, which,
+};
 pub use direction::{Direction, Rule, Witness};
 pub use error::Error;
 pub use gate::{Approval, Assessment, FailOn, Note, Standing};
 pub use history::{Blame, Explanation, Log, LogEntry, Setting, Statement, blame, explain, log};
-pub use inventory::{Inventory, NamedContract};
+pub use inventory::{Inventory, NamedContract, commit_for, contract_at};
 pub use replay::{Example, Replay, Replies};
 pub use report::{BrokenTest, ContextDiff, Move, Notice, Report, Revision, Status};
 pub use review::{Request, Version, diff};

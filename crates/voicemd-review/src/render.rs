@@ -10,7 +10,17 @@ mod text;
 pub use annotations::{github, sarif};
 pub use json::{json, versioned};
 pub use markdown::markdown;
-#[doc(hidden)]
-pub use phrase::{count, some};
 pub use printable::printable;
-pub use text::{TextOptions, blame_text, explanation_text, log_text, text};
+pub use text::{
+    TextOptions, blame_text, channel_text, explanation_text, log_text, text, trail_text, which_text,
+};
+
+/// The phrases of the text and Markdown forms, for the programs and the registry's pages. Not a
+/// stable interface.
+#[doc(hidden)]
+pub mod wording {
+    pub use super::phrase::{
+        Stretch, broken_test, count, entry, facts, lag, note, root_named, side_by_side, some,
+        summary, title, value, verb, verdict,
+    };
+}

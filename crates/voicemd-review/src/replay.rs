@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use voicemd_core::{Finding, Hierarchy, Linter, Selector};
+use voicemd_core::{Finding, Linter, Selector};
 
 use crate::prose::words::shorten;
 use crate::report::name_of;
-use crate::scope::{self, Both, Subject, Trees};
+use crate::scope::view::View;
+use crate::scope::{self, Both, Subject, Views};
 use crate::{Error, Report, Request, Version};
 
 const EXAMPLES: usize = 5;
@@ -18,7 +19,7 @@ const MAX_LINE_BYTES: u64 = 16 << 20;
 const MAX_LINTERS: usize = 4_096;
 
 /// What the two sides make of a file of replies. A reply is rejected if a finding is an error.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Replay {
     /// How many there are.
@@ -32,7 +33,7 @@ pub struct Replay {
 }
 
 /// Some replies: how many, and the first few.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Replies {
     /// How many.
@@ -42,7 +43,7 @@ pub struct Replies {
 }
 
 /// One reply.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Example {
     /// Its id.
@@ -75,9 +76,9 @@ impl Report {
         request: &Request,
         mut replies: impl BufRead,
     ) -> Result<(), Error> {
-        let old = Hierarchy::new(base.tree);
-        let new = old.beside(head.tree);
-        let trees = Both { base: &old, head: &new };
+        let old = View::new(base, None);
+        let new = View::new(head, Some(&old));
+        let views = Both { base: &old, head: &new };
         let mut linters = HashMap::default();
         let mut replay = Replay::default();
         let mut bytes = Vec::new();
@@ -113,7 +114,7 @@ impl Report {
                     linters.clear();
                 }
                 linters
-                    .insert(key.clone(), self.linters(trees, request, key.0.as_deref(), &key.1)?);
+                    .insert(key.clone(), self.linters(views, request, key.0.as_deref(), &key.1)?);
             }
             replay.record(&line, &linters[&key]);
         }
@@ -124,7 +125,7 @@ impl Report {
     /// Both linters of a context, or why there are none.
     fn linters(
         &self,
-        trees: Trees<'_>,
+        views: Views<'_>,
         request: &Request,
         contract: Option<&Path>,
         selector: &Selector,
@@ -139,6 +140,10 @@ impl Report {
         let old_name = moved.or_else(|| {
             self.contexts.iter().find(|it| is_named(&it.contract))?.renamed_from.as_ref()
         });
+        let last = request.files.last().filter(|_| contract.is_none()).unwrap_or(&name);
+        let base = old_name.map_or(last.as_path(), |it| Path::new(&**it));
+        let trees =
+            views.zip(Both { base, head: last }).try_map(|(view, name)| view.tree_for(name))?;
         let subject = match trees.head.folder(&name)?.or(trees.base.folder(&name)?) {
             _ if contract.is_none() && !request.files.is_empty() => {
                 scope::files::subject(trees, &request.files)?

@@ -1,7 +1,7 @@
 //! The result of a comparison, as data. Every output format renders this.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use voicemd_core::{Diagnostic, Selector, Sha256};
@@ -66,12 +66,12 @@ impl Report {
 }
 
 /// The name of one side.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Revision {
     /// As it was given, or `worktree` or `index`.
     pub rev: String,
-    /// The commit's id, if the side is one.
+    /// The commit's id, if the side is one; for a channel, that of the channels branch.
     pub commit: Option<String>,
 }
 
@@ -96,7 +96,9 @@ pub struct ContextDiff {
 }
 
 /// How a context differs. The order is that of importance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
@@ -131,7 +133,7 @@ impl fmt::Display for Status {
 }
 
 /// A contract whose name has changed, and nothing else.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Move {
     /// Its name at the base.
@@ -141,7 +143,7 @@ pub struct Move {
 }
 
 /// A test that passed at the base, and fails when run unchanged against the head.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct BrokenTest {
     /// Its id.
@@ -171,4 +173,9 @@ pub(crate) fn name_of(path: &Path) -> String {
         name if cfg!(windows) => name.replace('\\', "/"),
         name => name.into_owned(),
     }
+}
+
+/// The reverse of [`name_of`].
+pub(crate) fn path_of(name: &str) -> PathBuf {
+    if name == "." { PathBuf::new() } else { name.into() }
 }

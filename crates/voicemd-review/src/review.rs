@@ -5,12 +5,14 @@ mod tally;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use voicemd_core::{Axis, Diagnostic, Hierarchy, Selector, SourceTree, TreeError};
-use voicemd_git::Snapshot;
+use voicemd_git::{Pinned, Snapshot};
 
 use crate::compare::{Comparer, Outcome, may_define};
 use crate::gate::{self, Policies, weakening};
+use crate::scope::view::View;
 use crate::scope::{self, Both, Subject, Trees};
 use crate::{Error, FailOn, Report, Revision};
 use tally::Tally;
@@ -34,13 +36,17 @@ pub struct Request {
     pub selector: Selector,
     /// What the gate fails on, in place of what review.yaml says.
     pub fail_on: Option<FailOn>,
+    /// Whether to leave the gate out, as for changes that have passed it already.
+    pub ungated: bool,
 }
 
-/// One side of a comparison: a confined tree, and its name.
+/// One side of a comparison: a confined tree or a channel, and its name.
 #[derive(Clone)]
 pub struct Version<'a> {
     pub(crate) revision: Revision,
     pub(crate) tree: &'a dyn SourceTree,
+    /// For a channel, its pins.
+    pub(crate) pinned: Option<&'a Pinned>,
     /// Where this is a merge base, the tip that the head would be merged into.
     target: Option<&'a dyn SourceTree>,
 }
@@ -48,7 +54,12 @@ pub struct Version<'a> {
 impl<'a> Version<'a> {
     /// A tree that is not a commit.
     pub fn new(name: &str, tree: &'a dyn SourceTree) -> Self {
-        Self { revision: Revision { rev: name.to_owned(), commit: None }, tree, target: None }
+        Self {
+            revision: Revision { rev: name.to_owned(), commit: None },
+            tree,
+            pinned: None,
+            target: None,
+        }
     }
 
     /// This merge base, with the tip that the head would be merged into. The gate is then that of
@@ -65,6 +76,7 @@ impl<'a> From<&'a Snapshot> for Version<'a> {
         Self {
             revision: Revision { rev: snapshot.name().to_owned(), commit },
             tree: snapshot.tree(),
+            pinned: snapshot.pinned(),
             target: None,
         }
     }
@@ -72,20 +84,35 @@ impl<'a> From<&'a Snapshot> for Version<'a> {
 
 /// What differs from `base` to `head`.
 pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<Report, Error> {
-    let old = Hierarchy::new(base.tree);
-    let new = old.beside(head.tree);
-    let trees = Both { base: &old, head: &new };
+    let old = View::new(&base, None);
+    let new = View::new(&head, Some(&old));
+    let views = Both { base: &old, head: &new };
+    let gates = Both {
+        base: old.gate_tree(&request.start, true)?,
+        head: new.gate_tree(&request.start, false)?,
+    };
     let target = base.target.map(Hierarchy::new);
-    let earlier: Vec<_> = target.iter().chain([&old]).collect();
-    let Policies { in_force: policy, changes, mut notices } = Policies::read(trees, earlier[0])?;
-    let (subjects, doubts) = scope::subjects(trees, request, &policy)?;
+    let earlier: Vec<_> = target.iter().chain([gates.base]).collect();
+    let Policies { in_force: policy, mut changes, mut notices } =
+        Policies::read(gates, earlier[0])?;
+    // A channel holds contracts, and not the gate.
+    changes.retain(|_| !views.any(|view| view.pinned.is_some()));
+    let (subjects, doubts) = scope::subjects(views, request, &policy)?;
     notices.extend(doubts);
-    require_selector(trees, &subjects, &request.selector)?;
+    require_selector(|subject| subject.trees(views), &subjects, &request.selector)?;
 
     let checks_unchanged = subjects.len() <= CHECK_UNCHANGED_UP_TO;
-    let comparer = Comparer::new(trees, Some(&request.selector).filter(|it| !it.is_empty()));
+    let asked = Some(&request.selector).filter(|it| !it.is_empty());
+    let mut comparers = HashMap::default();
+    for subject in &subjects {
+        let trees = subject.trees(views)?;
+        comparers
+            .entry(subject.pins(views)?)
+            .or_insert_with(|| (trees, Comparer::new(trees, asked)));
+    }
     let compare = |subject: &Subject| {
-        let pair = subject.resolve(trees)?;
+        let (trees, comparer) = &comparers[&subject.pins(views)?];
+        let pair = subject.resolve(*trees)?;
         let (outcome, is_unchanged) = match pair.contracts.as_ref() {
             Both { base: Some(old), head: Some(new) } if old.has_same_sources(new) => {
                 let warning = checks_unchanged.then(|| comparer.check_unchanged(new)).flatten();
@@ -107,7 +134,9 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
         for outcome in outcomes {
             let (names, outcome, is_unchanged) = outcome?;
             unchanged += usize::from(is_unchanged);
-            tally.add_alone(weakening::of_move(&policy, &names));
+            tally.add_alone(
+                weakening::of_move(&policy, &names).into_iter().filter(|_| !request.ungated),
+            );
             tally.add(&names, outcome);
         }
     }
@@ -119,13 +148,15 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
     }
     let revisions = Both { base: base.revision, head: head.revision };
     let mut report = tally.finish(revisions, request.selector.clone(), subjects.len(), notices);
-    gate::apply(&mut report, &policy, request.fail_on, &new, &earlier)?;
+    if !request.ungated {
+        gate::apply(&mut report, &policy, request.fail_on, gates.head, &earlier)?;
+    }
     Ok(report)
 }
 
 /// A selector that nothing defines is a typing error, and must not read as "no changes".
-pub(crate) fn require_selector(
-    trees: Trees<'_>,
+pub(crate) fn require_selector<'a>(
+    trees: impl Fn(&Subject) -> Result<Trees<'a>, TreeError>,
     subjects: &[Subject],
     selector: &Selector,
 ) -> Result<(), Error> {
@@ -134,7 +165,7 @@ pub(crate) fn require_selector(
     }
     let mut known = BTreeSet::new();
     for subject in subjects {
-        let Both { base, head } = subject.resolve(trees)?.contracts;
+        let Both { base, head } = subject.resolve(trees(subject)?)?.contracts;
         let is_unchanged =
             base.as_ref().zip(head.as_ref()).is_some_and(|(old, new)| old.has_same_sources(new));
         for contract in [head, base].into_iter().flatten() {

@@ -3,12 +3,16 @@
 mod extras;
 pub(crate) mod files;
 pub(crate) mod folders;
+mod pinned;
 mod survey;
+pub(crate) mod view;
 
 use std::path::{Path, PathBuf};
 
 use voicemd_core::{Contract, Diagnostic, Hierarchy, TreeError};
+use voicemd_git::CommitId;
 
+pub(crate) use survey::is_landmark;
 pub use survey::stray_files;
 
 use crate::gate::Policy;
@@ -16,7 +20,7 @@ use crate::report::name_of;
 use crate::{Error, Request};
 
 /// The same thing on each side.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Both<T> {
     pub(crate) base: T,
     pub(crate) head: T,
@@ -52,6 +56,7 @@ impl<T> Both<T> {
 }
 
 pub(crate) type Trees<'a> = Both<&'a Hierarchy<'a>>;
+pub(crate) type Views<'a> = Both<&'a view::View<'a>>;
 
 /// One contract to compare, as each side names it. A side has no name where it is absent.
 #[derive(Debug, PartialEq)]
@@ -72,10 +77,14 @@ pub(crate) struct Pair {
 
 /// The subjects of a request, sorted by name, and warnings about the search for them.
 pub(crate) fn subjects(
-    trees: Trees<'_>,
+    views: Views<'_>,
     request: &Request,
     policy: &Policy,
 ) -> Result<(Vec<Subject>, Vec<Diagnostic>), Error> {
+    if views.any(|view| view.pinned.is_some()) {
+        return pinned::subjects(views, request);
+    }
+    let trees = views.map(|view| &view.own);
     if !request.files.is_empty() {
         return Ok((vec![files::subject(trees, &request.files)?], Vec::new()));
     }
@@ -92,20 +101,20 @@ pub(crate) fn subjects(
     Ok((subjects, warnings))
 }
 
-/// The contracts of one tree at or below `start`, ignored or not.
+/// The names of the contracts of one tree at or below `start`, ignored or not, sorted.
 pub(crate) fn below(
     tree: &Hierarchy<'_>,
     start: &Path,
     policy: &Policy,
-) -> Result<Vec<Subject>, Error> {
-    let mut subjects = Vec::new();
+) -> Result<Vec<PathBuf>, Error> {
+    let mut names = Vec::new();
     for folder in survey::Survey::default().folders(tree.tree(), start)? {
-        if tree.is_contract(&folder)? {
-            subjects.push(Subject::Folder(Both { base: None, head: Some(folder) }));
-        }
+        names.extend(tree.is_contract(&folder)?.then_some(folder));
     }
-    subjects.extend(extras::subjects(Both { base: tree, head: tree }, &policy.paths, start)?);
-    Ok(subjects)
+    let extras = extras::subjects(Both { base: tree, head: tree }, &policy.paths, start)?;
+    names.extend(extras.iter().filter_map(|it| it.names().head.cloned()));
+    names.sort();
+    Ok(names)
 }
 
 impl Subject {
@@ -130,36 +139,41 @@ impl Subject {
         }
     }
 
-    /// Its contract at the head, if it has one there.
-    pub(crate) fn resolve_head(&self, tree: &Hierarchy<'_>) -> Result<Option<Contract>, TreeError> {
+    /// Its name on each side. Where it is absent, the other side's.
+    pub(crate) fn either_name(&self) -> Both<&Path> {
         match self {
-            Self::Folder(Both { head: Some(folder), .. }) => tree.contract(folder),
-            Self::Files(Both { head: (files, true), .. }) => tree.explicit(files),
-            _ => Ok(None),
+            Self::Folder(folders) => {
+                let either = folders.head.as_deref().or(folders.base.as_deref());
+                folders.as_ref().map(|own| own.as_deref().or(either).unwrap_or(Path::new("")))
+            }
+            Self::Files(stacks) => stacks
+                .as_ref()
+                .map(|(files, _)| files.last().map_or(Path::new(""), PathBuf::as_path)),
         }
     }
 
+    /// The pin at which each side reads it; none for a side that is not a channel.
+    pub(crate) fn pins(&self, views: Views<'_>) -> Result<Both<Option<CommitId>>, TreeError> {
+        views.zip(self.either_name()).try_map(|(view, name)| view.pin_for(name))
+    }
+
+    pub(crate) fn trees<'a>(&self, views: Views<'a>) -> Result<Trees<'a>, TreeError> {
+        Ok(views.zip(self.pins(views)?).map(|(view, pin)| view.tree_at(pin)))
+    }
+
     pub(crate) fn resolve(&self, trees: Trees<'_>) -> Result<Pair, TreeError> {
-        let (names, present, resolved) = match self {
-            Self::Folder(folders) => {
-                let either = folders.head.as_ref().or(folders.base.as_ref());
-                let names = folders
-                    .as_ref()
-                    .map(|own| own.as_ref().or(either).cloned().unwrap_or_default());
-                let resolved =
-                    trees.zip(names.as_ref()).try_map(|(tree, name)| tree.contract(name))?;
-                (names, folders.as_ref().map(Option::is_some), resolved)
+        let names = self.either_name().map(Path::to_owned);
+        let resolved = match self {
+            Self::Folder(_) => {
+                trees.zip(names.as_ref()).try_map(|(tree, name)| tree.contract(name))?
             }
             Self::Files(stacks) => {
-                let names =
-                    stacks.as_ref().map(|(files, _)| files.last().cloned().unwrap_or_default());
-                let resolved =
-                    trees.zip(stacks.as_ref()).try_map(|(tree, (files, has_last))| {
-                        tree.explicit(&files[..files.len() - usize::from(!has_last)])
-                    })?;
-                (names, stacks.as_ref().map(|(_, has_last)| *has_last), resolved)
+                trees.zip(stacks.as_ref()).try_map(|(tree, (files, has_last))| {
+                    tree.explicit(&files[..files.len() - usize::from(!has_last)])
+                })?
             }
         };
+        let present = self.names().map(|name| name.is_some());
         Ok(Pair {
             names,
             would_inherit: resolved.base.clone().filter(|_| !present.base),

@@ -3,6 +3,7 @@
 mod approve;
 mod blame;
 mod bundle;
+mod channels;
 mod compile;
 mod diff;
 mod discover;
@@ -11,8 +12,12 @@ mod init;
 mod lint;
 mod log;
 mod manual;
+mod promote;
+mod registry;
+mod rollback;
 mod test;
 mod validate;
+mod which;
 
 use crate::failure::Failure;
 use crate::terminal::Output;
@@ -25,6 +30,11 @@ pub(crate) enum Command {
     Log(log::Log),
     Blame(blame::Blame),
     Explain(explain::Explain),
+    Promote(promote::Promote),
+    Rollback(rollback::Rollback),
+    Channels(channels::Channels),
+    Which(which::Which),
+    Registry(registry::Registry),
     Bundle(bundle::Bundle),
     #[command(infer_long_args = true)]
     Init(init::Init),
@@ -61,6 +71,11 @@ impl Command {
             Self::Log(command) => command.run(out),
             Self::Blame(command) => command.run(out),
             Self::Explain(command) => command.run(out),
+            Self::Promote(command) => command.run(out),
+            Self::Rollback(command) => command.run(out),
+            Self::Channels(command) => command.run(out),
+            Self::Which(command) => command.run(out),
+            Self::Registry(command) => command.run(out),
             Self::Bundle(command) => command.run(out),
             Self::Manual(command) => command.run(out),
             Self::Init(command) => command.run(out),

@@ -4,20 +4,28 @@ use std::io;
 
 use voicemd_core::Diagnostic;
 
-/// It ends the program with status 2.
+/// It ends the program, with status 2 unless it is a verdict.
 pub(crate) struct Failure {
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// Whether the job was refused because a contract is invalid.
+    pub(crate) is_verdict: bool,
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics, is_verdict: false }
+    }
 }
 
 impl Failure {
     pub(crate) fn new(cause: impl ToString, cure: impl Into<String>) -> Self {
-        Self { diagnostics: vec![Diagnostic::error(cause.to_string(), cure)] }
+        vec![Diagnostic::error(cause.to_string(), cure)].into()
     }
 }
 
 impl From<voicemd_core::Error> for Failure {
     fn from(error: voicemd_core::Error) -> Self {
-        Self { diagnostics: error.into_diagnostics() }
+        error.into_diagnostics().into()
     }
 }
 
@@ -34,7 +42,11 @@ impl From<voicemd_review::Error> for Failure {
             voicemd_review::Error::Contract(error) => error.into(),
             voicemd_review::Error::BadPolicy(mut diagnostic) => {
                 diagnostic.help = help;
-                Self { diagnostics: vec![*diagnostic] }
+                vec![*diagnostic].into()
+            }
+            voicemd_review::Error::Invalid { ref diagnostics, .. } => {
+                let last = Diagnostic::error(error.to_string(), help);
+                Self { diagnostics: [&diagnostics[..], &[last]].concat(), is_verdict: true }
             }
             _ => Self::new(error, help),
         }
@@ -43,14 +55,16 @@ impl From<voicemd_review::Error> for Failure {
 
 impl From<voicemd_release::Error> for Failure {
     fn from(error: voicemd_release::Error) -> Self {
-        let last = Self::new(&error, error.help());
         match error {
             voicemd_release::Error::Review(error) => error.into(),
-            voicemd_release::Error::Invalid { diagnostics, .. } => {
-                Self { diagnostics: [diagnostics, last.diagnostics].concat() }
-            }
-            _ => last,
+            _ => Self::new(&error, error.help()),
         }
+    }
+}
+
+impl From<voicemd_registry::Error> for Failure {
+    fn from(error: voicemd_registry::Error) -> Self {
+        Self::new(&error, error.help())
     }
 }
 

@@ -3,6 +3,7 @@
 //! This is a library only so that they can share their code. It has no stable interface.
 
 mod commands;
+mod entry;
 mod failure;
 mod files;
 mod options;
@@ -54,7 +55,7 @@ fn run(program: impl FnOnce(&mut Output) -> Result<Verdict, Failure>) -> ExitCod
         Ok(verdict) => ExitCode::from(verdict as u8),
         Err(failure) => {
             terminal::report(&failure.diagnostics);
-            ExitCode::from(2)
+            ExitCode::from(if failure.is_verdict { 1 } else { 2 })
         }
     }
 }

@@ -9,6 +9,7 @@ use voicemd_review::render::{self, TextOptions};
 
 use crate::failure::Failure;
 use crate::files::absolute;
+use crate::scope::{self, AsOf};
 use crate::terminal::{self, Output};
 
 #[derive(Args)]
@@ -25,6 +26,13 @@ pub(crate) struct SourceOptions {
     /// Leave out the VOICE.md in ~/.config/voicemd [folder: VOICE_MD_HOME]
     #[arg(long)]
     no_global: bool,
+
+    /// Read this commit or @CHANNEL instead of the disk; no global file or variable then applies
+    #[arg(long, value_name = "REV")]
+    rev: Option<String>,
+
+    #[command(flatten)]
+    as_of: AsOf,
 }
 
 impl SourceOptions {
@@ -48,7 +56,25 @@ impl SourceOptions {
         Ok(discovery)
     }
 
+    /// The contract in `--rev`, if that or `--as-of` was given.
+    pub(crate) fn committed(&self) -> Result<Option<Contract>, Failure> {
+        if self.rev.is_none() && self.as_of.time.is_none() {
+            return Ok(None);
+        }
+        let (repository, request) = scope::open(&self.start, &self.path)?;
+        let snapshot = self
+            .as_of
+            .apply(repository, &self.rev)?
+            .snapshot(self.rev.as_deref().unwrap_or_default())?;
+        Ok(Some(voicemd_review::contract_at(&snapshot, &request.start, &request.files)?))
+    }
+
     pub(crate) fn load(&self) -> Result<Contract, Failure> {
+        if let Some(contract) = self.committed()? {
+            let errors: Vec<_> =
+                contract.read_diagnostics().iter().filter(|it| it.is_error()).cloned().collect();
+            return if errors.is_empty() { Ok(contract) } else { Err(errors.into()) };
+        }
         let discovery = self.discovery()?;
         discovery.load(&DiskTree).map_err(|error| match error {
             Error::NoContract { .. } if let Some(help) = stray_help(&discovery) => {
@@ -123,6 +149,11 @@ pub(crate) struct OutputOptions {
 }
 
 impl OutputOptions {
+    /// Whether long lists may be cut.
+    pub(crate) fn shortens(&self) -> bool {
+        self.format == "text" && !self.verbose
+    }
+
     pub(crate) fn print<T: serde::Serialize>(
         &self,
         value: &T,

@@ -1,9 +1,9 @@
 //! The flags that say which part of a repository a command reads from Git.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use voicemd_git::{Repository, Sides};
-use voicemd_review::{Request, Version};
+use voicemd_git::{Repository, Sides, Time, is_channel};
+use voicemd_review::{Request, Version, commit_for};
 
 use crate::failure::Failure;
 use crate::files::{absolute, current_folder, expand_home};
@@ -21,19 +21,54 @@ pub(crate) struct ScopeOptions {
     path: Vec<PathBuf>,
 
     #[command(flatten)]
+    as_of: AsOf,
+
+    #[command(flatten)]
     selector: SelectorOptions,
 }
 
+#[derive(clap::Args)]
+pub(crate) struct AsOf {
+    /// Read each @CHANNEL as it was then, such as 2026-03-01T14:30Z; without an offset, in UTC
+    #[arg(long = "as-of", value_name = "TIME")]
+    pub(crate) time: Option<Time>,
+}
+
+impl AsOf {
+    /// The repository at that time. If none of `revisions` is a channel, the flag would do nothing.
+    pub(crate) fn apply<'a>(
+        &self,
+        repository: Repository,
+        revisions: impl IntoIterator<Item = &'a String>,
+    ) -> Result<Repository, Failure> {
+        let has_channel = revisions.into_iter().flat_map(|it| it.split("..")).any(is_channel);
+        if self.time.is_some() && !has_channel {
+            let cure = "name one, as in `@prod`; for a branch, find the commit with `git rev-list -1 --before=TIME`";
+            return Err(Failure::new("`--as-of` applies only to a channel", cure));
+        }
+        Ok(repository.as_of(self.time))
+    }
+}
+
 impl ScopeOptions {
-    pub(crate) fn open(&self) -> Result<(Repository, Request), Failure> {
-        let current = current_folder()?;
-        let repository = Repository::discover(&absolute(&self.start)?)?;
-        let locate = |path: &PathBuf| repository.locate(&current, &expand_home(path));
-        let mut request = Request::default();
-        request.start = locate(&self.start)?;
-        request.files = self.path.iter().map(locate).collect::<Result<_, _>>()?;
+    pub(crate) fn open(&self, revisions: &[String]) -> Result<(Repository, Request), Failure> {
+        let (repository, mut request) = open(&self.start, &self.path)?;
         request.selector = self.selector.selector();
-        Ok((repository, request))
+        Ok((self.as_of.apply(repository, revisions)?, request))
+    }
+
+    /// The same, and the commit at which the context's history starts: for a channel, its pin.
+    pub(crate) fn open_history(
+        &self,
+        revision: &String,
+    ) -> Result<(Repository, Request, String), Failure> {
+        let (repository, request) = self.open(std::slice::from_ref(revision))?;
+        let subject = request.files.last().unwrap_or(&request.start);
+        let tip = match is_channel(revision) {
+            true => commit_for(&repository.snapshot(revision)?, subject)?.to_string(),
+            false => revision.clone(),
+        };
+        Ok((repository, request, tip))
     }
 
     /// `--start` and `--path` as they were given.
@@ -45,6 +80,16 @@ impl ScopeOptions {
             .chain(self.path.iter().map(|path| format!("--path={}", path.display())))
             .collect()
     }
+}
+
+/// The repository that `start` is in, and that folder and `files` as it names them.
+pub(crate) fn open(start: &Path, files: &[PathBuf]) -> Result<(Repository, Request), Failure> {
+    let (current, repository) = (current_folder()?, Repository::discover(&absolute(start)?)?);
+    let locate = |path: &Path| repository.locate(&current, &expand_home(path));
+    let mut request = Request::default();
+    request.start = locate(start)?;
+    request.files = files.iter().map(|it| locate(it)).collect::<Result<_, _>>()?;
+    Ok((repository, request))
 }
 
 /// The base and the head, as a review takes them.

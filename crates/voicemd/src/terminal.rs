@@ -5,8 +5,10 @@ use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
-use voicemd_core::Diagnostic;
+use voicemd_core::{Diagnostic, Severity};
 use voicemd_review::render::{TextOptions, printable};
+
+use crate::failure::Failure;
 
 /// Buffered standard output. If the reader goes away the rest is dropped, so that the command ends
 /// quietly and its exit status is still its verdict.
@@ -73,6 +75,12 @@ pub(crate) fn report(diagnostics: &[Diagnostic]) {
         let color = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
         _ = writeln!(io::stderr(), "{}", render(diagnostic, color));
     }
+}
+
+/// Reports a failure that does not end the command.
+pub(crate) fn warn(mut failure: Failure) {
+    failure.diagnostics.iter_mut().for_each(|it| it.severity = Severity::Warning);
+    report(&failure.diagnostics);
 }
 
 fn render(diagnostic: &Diagnostic, color: bool) -> String {

@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use anstyle::AnsiColor;
 use voicemd_release::{PublicKey, Status, Verification, VerifyRequest};
-use voicemd_review::render::{printable, some, versioned};
+use voicemd_review::render::wording::some;
+use voicemd_review::render::{printable, versioned};
 
 use crate::commands::Verdict;
 use crate::failure::Failure;
@@ -49,7 +50,7 @@ pub(crate) struct VerifyRelease {
     #[arg(long, value_name = "PUBLIC.pem")]
     key: Option<PathBuf>,
 
-    /// Check just this artifact and the evidence; repeat it for several
+    /// Check just this artifact, or this folder of a bundle, and the evidence; repeat it for several
     #[arg(long, value_name = "FILE")]
     only: Vec<PathBuf>,
 
@@ -86,11 +87,12 @@ fn name_in(folder: &Path, file: &Path) -> Result<String, Failure> {
     let is_name = file.components().all(|it| matches!(it, Component::Normal(_)));
     let name = match place.strip_prefix(destination(folder)?) {
         Ok(name) => name,
-        Err(_) if is_name && (folder.join(file).exists() || !whole.exists()) => file,
+        // With a namesake here, a pass would seem to be about that one.
+        Err(_) if is_name && !whole.exists() => file,
         Err(_) => {
             return Err(Failure::new(
                 format!("{} is not in {}", file.display(), folder.display()),
-                "put it beside the evidence, or name its folder with `--distributions DIR`",
+                "to check this copy, name its folder with `--distributions DIR`; for the other, give its path",
             ));
         }
     };
@@ -124,10 +126,30 @@ fn print(verification: &Verification, out: &mut Output) -> io::Result<()> {
         None if verification.passed => {
             writeln!(out, "Without --key, this proves consistency, not who published it.")
         }
-        None => writeln!(
-            out,
-            "Do not use these files. Download them again; if it still fails, tell the publisher."
-        ),
+        None => writeln!(out, "{}", advice(verification)),
+    }
+}
+
+/// Not every failure is the publisher's or the network's.
+fn advice(verification: &Verification) -> &'static str {
+    let failed = || verification.checks.iter().filter(|it| it.status == Status::Failed);
+    let just = |names: &[&str]| failed().all(|it| names.contains(&it.name));
+    let are_missing = failed().flat_map(|it| &it.problems).all(|it| it.ends_with(" is missing"));
+    match verification.kind {
+        None if are_missing => {
+            "Is this the right folder? The four evidence files must lie beside the artifacts."
+        }
+        _ if are_missing => "Download what is missing, or name what you have with --only FILE.",
+        _ if just(&["inventory"]) => {
+            "Nothing vouches for the extra files. If they are yours, move them away, or use --only FILE."
+        }
+        _ if just(&["revision"]) => {
+            "These files are of another commit than the one that you asked for."
+        }
+        _ if just(&["source", "lockfile"]) => {
+            "Do not use these files, unless it is your source root that is out of date or edited."
+        }
+        _ => "Do not use these files. Download them again; if it still fails, tell the publisher.",
     }
 }
 

@@ -12,7 +12,7 @@ use super::export::Export;
 use super::{NotReproduced, Plan, links, mismatch, settings};
 
 pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String> {
-    let (theirs, mut problems) = read(folder)?;
+    let theirs = read(folder)?;
     let [names] = &Names::among(theirs.keys().map(String::as_str))[..] else {
         bail!("{} has several targets; give each a folder of its own", folder.display());
     };
@@ -42,6 +42,10 @@ pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String
             .unwrap_or("The compiler, the linker and the C library are the recorded ones")
     );
 
+    // A download that is damaged should not cost a build.
+    super::require_verified(folder, None, None)
+        .map_err(|error| NotReproduced(error.to_string()))?;
+
     let built = build::run(&plan, &VARIANTS[0])?;
     let info = plan.describe([&built, &built]);
     let envelope = theirs.get(&names.provenance).and_then(|it| Envelope::open(it).ok());
@@ -49,6 +53,7 @@ pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String
     let links = links::with_signatures_of(&theirs, &info)?;
     let ours = plan.complete(built, info, links, signer, names)?;
 
+    let mut problems = Vec::new();
     for (name, bytes) in &ours {
         match theirs.get(name) {
             Some(published) if published == bytes => {}
@@ -76,21 +81,18 @@ pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String
     .into())
 }
 
-/// The regular files of `folder`, and a complaint for anything else in it.
-fn read(folder: &Path) -> Result<(Files, Vec<String>)> {
-    let (mut files, mut problems) = (Files::new(), Vec::new());
+/// The regular files of `folder`. Verifying it refuses anything else.
+fn read(folder: &Path) -> Result<Files> {
+    let mut files = Files::new();
     for entry in
         fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?
     {
         let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
         if entry.file_type()?.is_file() {
-            files.insert(name, fs::read(entry.path())?);
-        } else {
-            problems.push(format!("{name} is not a regular file"));
+            files.insert(entry.file_name().to_string_lossy().into(), fs::read(entry.path())?);
         }
     }
-    Ok((files, problems))
+    Ok(files)
 }
 
 /// How the tools here differ from those that were recorded, and how to get those.

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use memchr::memmem;
-use voicemd_release::authoring::{BuildInfo, first_difference, parse};
+use voicemd_git::Time;
+use voicemd_release::authoring::{first_difference, parse};
 
 use super::NotReproduced;
 use super::archive::{self, Entries};
@@ -77,8 +78,9 @@ fn likely_cause(sides: [(&Built, &[u8]); 2]) -> String {
     const SUSPECTS: [(&str, &str, Traces); 5] = [
         ("its folder", "use a relative path", |it| vec![it.folder.to_string_lossy().into()]),
         ("the clock", "use SOURCE_DATE_EPOCH", |it| {
-            let forms =
-                |second: u64| [second.to_string(), BuildInfo::time(second as i64)[11..19].into()];
+            let forms = |second: u64| {
+                [second.to_string(), Time::from_seconds(second as i64).to_string()[11..19].into()]
+            };
             it.period.clone().flat_map(forms).collect()
         }),
         ("the time zone", "use UTC", |it| vec![it.variant.time_zone.into()]),

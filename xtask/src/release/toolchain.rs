@@ -121,7 +121,7 @@ impl Toolchain {
         rustc.args(["probe.rs", "--print=link-args", "--target", target]);
         rustc.args(env::var(&variable).map(|linker| format!("-Clinker={linker}")));
         let line = output(&mut rustc).with_context(|| {
-            format!("cannot build for {target}; it needs `rustup target add {target}`, and a linker, which {variable} can name")
+            format!("cannot build for {target}; if `rustc --print target-list` has it, it needs `rustup target add {target}`, and a linker, which {variable} can name")
         })?;
         // The line is variables, and then each word in quotes.
         let start = if line.starts_with('"') { Some(0) } else { line.find(" \"") };

@@ -1,12 +1,12 @@
 //! The files that a bundle was compiled from.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::Path;
 
 use voicemd_core::{Content, MAX_SOURCE_BYTES, Sha256};
-use voicemd_git::{CommitId, FileMode};
+use voicemd_git::{CommitId, FileMode, Repository};
+use voicemd_review::NamedContract;
 
-use super::Member;
 use super::index::INDEX;
 use crate::Error;
 use crate::evidence::build_info::BuildInfo;
@@ -24,9 +24,14 @@ struct Version {
 }
 
 impl Sources {
-    pub(super) fn of(members: &[Member<'_>]) -> Result<Self, Error> {
+    pub(super) fn of(repository: &Repository, members: &[NamedContract]) -> Result<Self, Error> {
         let (mut versions, mut seen) = (BTreeMap::new(), foldhash::HashSet::default());
-        for (named, commit) in members {
+        let mut commits = BTreeMap::new();
+        for named in members {
+            let commit = match commits.entry(named.commit) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(repository.stored(named.commit)?),
+            };
             for path in named.contract.sources().iter().map(|source| source.path()) {
                 if seen.insert((commit.id(), path))
                     && let Content::Bytes(content) = commit.tree().read(path, MAX_SOURCE_BYTES)?

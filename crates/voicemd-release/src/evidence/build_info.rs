@@ -70,6 +70,8 @@ pub struct BuildInfo {
     pub source_revision: String,
     pub release_revision: String,
     pub source_sha256: Sha256,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub channel: Option<String>,
     pub toolchain: Vec<Tool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub linker: Option<Tool>,
@@ -88,11 +90,6 @@ pub struct BuildInfo {
 impl BuildInfo {
     /// The version that is written, and the newest that is read.
     pub const SCHEMA_VERSION: u32 = 1;
-
-    /// A commit's time, in seconds since 1970, as `built_at` states it.
-    pub fn time(seconds: i64) -> String {
-        jiff::Timestamp::from_second(seconds).unwrap_or_default().to_string()
-    }
 
     /// Reads the file, and refuses what no release would say.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {

@@ -65,6 +65,9 @@ pub(crate) fn without_subjects(info: &BuildInfo, links: &Digests) -> Statement {
     if let Some(target) = &info.target {
         (external["target"], internal["flags"]) = (json!(target), json!(info.flags));
     }
+    if let Some(channel) = &info.channel {
+        external["channel"] = json!(channel);
+    }
     let tools = info.toolchain.iter().chain(&info.linker).chain(&info.c_library);
     let versions: Map<_, _> = tools.map(|it| (it.name.clone(), json!(it.version))).collect();
     let predicate = json!({

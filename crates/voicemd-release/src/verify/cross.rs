@@ -14,7 +14,7 @@ use crate::evidence::envelope::Envelope;
 use crate::evidence::json::{self, first_difference};
 use crate::evidence::provenance::{self, Statement};
 use crate::evidence::sbom::{DOCUMENT, Sbom};
-use crate::names::{Names, is_link};
+use crate::names::{Names, is_link, is_within};
 
 /// What SHA256SUMS lists, and what those files turn out to be.
 pub(super) struct Inventory {
@@ -33,7 +33,7 @@ impl Inventory {
         let is_wanted = |name: &&String| {
             let is_optional = is_link(name) || *name == INDEX;
             only.is_empty()
-                || only.contains(name)
+                || only.iter().any(|asked| is_within(name, asked))
                 || folder.names.all().contains(&name.as_str())
                 || is_optional && folder.has(name)
         };
@@ -70,7 +70,10 @@ impl Inventory {
             }
             Err(problem) => Some(problem.clone()),
         });
-        let unknown = self.only.iter().filter(|name| *name != list && !listed.contains_key(*name));
+        let unknown = self
+            .only
+            .iter()
+            .filter(|asked| *asked != list && !listed.keys().any(|name| is_within(name, asked)));
         let problems = wrong.chain(unknown.map(|name| format!("{name} is not in {list}")));
         Outcome::of(problems.collect(), format!("{} files match {list}", self.found.len()))
     }

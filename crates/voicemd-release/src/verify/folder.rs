@@ -8,7 +8,7 @@ use voicemd_core::{Content, DiskTree, Sha256, SourceTree};
 
 use super::VerifyRequest;
 use crate::evidence::{MAX_EVIDENCE_BYTES, checksums};
-use crate::names::{Names, is_link};
+use crate::names::{Names, is_link, is_within};
 use crate::{Error, digest};
 
 /// A file's meaning, or a sentence that names the file and says what is wrong with it.
@@ -30,13 +30,31 @@ impl Folder {
     pub(super) fn open(request: &VerifyRequest) -> Result<Self, Error> {
         let real = |path: &Path| fs::canonicalize(path).map_err(Error::reading(path));
         let artifacts = real(&request.distributions)?;
+        if artifacts.is_file() {
+            let cause = format!(
+                "{} is a file, not the folder of a release",
+                request.distributions.display()
+            );
+            return Err(Error::request(
+                cause,
+                "name its folder, and the file itself with `--only FILE`",
+            ));
+        }
         let metadata = request.metadata.as_deref().map_or(Ok(artifacts.clone()), real)?;
         let top = list(&metadata, &|_, _| false)?;
         let names = choose_evidence(&top, &request.only)?;
+        let is_evidence = |name: &str| is_link(name) || names.all().contains(&name);
+        if !request.only.is_empty() && request.only.iter().all(|name| is_evidence(name)) {
+            return Err(Error::request(
+                "`--only` names no artifact",
+                "name an archive or a prompt; the evidence is always checked",
+            ));
+        }
         // Any folder may be named by mistake, and `--only` is used among unrelated downloads.
         let is_release = names.all().iter().any(|name| top.contains_key(*name));
         let enters = |prefix: &str, place: &Path| {
-            let is_wanted = request.only.iter().any(|name| name.starts_with(prefix));
+            let is_wanted =
+                request.only.iter().any(|name| name.starts_with(prefix) || is_within(prefix, name));
             is_release
                 && place != artifacts
                 && place != metadata
@@ -45,7 +63,6 @@ impl Folder {
         let mut entries = list(&artifacts, &enters)?;
         let mut misplaced = Vec::new();
         if metadata != artifacts {
-            let is_evidence = |name: &str| is_link(name) || names.all().contains(&name);
             misplaced.extend(entries.extract_if(.., |name, _| is_evidence(name)).map(|it| it.0));
             for (name, place) in list(&metadata, &enters)? {
                 if is_evidence(&name) {

@@ -6,7 +6,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use voicemd_core::{Content, DiskTree, SourceTree};
-use voicemd_git::{Repository, StoredCommit};
+use voicemd_git::{Error as Git, Repository, StoredCommit, is_channel};
+use voicemd_review::Error as Review;
 
 use super::VerifyRequest;
 use super::cross::Inventory;
@@ -36,6 +37,9 @@ impl Expected {
                 && revision.bytes().all(|it| it.is_ascii_hexdigit()) =>
             {
                 Ok(revision.to_ascii_lowercase())
+            }
+            Some(SourceRoot::Git(repository)) if is_channel(revision) => {
+                Ok(repository.locate_channel(revision)?.0.to_string())
             }
             Some(SourceRoot::Git(repository)) => Ok(repository.commit(revision)?.id().to_string()),
             _ => Err(Error::request(
@@ -93,6 +97,17 @@ impl SourceRoot {
                     "a bundle is compiled again from its commit: give `--source-root` a clone",
                 ));
             }
+            Self::Unpacked(root)
+                if !root.join("Cargo.toml").exists() && !root.join("Cargo.lock").exists() =>
+            {
+                let (top, _) = source_archive(&info.package_name, &info.package_version);
+                return Err(Error::request(
+                    format!("{} is not the top of the source", root.display()),
+                    format!(
+                        "give `--source-root` the top of a clone, or the folder {top} from the source archive"
+                    ),
+                ));
+            }
             Self::Unpacked(root) => {
                 let lockfile = read(&DiskTree, &root.join("Cargo.lock"))?;
                 (Snapshot::of_folder(root)?, "the source root".to_owned(), lockfile)
@@ -142,7 +157,10 @@ impl SourceRoot {
             problems.extend(archived.flat_map(|archived| archived.differences(&snapshot, &place)));
             problems.push(wrong_digest(&place, &snapshot));
         }
-        let detail = format!("the {} files of {place} have the recorded digest", snapshot.len());
+        let detail = format!(
+            "the {} files of {place}, outside release/, have the recorded digest",
+            snapshot.len()
+        );
         report.add("source", Outcome::of(problems, detail));
         report.add(
             "source_archive",
@@ -190,7 +208,7 @@ fn recorded_commit(
         None => Err(format!(
             "BUILD_INFO.json names the commit {id}, which the source root does not have; fetch it, if it should be there"
         )),
-        Some(commit) if BuildInfo::time(commit.time()) != info.built_at => {
+        Some(commit) if commit.time().to_string() != info.built_at => {
             Err(format!("the built_at of BUILD_INFO.json is not the time of the commit {id:.12}"))
         }
         Some(commit) => Ok(commit),
@@ -205,9 +223,15 @@ fn recompile(
     report: &mut Verification,
 ) -> Result<(), Error> {
     let place = format!("the commit {:.12}", info.source_revision);
-    let ours = match Bundle::compile(repository, &info.source_revision) {
+    let id = &info.source_revision;
+    let revision = info.channel.as_ref().map_or(id.clone(), |name| format!("@{name}@{{{id}}}"));
+    let ours = match Bundle::compile(repository, &revision) {
         Ok(ours) => ours,
-        Err(error @ (Error::Invalid { .. } | Error::Request { .. })) => {
+        Err(
+            error @ (Error::Review(Review::Invalid { .. })
+            | Error::Git(Git::NoChannel { .. } | Git::Channel { .. })
+            | Error::Request { .. }),
+        ) => {
             report.add("source", Outcome::failed(format!("{place} gives no bundle: {error}")));
             return Ok(());
         }

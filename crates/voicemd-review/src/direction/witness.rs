@@ -9,7 +9,7 @@ use crate::scope::Both;
 const MAX_CHARS: usize = 4_096;
 
 /// A text on which one side's linter raises a finding that the other side's does not.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Witness {
     /// The text.

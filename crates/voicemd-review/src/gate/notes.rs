@@ -7,7 +7,7 @@ use crate::compare::delta::Step;
 use crate::{Change, Kind};
 
 /// What a note says about a change. It is stated, never inferred from the note's wording.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Assessment {
@@ -44,7 +44,7 @@ impl std::fmt::Display for Assessment {
 }
 
 /// A note, as it applies to one change.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Note {
     /// Its path, or `checklist.<id>`.

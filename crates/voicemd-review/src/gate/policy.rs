@@ -9,12 +9,23 @@ use voicemd_git::matches_glob;
 
 use super::fields::{Document, Read};
 use super::notes::{self, NoteRule};
-use crate::{Change, Direction};
+use crate::{Change, Direction, Error};
 
 pub(crate) const POLICY_FILE: &str = ".voicemd/review.yaml";
 
 /// Which changes fail the gate. Each level includes those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum FailOn {
@@ -69,6 +80,11 @@ impl Policy {
     pub(crate) fn read(tree: &Hierarchy<'_>) -> Result<Read<Self>, TreeError> {
         Ok(Document::open(tree, Path::new(POLICY_FILE))?
             .map_or(Ok(Self::default()), |file| Self::parse(&file)))
+    }
+
+    /// The policy of `tree`, which must be sound.
+    pub(crate) fn require(tree: &Hierarchy<'_>) -> Result<Self, Error> {
+        Self::read(tree)?.map_err(|error| Error::BadPolicy(Box::new(error)))
     }
 
     fn parse(file: &Document) -> Read<Self> {
@@ -141,6 +157,11 @@ impl Policy {
             .values()
             .chain(self.by_contract.values())
             .fold(self.fail_on, |most, level| most.max(*level))
+    }
+
+    /// Whether `paths` makes the file a contract.
+    pub(crate) fn lists(&self, file: &str) -> bool {
+        self.paths.iter().any(|glob| matches_glob(glob.trim_start_matches("./"), file))
     }
 
     pub(crate) fn ignores(&self, contract: &str) -> bool {

@@ -1,17 +1,14 @@
 //! The commits that changed one context.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use serde::Serialize;
-use voicemd_core::{
-    Child, Content, Contract, Entry, Hierarchy, Selector, Sha256, SourceTree, TreeError,
-};
+use voicemd_core::{Contract, Hierarchy, Selector, Sha256, TreeError};
 use voicemd_git::{Commit, History, Snapshot};
 
+use super::Watcher;
 use crate::compare::Comparer;
 use crate::report::name_of;
 use crate::review::require_selector;
@@ -19,7 +16,7 @@ use crate::scope::{self, Both, Subject, Trees};
 use crate::{Change, Direction, Error, Request, Status};
 
 /// The history of one context.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Log {
     /// The folder or file that was asked for.
@@ -33,7 +30,7 @@ pub struct Log {
 }
 
 /// A commit that changed a context.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct LogEntry {
     /// Its id.
@@ -87,7 +84,7 @@ pub fn log(mut history: History, request: &Request) -> Result<Log, Error> {
     let never_existed = commits.iter().all(|it| it.sha256.is_none())
         && (commits.is_empty() || !request.selector.is_empty());
     if never_existed && !contract.is_some_and(|it| it.defines(&request.selector)) {
-        require_selector(trees, &[now], &request.selector)?;
+        require_selector(|_| Ok(trees), &[now], &request.selector)?;
         return Err(Error::NoContract {
             start: request.start.clone(),
             strays: scope::stray_files(tip.tree(), Path::new("")),
@@ -165,33 +162,12 @@ pub(super) fn watch(
     snapshot: &Snapshot,
     target: &Request,
 ) -> Result<(Option<Contract>, Vec<PathBuf>), TreeError> {
-    let watcher = Watcher { tree: snapshot.tree(), paths: Mutex::default() };
+    let watcher = Watcher::new(snapshot.tree());
     let hierarchy = Hierarchy::new(&watcher);
     let contract = if target.files.is_empty() {
         hierarchy.contract(&target.start)?
     } else {
         hierarchy.explicit(&target.files)?
     };
-    let paths = watcher.paths.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Ok((contract, paths.into_iter().collect()))
-}
-
-struct Watcher<'a> {
-    tree: &'a dyn SourceTree,
-    paths: Mutex<BTreeSet<PathBuf>>,
-}
-
-impl SourceTree for Watcher<'_> {
-    fn entry(&self, path: &Path) -> Result<Option<Entry>, TreeError> {
-        self.paths.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
-        self.tree.entry(path)
-    }
-
-    fn read(&self, path: &Path, limit: usize) -> Result<Content, TreeError> {
-        self.tree.read(path, limit)
-    }
-
-    fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError> {
-        self.tree.list(folder, wanted)
-    }
+    Ok((contract, watcher.into_paths().into_iter().collect()))
 }

@@ -1,8 +1,10 @@
 //! The JSON form of a report. Fields may be added to it, but never changed or removed.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
 use voicemd_core::{Selector, Sha256, Value};
 
@@ -65,6 +67,27 @@ impl Serialize for Change {
     }
 }
 
+impl JsonSchema for Change {
+    fn schema_name() -> Cow<'static, str> {
+        WireChange::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        WireChange::json_schema(generator)
+    }
+}
+
+/// That of what [`json`] writes.
+impl JsonSchema for Report {
+    fn schema_name() -> Cow<'static, str> {
+        "Report".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        WireReport::<Vec<WireContext<'_>>, Vec<WireNotice<'_>>>::json_schema(generator)
+    }
+}
+
 /// A list that is made as it is written.
 struct Each<I>(I);
 
@@ -74,7 +97,8 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Each<I> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Report")]
 struct WireReport<'a, Contexts, Notices> {
     schema_version: u32,
     base: &'a Revision,
@@ -89,14 +113,16 @@ struct WireReport<'a, Contexts, Notices> {
     warnings: Notices,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Gate")]
 struct WireGate {
     fail_on: FailOn,
     passed: bool,
     approve_command: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Context")]
 struct WireContext<'a> {
     contract: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -122,7 +148,8 @@ impl<'a> WireContext<'a> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Change")]
 struct WireChange<'a> {
     id: ChangeId,
     kind: Kind,
@@ -141,7 +168,8 @@ struct WireChange<'a> {
     masked_by: Vec<WireMask<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Cause")]
 struct WireCause<'a> {
     file: &'a str,
     line: u32,
@@ -208,7 +236,8 @@ fn mechanism(mechanism: &Mechanism) -> &'static str {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Mask")]
 struct WireMask<'a> {
     source: &'a Place,
     overlay: Option<String>,
@@ -227,7 +256,8 @@ impl<'a> From<&'a Mask> for WireMask<'a> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Notice")]
 struct WireNotice<'a> {
     message: &'a str,
     help: &'a str,

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use voicemd_core::{Selector, Value};
-use voicemd_git::shell_word;
+use voicemd_git::{Action, is_channel, shell_word};
 
-use crate::prose::words::shorten;
+use super::text::unwrapped;
+use crate::prose::words::{self, Piece, shorten};
 use crate::{
-    Assessment, BrokenTest, Change, ContextDiff, Kind, Mask, Note, Replay, Report, Revision, Side,
-    Standing, Status, Witness,
+    Assessment, BrokenTest, Change, ContextDiff, Kind, Lag, Mask, Note, Replay, Report, Revision,
+    Side, Standing, Status, TrailEntry, Witness,
 };
 
 /// `1 change`, `2 changes`.
-/// `1 contract`, `2 contracts`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -28,7 +28,7 @@ pub fn some(names: &[impl AsRef<str>], most: usize) -> String {
 }
 
 /// A value on one line, as JSON.
-pub(super) fn value(value: &Value) -> String {
+pub fn value(value: &Value) -> String {
     match value {
         Value::List(items) => {
             format!("[{}]", items.iter().map(|it| self::value(it)).collect::<Vec<_>>().join(", "))
@@ -44,7 +44,7 @@ pub(super) fn value(value: &Value) -> String {
 }
 
 /// The whole report in one sentence.
-pub(super) fn summary(report: &Report) -> String {
+pub fn summary(report: &Report) -> String {
     let mut directions = BTreeMap::new();
     report.changes.iter().for_each(|change| *directions.entry(change.direction).or_insert(0) += 1);
     let directions: Vec<_> =
@@ -129,7 +129,7 @@ pub(super) fn reach(report: &Report, contexts: &[&ContextDiff], most: usize) -> 
 }
 
 /// A lone full stop is easy to miss in a sentence.
-pub(super) fn root_named(contract: &str) -> &str {
+pub fn root_named(contract: &str) -> &str {
     if contract == "." { "(root)" } else { contract }
 }
 
@@ -145,7 +145,7 @@ pub(super) fn mask(mask: &Mask, most: usize) -> String {
 }
 
 /// What happened.
-pub(super) fn verb(kind: Kind) -> &'static str {
+pub fn verb(kind: Kind) -> &'static str {
     match kind {
         Kind::ValueAdded | Kind::ItemAdded | Kind::ProseAdded => "added",
         Kind::ValueRemoved | Kind::ItemRemoved | Kind::ProseRemoved => "removed",
@@ -166,7 +166,7 @@ pub(super) fn verb(kind: Kind) -> &'static str {
 }
 
 /// What a change is to.
-pub(super) fn title(change: &Change) -> String {
+pub fn title(change: &Change) -> String {
     let overlay = change.cause.overlay.as_ref().map(|(axis, name)| format!(" in {axis} {name}"));
     format!("{}{}", change.path, overlay.unwrap_or_default())
 }
@@ -183,8 +183,33 @@ pub(super) fn before_and_after(change: &Change) -> impl Iterator<Item = (&'stati
         .filter_map(move |(sign, it)| Some((sign, show(it.as_ref()?))))
 }
 
+/// A stretch of text, and whether it is what differs.
+pub type Stretch = (bool, String);
+
+/// The old and the new, to be set side by side.
+pub fn side_by_side(change: &Change) -> [Option<Vec<Stretch>>; 2] {
+    let mut texts = [None, None];
+    for (sign, text) in before_and_after(change) {
+        let text = if change.kind.is_prose() { unwrapped(&text) } else { text };
+        texts[usize::from(matches!(sign, "+" | " "))] = Some(text);
+    }
+    let [Some(old), Some(new)] = &texts else {
+        return texts.map(|it| it.map(|text| vec![(true, text)]));
+    };
+    let (mut left, mut right) = (Vec::new(), Vec::new());
+    for piece in words::compare(old, new) {
+        let (differs, old, new) = match piece {
+            Piece::Kept(text) => (false, text, text),
+            Piece::Swapped { old, new } => (true, old, new),
+        };
+        left.push((differs, old.to_owned()));
+        right.push((differs, new.to_owned()));
+    }
+    [Some(left), Some(right)]
+}
+
 /// All else that there is to say about a change but its notes, each with a label.
-pub(super) fn facts(
+pub fn facts(
     report: &Report,
     change: &Change,
     contexts: &[&ContextDiff],
@@ -237,14 +262,16 @@ fn witness(witness: &Witness) -> String {
     )
 }
 
-pub(super) fn note(note: &Note) -> String {
+/// A note of review.yaml, on one line.
+pub fn note(note: &Note) -> String {
     let assessment =
         (note.assessment != Assessment::Unspecified).then(|| format!("[{}]", note.assessment));
     let parts = [&note.description, &note.explanation, &assessment, &note.reason];
     parts.into_iter().flatten().map(|part| part.trim()).collect::<Vec<_>>().join(" ")
 }
 
-pub(super) fn broken_test(test: &BrokenTest) -> String {
+/// A test that the head fails, and why.
+pub fn broken_test(test: &BrokenTest) -> String {
     let names: Vec<_> = test.contracts.iter().map(|name| root_named(name)).collect();
     format!(
         "{} ({}) would now fail in {}: {}",
@@ -272,7 +299,7 @@ pub(super) fn replay(replay: &Replay) -> Vec<String> {
 }
 
 /// Whether the change may go in; nothing if it is valid and there is no gate.
-pub(super) fn verdict(report: &Report) -> Option<String> {
+pub fn verdict(report: &Report) -> Option<String> {
     let number = |wanted: fn(&Standing) -> bool| {
         report.changes.iter().filter(|it| wanted(&it.standing)).count()
     };
@@ -314,6 +341,7 @@ pub(super) fn approve_command(report: &Report, most: usize) -> Option<String> {
         .base
         .commit
         .as_ref()
+        .filter(|_| !is_channel(&report.base.rev))
         .map_or(report.base.rev.clone(), |commit| format!("{commit:.12}"));
     let selector = report.selector.names().map(|(axis, name)| format!("--{axis}={name}"));
     let flags: String = selector
@@ -327,4 +355,27 @@ pub(super) fn approve_command(report: &Report, most: usize) -> Option<String> {
             ids.join(" ")
         )
     })
+}
+
+/// How a pin stands, in a word.
+pub fn lag(lag: Lag) -> &'static str {
+    ["current", "differs", "gone", "invalid"][lag as usize]
+}
+
+/// What an entry of the audit trail did.
+pub fn entry(entry: &TrailEntry) -> String {
+    let (channel, start) = (&entry.channel, root_named(&entry.start));
+    let commits: Vec<_> = entry.commits.iter().map(|it| format!("{it:.10}")).collect();
+    let parts = [
+        (entry.pinned > 0)
+            .then(|| format!("{} to {}", count(entry.pinned, "pin"), some(&commits, 3))),
+        (entry.dropped > 0).then(|| format!("{} dropped", count(entry.dropped, "pin"))),
+        entry.tied_to.as_ref().map(|branch| format!("tied to {branch}")),
+    ];
+    let parts = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    match entry.action {
+        Action::Promote => format!("promoted {start} to {channel}: {parts}"),
+        Action::Rollback => format!("rolled back {start} on {channel}: {parts}"),
+        _ => format!("edited {channel} by hand: {parts}"),
+    }
 }

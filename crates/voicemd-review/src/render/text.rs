@@ -1,5 +1,6 @@
 //! The report for a terminal. It reads the same without colour.
 
+mod channels;
 mod entry;
 mod history;
 mod page;
@@ -9,7 +10,9 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
+pub use channels::{channel_text, trail_text, which_text};
 pub use history::{blame_text, explanation_text, log_text};
+pub(crate) use passage::unwrapped;
 
 use super::phrase::{self, count, root_named, some};
 use crate::prose::words::shorten;

@@ -32,32 +32,43 @@ pub(crate) fn subjects(
         }
     }
 
-    let (matching, is_complete) = pair_moves(trees, lone.as_ref().map(Vec::as_slice))?;
-    let gone = (lone.base.iter().zip(&matching.forward)).map(|(old, new)| Both {
-        base: Some(old.clone()),
-        head: new.map(|new| lone.head[new].clone()),
-    });
-    let new = matching
-        .lone_after()
-        .into_iter()
-        .map(|new| Both { base: None, head: Some(lone.head[new].clone()) });
+    let placed = trees
+        .zip(lone.as_ref())
+        .map(|(tree, folders)| Vec::from_iter(folders.iter().map(|it| (tree, it))));
+    let (moved, warnings) = pair_lone(placed.as_ref().map(Vec::as_slice))?;
     let in_scope = |names: &Both<Option<PathBuf>>| {
         names.as_ref().any(|name| name.as_ref().is_some_and(|name| name.starts_with(start)))
     };
     let stayed =
         stayed.into_iter().map(|folder| Both { base: Some(folder.clone()), head: Some(folder) });
-    let mut folders: Vec<_> = stayed.chain(gone.chain(new).filter(in_scope)).collect();
+    let mut folders: Vec<_> = stayed.chain(moved.into_iter().filter(in_scope)).collect();
     folders.sort_by(|a, b| {
         a.head.as_ref().or(a.base.as_ref()).cmp(&b.head.as_ref().or(b.base.as_ref()))
     });
 
+    Ok((folders.into_iter().map(Subject::Folder).collect(), warnings))
+}
+
+/// Folders that only one side has, each with the tree that has it.
+type Lone<'a> = Both<&'a [(&'a Hierarchy<'a>, &'a PathBuf)]>;
+type Names = Both<Option<PathBuf>>;
+
+/// Each of them with its other self, if it has moved, or else alone.
+pub(super) fn pair_lone(lone: Lone<'_>) -> Result<(Vec<Names>, Vec<Diagnostic>), TreeError> {
+    let (matching, is_complete) = pair_moves(lone)?;
+    let gone = (lone.base.iter().zip(&matching.forward)).map(|((_, old), new)| Both {
+        base: Some(old.to_path_buf()),
+        head: new.map(|new| lone.head[new].1.clone()),
+    });
+    let new = matching.lone_after().into_iter();
+    let new = new.map(|new| Both { base: None, head: Some(lone.head[new].1.clone()) });
     let warning = (!is_complete).then(|| {
         Diagnostic::warning(
             "too many contracts came and went to tell which of them moved with edits",
             "they are listed as added and removed; move folders and edit them in separate commits",
         )
     });
-    Ok((folders.into_iter().map(Subject::Folder).collect(), Vec::from_iter(warning)))
+    Ok((gone.chain(new).collect(), Vec::from_iter(warning)))
 }
 
 /// The folder that `start` leads to, at the head if it is there.
@@ -106,18 +117,18 @@ fn census(trees: Trees<'_>, survey: &Survey, start: &Path) -> Result<Census, Err
 }
 
 /// To Git, a folder exists only while it holds a file.
-fn has_files(tree: &Hierarchy<'_>, folder: &Path) -> Result<bool, TreeError> {
+pub(super) fn has_files(tree: &Hierarchy<'_>, folder: &Path) -> Result<bool, TreeError> {
     Ok(!files(tree.tree(), folder, Search::any(1))?.is_empty())
 }
 
 /// Pairs folders that vanished with folders that appeared, and says whether the search was complete.
-fn pair_moves(trees: Trees<'_>, lone: Both<&[PathBuf]>) -> Result<(Matching, bool), TreeError> {
+fn pair_moves(lone: Lone<'_>) -> Result<(Matching, bool), TreeError> {
     let mut matching = Matching::new(lone.base.len(), lone.head.len());
     if lone.any(<[_]>::is_empty) {
         return Ok((matching, true));
     }
-    let texts = trees.zip(lone).try_map(|(tree, folders)| {
-        let own_text = |folder: &PathBuf| match tree.own_file(folder)? {
+    let texts = lone.try_map(|folders| {
+        let own_text = |(tree, folder): &(&Hierarchy<'_>, &PathBuf)| match tree.own_file(folder)? {
             Some(file) => content(tree, &file),
             None => Ok(None),
         };
@@ -133,8 +144,8 @@ fn pair_moves(trees: Trees<'_>, lone: Both<&[PathBuf]>) -> Result<(Matching, boo
     };
     for parts in [4, 3, 2, 1] {
         matching.by_key(
-            |old| Some((digests.base[old], tail(&lone.base[old], parts))),
-            |new| Some((digests.head[new], tail(&lone.head[new], parts))),
+            |old| Some((digests.base[old], tail(lone.base[old].1, parts))),
+            |new| Some((digests.head[new], tail(lone.head[new].1, parts))),
         );
     }
     matching.by_key(|old| digests.base[old], |new| digests.head[new]);
@@ -148,8 +159,8 @@ fn pair_moves(trees: Trees<'_>, lone: Both<&[PathBuf]>) -> Result<(Matching, boo
     )?;
     let by_company = matching.by_likeness(
         RENAME_LIKENESS,
-        |old| other_files(trees.base, &lone.base[old]),
-        |new| other_files(trees.head, &lone.head[new]),
+        |old| other_files(lone.base[old].0, lone.base[old].1),
+        |new| other_files(lone.head[new].0, lone.head[new].1),
     )?;
     Ok((matching, by_text && by_company))
 }

@@ -97,7 +97,7 @@ impl Found {
     }
 }
 
-fn is_landmark(name: &OsStr) -> bool {
+pub(crate) fn is_landmark(name: &OsStr) -> bool {
     let first_part = |candidate: &&'static str| candidate.split('/').next();
     CANDIDATES.iter().filter_map(first_part).chain(ROOT_MARKERS).any(|landmark| name == landmark)
 }

@@ -42,8 +42,9 @@ impl Approve {
                 "say why these changes are right, for whoever reviews the approval",
             ));
         }
-        let (repository, request) = self.scope.open()?;
-        let sides = repository.sides(&[self.against], self.staged)?;
+        let against = [self.against];
+        let (repository, request) = self.scope.open(&against)?;
+        let sides = repository.sides(&against, self.staged)?;
         let (base, head) = versions(&sides);
         let approval =
             voicemd_review::diff(base, head, &request)?.approve(&self.ids, &self.reason)?;

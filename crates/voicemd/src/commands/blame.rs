@@ -25,8 +25,8 @@ pub(crate) struct Blame {
 
 impl Blame {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let (repository, request) = self.scope.open()?;
-        let blame = voicemd_review::blame(|| repository.history(&self.revision, false), &request)?;
+        let (repository, request, tip) = self.scope.open_history(&self.revision)?;
+        let blame = voicemd_review::blame(|| repository.history(&tip, false), &request)?;
         self.output.print(&blame, render::blame_text, out)?;
         Ok(Verdict::Fine)
     }

@@ -3,13 +3,16 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use voicemd_core::Diagnostic;
 use voicemd_git::{Repository, shell_word};
 use voicemd_release::{Bundle as Compiled, SigningKey};
-use voicemd_review::render::{count, printable};
+use voicemd_review::render::printable;
+use voicemd_review::render::wording::count;
 
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::{current_folder, expand_home};
+use crate::scope::{AsOf, versions};
 use crate::terminal::{self, Output};
 
 const EXAMPLES: &str = "Example:
@@ -22,7 +25,7 @@ Exit status: 0 written; 1 a contract is invalid; 2 it could not be made.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Bundle {
-    /// The commit; uncommitted edits play no part
+    /// The commit or @CHANNEL; uncommitted edits play no part
     #[arg(value_name = "REV", default_value = "HEAD")]
     revision: String,
 
@@ -33,19 +36,17 @@ pub(crate) struct Bundle {
     /// Sign it with this Ed25519 private key
     #[arg(long, value_name = "PEM")]
     sign_key: Option<PathBuf>,
+
+    #[command(flatten)]
+    as_of: AsOf,
 }
 
 impl Bundle {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let key = self.sign_key.map(|it| SigningKey::read(&expand_home(&it))).transpose()?;
-        let repository = Repository::discover(&current_folder()?)?;
-        let bundle = match Compiled::compile(&repository, &self.revision) {
-            Err(error @ voicemd_release::Error::Invalid { .. }) => {
-                terminal::report(&Failure::from(error).diagnostics);
-                return Ok(Verdict::Negative);
-            }
-            bundle => bundle?,
-        };
+        let repository =
+            self.as_of.apply(Repository::discover(&current_folder()?)?, [&self.revision])?;
+        let bundle = Compiled::compile(&repository, &self.revision)?;
         let summary = format!(
             "Bundled {} of {} at {:.12}, {}",
             count(bundle.contexts(), "context"),
@@ -63,9 +64,22 @@ impl Bundle {
         let folder = shell_word(&self.out.to_string_lossy());
         writeln!(
             out,
-            "To check it: verify-release {} --source-root REPOSITORY",
-            printable(&folder)
+            "To check it: verify-release {}{} --source-root REPOSITORY",
+            printable(&folder),
+            key.map_or("", |_| " --key PUBLIC.pem")
         )?;
+        if self.revision == "HEAD" && has_uncommitted_edits(&repository) {
+            let cause = "some contracts have uncommitted edits, which the bundle does not have";
+            terminal::report(&[Diagnostic::warning(cause, "`voicemd diff` shows them")]);
+        }
         Ok(Verdict::Fine)
     }
+}
+
+fn has_uncommitted_edits(repository: &Repository) -> bool {
+    repository.sides(&[], false).is_ok_and(|sides| {
+        let (base, head) = versions(&sides);
+        voicemd_review::diff(base, head, &Default::default())
+            .is_ok_and(|it| !it.contexts.is_empty())
+    })
 }

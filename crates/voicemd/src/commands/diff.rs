@@ -24,7 +24,7 @@ Exit status: 0 after a report; 1 if a context is invalid, if the gate fails, or 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Diff {
-    /// As for git diff: none is HEAD against the work tree; else REV, A B, A..B or A...B
+    /// As for git diff: none is HEAD against the work tree; else REV, A B, A..B or A...B. A REV may be @CHANNEL
     #[arg(value_name = "REV", num_args = 0..=2)]
     revisions: Vec<String>,
 
@@ -84,7 +84,7 @@ enum Level {
 
 impl Diff {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let (repository, mut request) = self.scope.open()?;
+        let (repository, mut request) = self.scope.open(&self.revisions)?;
         request.fail_on = self.fail_on.map(|level| match level {
             Level::Loosened => FailOn::Loosened,
             Level::Altered => FailOn::Altered,

@@ -24,7 +24,10 @@ pub(crate) struct Discover {
 impl Discover {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let discovery = self.sources.discovery()?;
-        let files = discovery.files(&DiskTree)?;
+        let files = match self.sources.committed()? {
+            Some(contract) => contract.sources().iter().map(|it| it.path().to_owned()).collect(),
+            None => discovery.files(&DiskTree)?,
+        };
         let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
         if self.json {
             writeln!(out, "{}", escape_non_ascii(&format!("{:#}", serde_json::json!(names))))?;

@@ -29,9 +29,8 @@ pub(crate) struct Log {
 
 impl Log {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let (repository, request) = self.scope.open()?;
-        let log =
-            voicemd_review::log(repository.history(&self.revision, self.all_parents)?, &request)?;
+        let (repository, request, tip) = self.scope.open_history(&self.revision)?;
+        let log = voicemd_review::log(repository.history(&tip, self.all_parents)?, &request)?;
         self.output.print(&log, render::log_text, out)?;
         Ok(Verdict::Fine)
     }

@@ -24,7 +24,7 @@ impl Validate {
         let contract = self.sources.load()?;
         let validation = contract.validate(self.strict);
         if validation.is_unprocessable {
-            return Err(Failure { diagnostics: validation.diagnostics });
+            return Err(validation.diagnostics.into());
         }
         writeln!(out, "conformance: {}", validation.level)?;
         for source in contract.sources() {

@@ -31,6 +31,10 @@ fn a_bundle_is_written_and_verified() {
     insta::assert_snapshot!(repo.at("app").voicemd("bundle --out ../../out"), @"
     Bundled 4 contexts of 2 contracts at f3f37bfae063, unsigned
     To check it: verify-release ../../out --source-root REPOSITORY
+    [stderr]
+    warning: some contracts have uncommitted edits, which the bundle does not have
+     |
+     = help: `voicemd diff` shows them
     [exit 0]
     ");
     insta::assert_snapshot!(verify(&repo, "../out --source-root ."), @"
@@ -122,16 +126,16 @@ fn an_invalid_contract_is_refused_unless_it_is_ignored() {
     repo.write("fixtures/bad/VOICE.md", "---\nresponse:\n  max_words: many\n---").commit();
     insta::assert_snapshot!(repo.voicemd("bundle --out ../out"), @r#"
     [stderr]
-    error: `response.max_words` must be a whole number from 0 to 9007199254740991, not "many"
+    error: in the contract `fixtures/bad`, `response.max_words` must be a whole number from 0 to 9007199254740991, not "many"
      --> fixtures/bad/VOICE.md:3:14
       |
     3 |   max_words: many
       |              ^^^^
       |
       = help: write plain digits, without quotes or a unit
-    error: invalid, so nothing was bundled: fixtures/bad
+    error: some contracts are invalid: fixtures/bad
      |
-     = help: mend them, or list fixtures under `ignore` in .voicemd/review.yaml; then commit
+     = help: nothing was written; mend what `voicemd validate --start DIR` shows, or list fixtures under `ignore` in .voicemd/review.yaml, and commit
     [exit 1]
     "#);
     assert!(!repo.path("../out").exists());
@@ -206,6 +210,26 @@ fn json_has_the_verdict_and_every_check() {
 }
 
 #[test]
+fn only_means_the_file_that_the_user_sees() {
+    let repo = bundled();
+    repo.write("../out/contexts/selector=none.txt", "Edited.");
+    let code = |only: &str| verify(&repo, &format!("../out --only {only}")).code;
+    assert_eq!(["contexts/app", "contexts", "contexts/ap", "SHA256SUMS"].map(code), [0, 1, 1, 2]);
+    repo.write("contexts/app/selector=none.txt", "A namesake.");
+    assert_eq!(code("contexts/app/selector=none.txt"), 2);
+}
+
+#[test]
+fn a_slip_of_the_user_s_own_is_not_laid_to_the_publisher() {
+    let repo = bundled();
+    let advice = |args: &str| verify(&repo, args).stdout.lines().last().unwrap().to_owned();
+    assert!(advice(".").contains("the right folder"));
+    assert!(advice("../out --source-revision 1234567").contains("another commit"));
+    repo.write("../out/.DS_Store", "");
+    assert!(advice("../out").contains("move them away"));
+}
+
+#[test]
 fn files_as_editors_save_them_are_read() {
     let repo = Sandbox::repository().with_history();
     keys(&repo);
@@ -257,7 +281,7 @@ fn what_stops_the_job_exits_2_and_writes_nothing() {
      = help: give 7 or more of its digits; a tag or a branch needs a Git `--source-root`
     error: VOICE.md is not in ../out
      |
-     = help: put it beside the evidence, or name its folder with `--distributions DIR`
+     = help: to check this copy, name its folder with `--distributions DIR`; for the other, give its path
     ");
     assert!(!repo.path("../new").exists());
     assert_eq!(verify(&repo, "../out --source-root . --source-revision HEAD").code, 0);

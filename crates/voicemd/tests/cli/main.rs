@@ -2,12 +2,16 @@
 #![cfg(test)]
 
 mod bundle;
+mod channels;
 mod commands;
 mod diff;
 mod discovery;
+mod durability;
 mod gate;
 mod git;
 mod history;
 mod incomplete;
+mod registry;
 mod sandbox;
+mod server;
 mod stored;

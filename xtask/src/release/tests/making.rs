@@ -161,6 +161,9 @@ fn what_cannot_be_released_is_refused_with_its_cure() {
 #[test]
 fn a_rebuild_matches_without_the_key() {
     check(&MADE.files).unwrap();
+    let mut damaged = MADE.files.clone();
+    damaged.get_mut(SOURCE).unwrap().pop();
+    assert_has(&check(&damaged).unwrap_err().to_string(), "does not verify");
 }
 
 #[test]

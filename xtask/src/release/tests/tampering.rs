@@ -359,7 +359,7 @@ fn an_sbom_that_is_not_the_lockfile() {
     assert_has(&edit("/versionInfo", json!("9.9.9")), "has itoa 9.9.9, and Cargo.lock does not");
     let digest = forge(|_, info, _| info.source_sha256 = Sha256::of(""));
     assert_has(&found(&digest, with_source), "has the snapshot digest");
-    let time = forge(|_, info, _| info.built_at = BuildInfo::time(0));
+    let time = forge(|_, info, _| info.built_at = "1970-01-01T00:00:00Z".into());
     assert_has(&found(&time, with_source), "is not the time of the commit");
 }
 

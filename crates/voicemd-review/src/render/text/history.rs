@@ -8,7 +8,7 @@ use crate::prose::words::shorten;
 use crate::render::phrase;
 use crate::{Blame, Change, Explanation, Log};
 
-const CUT_SHORT: &str =
+pub(super) const CUT_SHORT: &str =
     "History is cut short: this is a shallow clone. Run `git fetch --unshallow` for the rest.";
 
 /// Writes each commit with its hash and its changes.

@@ -42,7 +42,7 @@ pub(super) fn markdown(page: &mut Page<'_>, sign: Sign, text: &str) -> io::Resul
 }
 
 /// Markdown with each block on one line, but for code and tables.
-pub(super) fn unwrapped(text: &str) -> String {
+pub(crate) fn unwrapped(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut next_line = None;
     for block in blocks(text) {

@@ -1,0 +1,116 @@
+//! Branches, tags and ids, and how commits stand to each other.
+
+use std::path::Path;
+
+use gix::ObjectId;
+
+use crate::error::damaged;
+use crate::{CommitId, Error, Repository};
+
+const SHORTEST_ID: usize = 7;
+
+impl Repository {
+    /// The tip of `branch` as the remote has it, or here if the remote has no such branch. What is
+    /// only here has passed no review.
+    pub fn branch_tip(&self, branch: &str) -> Result<Option<CommitId>, Error> {
+        let published =
+            self.remote.as_ref().map(|it| self.target(&format!("refs/remotes/{it}/{branch}")));
+        match published.transpose()?.flatten() {
+            None => self.target(&format!("refs/heads/{branch}")),
+            published => Ok(published),
+        }
+    }
+
+    /// `main`, for `main`, `origin/main` or either one's full name.
+    pub fn branch_name<'a>(&self, given: &'a str) -> &'a str {
+        let short = given.strip_prefix("refs/remotes/").unwrap_or(given);
+        let on_remote =
+            self.remote.as_ref().and_then(|it| short.strip_prefix(it)?.strip_prefix('/'));
+        given.strip_prefix("refs/heads/").or(on_remote).unwrap_or(given)
+    }
+
+    /// Whether `commit` is `tip` or an ancestor of it.
+    pub fn is_on(&self, commit: CommitId, tip: CommitId) -> Result<bool, Error> {
+        let base = self.gix.merge_base(commit.0, tip.0).map_err(unreadable)?;
+        match base.is_some_and(|base| base == commit.0) {
+            false if self.gix.is_shallow().map_err(unreadable)? => Err(Error::Shallow {
+                what: format!("the history between {commit:.12} and {tip:.12}"),
+                fetch: None,
+            }),
+            is_on => Ok(is_on),
+        }
+    }
+
+    /// How many commits `tip` has that `commit` does not.
+    pub fn commits_since(&self, commit: CommitId, tip: CommitId) -> Result<usize, Error> {
+        let walk = self.gix.rev_walk([tip.0]).with_hidden([commit.0]).all().map_err(unreadable)?;
+        walk.into_iter().try_fold(0, |count, it| it.map(|_| count + 1).map_err(unreadable))
+    }
+
+    /// A stranger's `revision` with its ref replaced by an id, so that its meaning can no longer
+    /// change. It reads no object. There is none unless it is HEAD, a ref or an id, and then any
+    /// `~N` and `^N`: Git's other forms can search, or read the index, the stash and files in .git.
+    pub fn without_refs(&self, revision: &str) -> Result<Option<String>, Error> {
+        let (stem, steps) = split_steps(revision);
+        if !steps.bytes().all(|it| it.is_ascii_digit() || b"~^".contains(&it))
+            || revision.len() > 250
+        {
+            return Ok(None);
+        }
+        let is_private =
+            ["refs/stash", "refs/bisect/", "refs/worktree/"].iter().any(|it| stem.starts_with(it));
+        let names = match stem {
+            _ if is_private || CommitId::parse(stem).is_some() => Vec::new(),
+            "HEAD" if self.gix.head().is_ok_and(|head| head.is_unborn()) => Vec::new(),
+            _ if stem == "HEAD" || stem.starts_with("refs/") => vec![stem.to_owned()],
+            _ => ["tags", "heads", "remotes"].map(|kind| format!("refs/{kind}/{stem}")).into(),
+        };
+        let by_ref = names.iter().find_map(|name| self.target(name).transpose()).transpose()?;
+        let is_id = stem.len() >= SHORTEST_ID && stem.bytes().all(|it| it.is_ascii_hexdigit());
+        Ok(by_ref.map(|id| format!("{id}{steps}")).or_else(|| is_id.then(|| revision.to_owned())))
+    }
+
+    /// The commit that a result of [`without_refs`](Self::without_refs) names, if there is one.
+    pub fn follow(&self, revision: &str) -> Result<Option<CommitId>, Error> {
+        let (stem, steps) = split_steps(revision);
+        let Some(id) = self.object_by_id(stem)? else { return Ok(None) };
+        match self.gix.rev_parse_single(&*format!("{id}^{{commit}}{steps}")) {
+            Ok(id) => Ok(Some(CommitId(id.detach()))),
+            Err(error) if error.is_corrupted() => Err(unreadable(error)),
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// The one commit whose id starts with `digits`. No ref can stand in for it.
+    pub(crate) fn commit_by_id(&self, digits: &str) -> Result<Option<CommitId>, Error> {
+        let objects = self.objects()?;
+        let is_commit =
+            |id: &ObjectId| objects.header(*id, Path::new("")).is_ok_and(|it| it.kind.is_commit());
+        Ok(self.object_by_id(digits)?.filter(is_commit).map(CommitId))
+    }
+
+    fn object_by_id(&self, digits: &str) -> Result<Option<ObjectId>, Error> {
+        let hash = self.gix.object_hash();
+        let padded =
+            ObjectId::from_hex(format!("{digits:0<width$}", width = hash.len_in_hex()).as_bytes());
+        let padded = padded.ok().filter(|id| id.kind() == hash && digits.len() >= SHORTEST_ID);
+        match padded.and_then(|id| gix::hash::Prefix::new(&id, digits.len()).ok()) {
+            Some(prefix) => Ok(self
+                .gix
+                .objects
+                .lookup_prefix(prefix, None)
+                .map_err(unreadable)?
+                .and_then(Result::ok)),
+            None => Ok(None),
+        }
+    }
+}
+
+/// `main` and `~2`.
+fn split_steps(revision: &str) -> (&str, &str) {
+    revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()))
+}
+
+fn unreadable(error: gix::Error) -> Error {
+    damaged("the history", error.probable_cause()).into()
+}

@@ -1,0 +1,191 @@
+//! Reads the branch.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use voicemd_core::{Content, ContentId, Entry as Node};
+
+use super::format::{self, RECORD_FILE, Record};
+use super::{Action, Channel, Entry};
+use crate::objects::Objects;
+use crate::{CommitId, Error, StoredCommit, Time};
+
+const MAX_FILE_BYTES: usize = 32 << 20;
+
+/// The channels branch, up to one entry.
+pub struct Ledger {
+    objects: Arc<Objects>,
+    tip: Option<StoredCommit>,
+}
+
+impl Ledger {
+    pub(crate) fn at(tip: Option<CommitId>, objects: Arc<Objects>) -> Result<Self, Error> {
+        let tip = tip.map(|id| StoredCommit::read(id.0, objects.clone())).transpose()?;
+        if let Some(tip) = &tip
+            && tip.first_parent().is_some()
+            && content_id(tip, RECORD_FILE)?.is_none()
+        {
+            return Err(Error::channel(
+                format!("the commit {:.12} is not an entry of the channels branch", tip.id()),
+                "only `voicemd promote` and `voicemd rollback` may write to voicemd/channels",
+            ));
+        }
+        Ok(Self { objects, tip })
+    }
+
+    /// Its newest entry; none before the first promotion.
+    pub fn tip(&self) -> Option<CommitId> {
+        self.tip.as_ref().map(StoredCommit::id)
+    }
+
+    /// The names of the channels, sorted.
+    pub fn names(&self) -> Result<Vec<String>, Error> {
+        self.tip.as_ref().map_or(Ok(Vec::new()), names)
+    }
+
+    /// The channel `name`, if anything was ever promoted to it.
+    pub fn find(&self, name: &str) -> Result<Option<Channel>, Error> {
+        match &self.tip {
+            Some(tip) if Channel::new(name).is_ok() => channel(tip, name),
+            _ => Ok(None),
+        }
+    }
+
+    /// The channel `name`, which must exist.
+    pub fn channel(&self, name: &str) -> Result<Channel, Error> {
+        match self.find(name)? {
+            Some(channel) => Ok(channel),
+            None => {
+                Err(Error::NoChannel { name: name.to_owned(), as_of: None, known: self.names()? })
+            }
+        }
+    }
+
+    /// The branch as it was at `time`.
+    pub fn as_of(&self, time: Time) -> Result<Self, Error> {
+        let line = self.line()?;
+        Self::at(
+            line.iter().find(|(_, made)| *made <= time).map(|(id, _)| *id),
+            self.objects.clone(),
+        )
+    }
+
+    /// The entries of every channel, or of just one, the newest first.
+    pub fn entries<'a>(
+        &'a self,
+        only: Option<&'a str>,
+    ) -> Result<impl Iterator<Item = Result<Entry, Error>> + 'a, Error> {
+        Ok(self.line()?.into_iter().flat_map(move |(id, time)| {
+            match self.entries_in(id, time, only) {
+                Ok(entries) => entries.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error)],
+            }
+        }))
+    }
+
+    pub(super) fn commit(&self) -> Option<&StoredCommit> {
+        self.tip.as_ref()
+    }
+
+    /// The first parents, the newest first, with times that never run backwards. So a later entry
+    /// cannot change what was in force before it, whatever its clock said.
+    fn line(&self) -> Result<Vec<(CommitId, Time)>, Error> {
+        let (mut line, mut next) = (Vec::new(), self.tip());
+        while let Some(id) = next {
+            let commit = self.read(id)?;
+            line.push((id, commit.time()));
+            next = commit.first_parent();
+        }
+        let mut latest = Time::default();
+        for (_, time) in line.iter_mut().rev() {
+            latest = latest.max(*time);
+            *time = latest;
+        }
+        Ok(line)
+    }
+
+    fn read(&self, id: CommitId) -> Result<StoredCommit, Error> {
+        Ok(StoredCommit::read(id.0, self.objects.clone())?)
+    }
+
+    /// What an entry did is read from the pins. Its record only says why.
+    fn entries_in(
+        &self,
+        id: CommitId,
+        time: Time,
+        only: Option<&str>,
+    ) -> Result<Vec<Entry>, Error> {
+        let commit = self.read(id)?;
+        let Some(parent) = commit.first_parent().map(|it| self.read(it)).transpose()? else {
+            return Ok(Vec::new());
+        };
+        let mut all = [names(&commit)?, names(&parent)?].concat();
+        all.sort();
+        all.dedup();
+        let mut entries = Vec::new();
+        for name in all.iter().filter(|name| only.is_none_or(|only| only == *name)) {
+            let file = format::file_name(name);
+            if content_id(&commit, &file)? == content_id(&parent, &file)? {
+                continue;
+            }
+            let record =
+                read(&commit, RECORD_FILE)?.map(|it| format::read::<Record>(RECORD_FILE, &it));
+            let record = record
+                .and_then(Result::ok)
+                .filter(|it| it.previous == parent.id() && it.channel == *name);
+            let (action, start, reason) = match record {
+                Some(record) => (record.action, record.start, record.reason),
+                None => (Action::Edit, ".".into(), commit.subject().to_owned()),
+            };
+            // A file that was once broken by hand, and then mended, must not end the trail.
+            let held = |commit| match read(commit, &file)?.map(|it| format::read_channel(name, &it))
+            {
+                Some(Ok(channel)) => Ok(channel),
+                _ => Channel::new(name),
+            };
+            let (before, after, author) =
+                (held(&parent)?, held(&commit)?, commit.author().to_owned());
+            entries.push(Entry {
+                id,
+                previous: parent.id(),
+                time,
+                author,
+                action,
+                start,
+                reason,
+                before,
+                after,
+            });
+        }
+        Ok(entries)
+    }
+}
+
+fn names(commit: &StoredCommit) -> Result<Vec<String>, Error> {
+    let files = commit.tree().list(Path::new(""), |_| true)?.into_iter().filter(|it| !it.is_folder);
+    let mut names: Vec<String> =
+        files.filter_map(|it| Some(format::channel_name(it.name.to_str()?)?.into())).collect();
+    names.sort();
+    Ok(names)
+}
+
+fn channel(commit: &StoredCommit, name: &str) -> Result<Option<Channel>, Error> {
+    read(commit, &format::file_name(name))?.map(|it| format::read_channel(name, &it)).transpose()
+}
+
+fn content_id(commit: &StoredCommit, file: &str) -> Result<Option<ContentId>, Error> {
+    Ok(match commit.tree().entry(Path::new(file))? {
+        Some(Node::File(id)) => id,
+        _ => None,
+    })
+}
+
+fn read(commit: &StoredCommit, file: &str) -> Result<Option<Vec<u8>>, Error> {
+    if content_id(commit, file)?.is_none() {
+        return Ok(None);
+    }
+    match commit.tree().read(Path::new(file), MAX_FILE_BYTES)? {
+        Content::Bytes(bytes) => Ok(Some(bytes)),
+        _ => Err(format::unreadable(file, format_args!("it has more than {MAX_FILE_BYTES} bytes"))),
+    }
+}

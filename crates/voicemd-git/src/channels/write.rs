@@ -1,0 +1,292 @@
+//! Adds an entry to the branch.
+//!
+//! The objects are written first, and then one ref moves by compare-and-swap. So a process that is
+//! killed leaves the branch at the old entry or the new one, and of two that race, one plans again.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::format::{self, RECORD_FILE, Record};
+use super::locate::Tips;
+use super::program::Git;
+use super::{Action, CHANNELS_BRANCH, Channel, Ledger};
+use crate::{CommitId, Error, Repository, Snapshot, shell_word};
+
+const MAX_ATTEMPTS: u32 = 64;
+const WRITE_CURE: &str = "check that you may write to the repository, and that its disk has room";
+
+/// An entry that has been planned.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Amendment {
+    /// How it came about.
+    pub action: Action,
+    /// For which folder.
+    pub start: String,
+    /// Why.
+    pub reason: String,
+    /// What the channel holds.
+    pub before: Channel,
+    /// What it is to hold.
+    pub after: Channel,
+}
+
+impl Amendment {
+    /// One that changes nothing, until `after` is edited.
+    pub fn new(action: Action, channel: Channel, start: String, reason: &str) -> Self {
+        Self {
+            action,
+            start,
+            reason: reason.trim().to_owned(),
+            after: channel.clone(),
+            before: channel,
+        }
+    }
+}
+
+impl Repository {
+    /// The channel as a revision, whether or not the branch has it so.
+    pub fn preview(&self, name: &str, channel: Channel) -> Result<Snapshot, Error> {
+        Snapshot::of_channel(name.to_owned(), None, channel, &self.objects()?)
+    }
+
+    /// The remote that [`amend`](Self::amend) pushes to.
+    pub fn remote(&self) -> Option<&str> {
+        self.remote.as_deref()
+    }
+
+    /// Whether the newest entry is one that the remote was not last seen to have.
+    pub fn has_unpushed_entries(&self) -> Result<bool, Error> {
+        let tips = self.tips()?;
+        Ok(self.remote.is_some() && self.newest_of(tips)? != tips.published)
+    }
+
+    /// Brings the remote-tracking ref up to date.
+    pub fn fetch_channels(&self) -> Result<(), Error> {
+        let remote = self.require_remote()?;
+        let (theirs, ours) = (
+            format!("refs/heads/{CHANNELS_BRANCH}"),
+            format!("refs/remotes/{remote}/{CHANNELS_BRANCH}"),
+        );
+        let cure = "check the remote and your credentials; nothing was changed";
+        let mut attempt = 0;
+        loop {
+            let listed = Git::new(self, &["ls-remote", "--", remote, &theirs]).run("", cure)?;
+            if listed.is_empty()
+                || self.tips()?.published.is_some_and(|it| listed.starts_with(&it.to_string()))
+            {
+                return Ok(());
+            }
+            let refspec = format!("+{theirs}:{ours}");
+            let flags = [
+                "fetch",
+                "--quiet",
+                "--no-tags",
+                "--no-write-fetch-head",
+                "--no-recurse-submodules",
+                "--no-auto-gc",
+            ];
+            let fetch = Git::new(self, &[&flags[..], &["--", remote, &refspec]].concat());
+            // Another process here may hold the ref, as it fetches the same.
+            match fetch.run("", cure) {
+                Err(_) if attempt < 8 => attempt = pause(attempt),
+                fetched => return fetched.map(drop),
+            }
+        }
+    }
+
+    /// Adds the entry that `plan` makes from the newest one, and returns it with the branch's tip. If
+    /// another entry lands first, `plan` is asked again. With `push`, the remote takes the entry
+    /// before the local branch does, so a refusal leaves nothing behind.
+    pub fn amend<E: From<Error>>(
+        &self,
+        push: bool,
+        mut plan: impl FnMut(&Ledger) -> Result<Amendment, E>,
+    ) -> Result<(Amendment, CommitId), E> {
+        self.require_not_checked_out()?;
+        let mut attempt = 0;
+        loop {
+            let tips = self.tips()?;
+            let (base, is_diverged) = match self.newest_of(tips) {
+                Err(Error::Diverged) if push => (tips.published, true),
+                newest => (newest?, false),
+            };
+            let ledger = self.ledger_at(base)?;
+            let amendment = plan(&ledger)?;
+            // Entries that were never pushed are not in force, and must not hold up a rollback.
+            if is_diverged && amendment.action != Action::Rollback {
+                return Err(Error::Diverged.into());
+            }
+            let entry = match base.filter(|_| amendment.before == amendment.after) {
+                Some(base) if !push || tips.published == Some(base) => {
+                    return Ok((amendment, base));
+                }
+                Some(base) => base,
+                None => self.write_entry(&ledger, &amendment)?,
+            };
+            let refused = match push {
+                true => self.push(entry, tips, is_diverged)?,
+                false => self.move_branch(entry, tips)?,
+            };
+            let Err(refusal) = refused else { return Ok((amendment, entry)) };
+            attempt = pause(attempt);
+            if push {
+                self.fetch_channels()?;
+            }
+            let now = self.tips()?;
+            // The push landed, and only its answer was lost.
+            if push
+                && now.published.is_some()
+                && self.newest_of(Tips { local: Some(entry), ..now }).ok() == Some(now.published)
+            {
+                return Ok((amendment, entry));
+            }
+            // A lock that a rival holds looks like any other refusal, until the ref has moved.
+            let has_moved = (now.local, now.published) != (tips.local, tips.published);
+            let may_clear = has_moved || refusal.contains("lock") && attempt % 8 != 0;
+            if attempt >= MAX_ATTEMPTS || !may_clear {
+                return Err(Error::channel(
+                    format!(
+                        "the entry was not {}: {refusal}",
+                        if push { "pushed" } else { "recorded" }
+                    ),
+                    "nothing was changed; mend what Git names, and run this again",
+                )
+                .into());
+            }
+        }
+    }
+
+    fn require_remote(&self) -> Result<&str, Error> {
+        self.remote().ok_or_else(|| {
+            Error::channel(
+                "there is no remote for the channels",
+                format!(
+                    "add one named origin, or run `git config branch.{CHANNELS_BRANCH}.remote NAME`"
+                ),
+            )
+        })
+    }
+
+    /// Moving a branch that is checked out would move that HEAD.
+    fn require_not_checked_out(&self) -> Result<(), Error> {
+        let trees = Git::new(self, &["worktree", "list", "--porcelain"]).run("", WRITE_CURE)?;
+        let ours = format!("branch refs/heads/{CHANNELS_BRANCH}");
+        match trees.split("\n\n").find(|tree| tree.lines().any(|line| line == ours)) {
+            Some(tree) => {
+                let place = tree.lines().next().unwrap_or_default().trim_start_matches("worktree ");
+                let cure = format!("run `git -C {} switch --detach`", shell_word(place));
+                Err(Error::channel(format!("{CHANNELS_BRANCH} is checked out"), cure))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn move_branch(&self, entry: CommitId, tips: Tips) -> Result<Result<String, String>, Error> {
+        let old = tips.local.map(|it| it.to_string()).unwrap_or_default();
+        let branch = format!("refs/heads/{CHANNELS_BRANCH}");
+        Git::new(self, &["update-ref", &branch, &entry.to_string(), &old]).attempt("")
+    }
+
+    /// A push that is not forced is a compare-and-swap, since the branch only grows.
+    fn push(
+        &self,
+        entry: CommitId,
+        tips: Tips,
+        is_diverged: bool,
+    ) -> Result<Result<String, String>, Error> {
+        let remote = self.require_remote()?;
+        let refspec = format!("{entry}:refs/heads/{CHANNELS_BRANCH}");
+        let flags = [
+            "push",
+            "--quiet",
+            "--no-follow-tags",
+            "--no-recurse-submodules",
+            "--",
+            remote,
+            &refspec,
+        ];
+        let pushed = Git::new(self, &flags).attempt("")?;
+        if pushed.is_ok() {
+            // It has landed. Either ref here is enough to show that, and a rival may move both.
+            let (tracking, old) =
+                (format!("refs/remotes/{remote}/{CHANNELS_BRANCH}"), tips.published);
+            let old = old.map(|it| it.to_string()).unwrap_or_default();
+            _ = Git::new(self, &["update-ref", &tracking, &entry.to_string(), &old]).attempt("");
+            _ = (!is_diverged).then(|| self.move_branch(entry, tips));
+        }
+        Ok(pushed)
+    }
+
+    fn write_entry(&self, ledger: &Ledger, amendment: &Amendment) -> Result<CommitId, Error> {
+        let Amendment { action, start, reason, before, after } = amendment.clone();
+        let previous = ledger.tip().map_or_else(|| self.write_root(), Ok)?;
+        let pinned: BTreeSet<_> = before.moves(&after).filter_map(|(.., to)| to).collect();
+        let message = match action {
+            Action::Rollback => format!("Roll back {start} on {}\n\n{reason}\n", after.name),
+            _ => format!("Promote {start} to {}\n\n{reason}\n", after.name),
+        };
+        let record = Record { previous, action, channel: after.name.clone(), start, reason };
+        let files = [
+            (format::file_name(&after.name), format::write_channel(&after)),
+            (RECORD_FILE.to_owned(), format::write(&record)),
+        ];
+
+        let mut listing = String::new();
+        if let Some(tip) = ledger.commit() {
+            let kept = Git::new(self, &["ls-tree", "--full-tree", &tip.id().to_string()])
+                .run("", WRITE_CURE)?;
+            let is_kept =
+                |line: &&str| !files.iter().any(|(name, _)| line.ends_with(&format!("\t{name}")));
+            listing.extend(kept.lines().filter(is_kept).flat_map(|line| [line, "\n"]));
+        }
+        for (name, content) in &files {
+            let blob =
+                Git::new(self, &["hash-object", "-w", "--stdin"]).run(content, WRITE_CURE)?;
+            listing += &format!("100644 blob {blob}\t{name}\n");
+        }
+        let mut words =
+            vec!["commit-tree".to_owned(), Git::new(self, &["mktree"]).run(&listing, WRITE_CURE)?];
+        // What a rollback pins, an earlier entry already keeps.
+        let parents =
+            [previous].into_iter().chain(pinned.into_iter().filter(|_| action != Action::Rollback));
+        words.extend(parents.flat_map(|id| ["-p".to_owned(), id.to_string()]));
+        words.extend(
+            (self.gix.config_snapshot().boolean("commit.gpgSign") == Some(true))
+                .then(|| "-S".into()),
+        );
+        let commit = Git::new(self, &words.iter().map(String::as_str).collect::<Vec<_>>());
+        parse(&commit.run(
+            &message,
+            "an entry needs an author: check user.name and user.email in `git config`",
+        )?)
+    }
+
+    /// The branch starts with an empty commit, so that every entry has one before it. That commit is
+    /// the same in every clone.
+    fn write_root(&self) -> Result<CommitId, Error> {
+        let tree = Git::new(self, &["mktree"]).run("", WRITE_CURE)?;
+        let mut commit = Git::new(self, &["commit-tree", &tree]);
+        for role in ["AUTHOR", "COMMITTER"] {
+            for (key, value) in [
+                ("NAME", "VoiceMD"),
+                ("EMAIL", "voicemd@invalid"),
+                ("DATE", "2000-01-01T00:00:00Z"),
+            ] {
+                commit = commit.env(&format!("GIT_{role}_{key}"), value);
+            }
+        }
+        parse(&commit.run("Start the channels\n", WRITE_CURE)?)
+    }
+}
+
+fn parse(id: &str) -> Result<CommitId, Error> {
+    CommitId::parse(id)
+        .ok_or_else(|| Error::channel(format!("git printed `{id}` for an id"), WRITE_CURE))
+}
+
+/// Waits a random while, longer each time, so that rivals fall out of step. Returns the next attempt.
+fn pause(attempt: u32) -> u32 {
+    std::thread::sleep(Duration::from_millis(fastrand::u64(5..=20 << attempt.min(4))));
+    attempt + 1
+}

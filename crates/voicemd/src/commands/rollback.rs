@@ -1,0 +1,38 @@
+//! `voicemd rollback`.
+
+use voicemd_review::plan_rollback;
+
+use super::Verdict;
+use crate::entry::EntryOptions;
+use crate::failure::Failure;
+use crate::terminal::Output;
+
+/// Undo the newest promotion at or below a folder; again, the one before it
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  voicemd rollback prod --start apps/support --reason 'Too curt' --push"
+)]
+pub(crate) struct Rollback {
+    #[command(flatten)]
+    entry: EntryOptions,
+}
+
+impl Rollback {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let (repository, start) = self.entry.open()?;
+        let (channel, mut meant) = (self.entry.channel(), None);
+        self.entry.record(&repository, &start, out, |ledger| {
+            let plan = plan_rollback(ledger, channel, &start, &self.entry.reason)?;
+            // Two people who roll back at once mean one step, not two.
+            let moves = plan.before.moves(&plan.after).map(|(name, from, to)| (name.to_owned(), from, to));
+            let moves: Vec<_> = moves.collect();
+            if *meant.get_or_insert_with(|| moves.clone()) != moves {
+                return Err(Failure::new(
+                    format!("someone else has just moved these pins on {channel}, so nothing was rolled back"),
+                    format!("see `voicemd channels {channel}`, and run this again if it is still needed"),
+                ));
+            }
+            Ok(plan)
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! What `promote` and `rollback` share: their flags, and how an entry is recorded and shown.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use voicemd_core::Diagnostic;
+use voicemd_git::{Action, Amendment, CHANNELS_BRANCH, Channel, Ledger, Repository};
+use voicemd_review::Request;
+use voicemd_review::render::wording::count;
+use voicemd_review::render::{self, printable};
+
+use crate::commands::Verdict;
+use crate::failure::Failure;
+use crate::scope;
+use crate::terminal::{self, Output};
+
+#[derive(clap::Args)]
+pub(crate) struct EntryOptions {
+    /// The channel, such as prod
+    channel: String,
+
+    /// Only the contracts at or below this folder, instead of the current one
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    start: PathBuf,
+
+    /// Why, for the audit trail
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) reason: String,
+
+    /// Fetch the channels branch first, and push the entry
+    #[arg(long)]
+    push: bool,
+
+    /// Show what would change, and record nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl EntryOptions {
+    pub(crate) fn channel(&self) -> &str {
+        self.channel.strip_prefix('@').unwrap_or(&self.channel)
+    }
+
+    /// The repository, and the folder in it.
+    pub(crate) fn open(&self) -> Result<(Repository, PathBuf), Failure> {
+        if self.reason.trim().is_empty() {
+            return Err(Failure::new(
+                "the reason is empty",
+                "say why, for whoever reads the audit trail",
+            ));
+        }
+        Channel::new(self.channel())?;
+        let (repository, Request { start, .. }) = scope::open(&self.start, &[])?;
+        if self.push {
+            repository.fetch_channels()?;
+        }
+        Ok((repository, start))
+    }
+
+    pub(crate) fn record(
+        &self,
+        repository: &Repository,
+        start: &Path,
+        out: &mut Output,
+        mut plan: impl FnMut(&Ledger) -> Result<Amendment, Failure>,
+    ) -> Result<Verdict, Failure> {
+        let (amendment, entry) = match self.dry_run {
+            true => (plan(&repository.ledger()?)?, None),
+            false => repository.amend(self.push, plan).map(|(it, entry)| (it, Some(entry)))?,
+        };
+        let Amendment { action, before, after, .. } = &amendment;
+        if before != after {
+            // The entry stands whether or not it can be shown.
+            match show(repository, &amendment, start, out) {
+                Err(failure) if !self.dry_run => terminal::warn(failure),
+                shown => shown?,
+            }
+        }
+
+        let moves: Vec<_> = before.moves(after).collect();
+        let dropped = moves.iter().filter(|(.., to)| to.is_none()).count();
+        let mut parts = vec![format!("{} moved", count(moves.len() - dropped, "pin"))];
+        parts.extend((dropped > 0).then(|| format!("{dropped} dropped")));
+        parts.extend(
+            after
+                .from
+                .as_ref()
+                .filter(|_| after.from != before.from)
+                .map(|it| format!("tied to {it}")),
+        );
+        let (name, parts) = (&after.name, parts.join(", "));
+        let verb = if *action == Action::Rollback { "Rolled back" } else { "Promoted to" };
+        let line = match entry {
+            _ if before == after => format!("{name} holds just that already"),
+            Some(entry) => format!("{verb} {name}: {parts}; entry {entry:.10}"),
+            None => format!("A dry run, so nothing was recorded. On {name} it would be: {parts}"),
+        };
+        writeln!(out, "{}", printable(&line))?;
+        match repository.has_unpushed_entries() {
+            _ if self.dry_run => {}
+            Ok(true) if !self.push => terminal::report(&[Diagnostic::warning(
+                "only this clone has it so far",
+                format!(
+                    "run `git push {} {CHANNELS_BRANCH}`, or use `--push` next time",
+                    repository.remote().unwrap_or_default()
+                ),
+            )]),
+            Ok(_) => {}
+            Err(error) => terminal::warn(error.into()),
+        }
+        Ok(Verdict::Fine)
+    }
+}
+
+fn show(
+    repository: &Repository,
+    amendment: &Amendment,
+    start: &Path,
+    out: &mut Output,
+) -> Result<(), Failure> {
+    let name = format!("@{}", amendment.after.name);
+    let base = repository.preview(&name, amendment.before.clone())?;
+    let head = repository.preview(&format!("{name} after this"), amendment.after.clone())?;
+    let mut request = Request::default();
+    (request.start, request.ungated) = (start.to_owned(), true);
+    let report = voicemd_review::diff((&base).into(), (&head).into(), &request)?;
+    render::text(&report, out.text_options(false), out)?;
+    Ok(writeln!(out)?)
+}

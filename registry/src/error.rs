@@ -1,0 +1,20 @@
+//! Why a service could not start.
+
+/// The cause. [`Error::help`] has the cure.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct Error {
+    cause: String,
+    cure: String,
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl ToString, cure: impl Into<String>) -> Self {
+        Self { cause: cause.to_string(), cure: cure.into() }
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        &self.cure
+    }
+}

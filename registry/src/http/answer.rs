@@ -1,0 +1,66 @@
+//! A body with its ETag, and the 304 that saves sending it again.
+
+use axum::body::{Body, Bytes};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use voicemd_core::Sha256;
+
+pub(crate) const JSON: &str = "application/json";
+
+#[derive(Clone)]
+pub(crate) struct Answer {
+    pub(crate) body: Bytes,
+    content_type: &'static str,
+    /// From the bytes, since a contract's hash misses the order of its keys.
+    etag: HeaderValue,
+    is_immutable: bool,
+}
+
+impl Answer {
+    pub(crate) fn new(content_type: &'static str, body: impl Into<Vec<u8>>) -> Self {
+        let body = Bytes::from(body.into().into_boxed_slice());
+        let etag =
+            format!("\"{:.32}\"", Sha256::of(&body)).try_into().expect("digits fit in a header");
+        Self { body, content_type, etag, is_immutable: false }
+    }
+
+    /// Indented, as the commands print it.
+    pub(crate) fn json(value: &impl serde::Serialize) -> Self {
+        Self::new(JSON, format!("{:#}\n", serde_json::json!(value)))
+    }
+
+    /// Marks it as never changing, if the request named nothing that can move.
+    pub(crate) fn immutable_if(&self, is_immutable: bool) -> Self {
+        Self { is_immutable, ..self.clone() }
+    }
+}
+
+impl IntoResponse for Answer {
+    fn into_response(self) -> Response {
+        // With no `public`, a shared cache keeps nothing that was asked for with a token.
+        let caching = if self.is_immutable { "max-age=31536000, immutable" } else { "no-cache" };
+        let headers = [
+            (CONTENT_TYPE, HeaderValue::from_static(self.content_type)),
+            (CACHE_CONTROL, HeaderValue::from_static(caching)),
+            (ETAG, self.etag),
+        ];
+        (headers, Body::from(self.body)).into_response()
+    }
+}
+
+/// Turns `response` into a 304 if `known`, the request's If-None-Match, has its ETag.
+pub(crate) fn revalidate(known: Option<&HeaderValue>, response: &mut Response) {
+    let known = known.and_then(|it| it.to_str().ok()).unwrap_or_default();
+    let mut tags = known.split(',').map(|tag| tag.trim().trim_start_matches("W/"));
+    if response.status() == StatusCode::OK
+        && response
+            .headers()
+            .get(ETAG)
+            .is_some_and(|etag| tags.any(|tag| tag == "*" || tag == etag))
+    {
+        *response.status_mut() = StatusCode::NOT_MODIFIED;
+        *response.body_mut() = Body::empty();
+        response.headers_mut().remove(CONTENT_TYPE);
+    }
+}

@@ -1,0 +1,149 @@
+//! Query strings, held to the parameters that their route declares. A misspelled one would
+//! otherwise get the answer to another question.
+
+use serde_json::{Value, json};
+use voicemd_core::Selector;
+
+const MAX_TEXT_CHARS: usize = 1_024;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Parameter {
+    pub(crate) name: &'static str,
+    pub(crate) about: &'static str,
+    pub(crate) kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Text,
+    RequiredText,
+    /// From the first to the second.
+    Number(u64, u64),
+    Flag,
+    OneOf(&'static [&'static str]),
+}
+
+pub(crate) const fn parameter(name: &'static str, kind: Kind, about: &'static str) -> Parameter {
+    Parameter { name, about, kind }
+}
+
+pub(crate) const SELECTOR: &[Parameter] = &[
+    parameter("profile", Kind::Text, "A profile that the contract defines."),
+    parameter("audience", Kind::Text, "An audience, in place of the profile's."),
+    parameter("surface", Kind::Text, "A surface, in place of the profile's."),
+    parameter("tone", Kind::Text, "A tone, in place of the profile's."),
+];
+
+impl Kind {
+    pub(crate) fn schema(self) -> Value {
+        match self {
+            Self::Text | Self::RequiredText => {
+                json!({"type": "string", "minLength": 1, "maxLength": MAX_TEXT_CHARS})
+            }
+            Self::Number(least, most) => {
+                json!({"type": "integer", "minimum": least, "maximum": most})
+            }
+            Self::Flag => json!({"type": "boolean"}),
+            Self::OneOf(words) => json!({"type": "string", "enum": words}),
+        }
+    }
+
+    /// What `value` should be, if it is not.
+    fn refuse(self, value: &str) -> Option<String> {
+        match self {
+            Self::Text | Self::RequiredText => (!(1..=MAX_TEXT_CHARS)
+                .contains(&value.chars().count()))
+            .then(|| format!("from 1 to {MAX_TEXT_CHARS} characters")),
+            Self::Number(least, most) => {
+                let number = value.parse().ok().filter(|_| !value.starts_with('+'));
+                number
+                    .is_none_or(|it| !(least..=most).contains(&it))
+                    .then(|| format!("a whole number from {least} to {most}"))
+            }
+            Self::Flag => Self::OneOf(&["true", "false"]).refuse(value),
+            Self::OneOf(words) => {
+                (!words.contains(&value)).then(|| format!("one of {}", words.join(", ")))
+            }
+        }
+    }
+}
+
+/// The parameters that were given, in the order in which the route declares them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Query(Vec<(&'static str, String)>);
+
+impl Query {
+    /// A form sends its empty fields too, so with `is_form` they count as absent.
+    pub(crate) fn parse(
+        text: &str,
+        declared: &[&[Parameter]],
+        is_form: bool,
+    ) -> Result<Self, String> {
+        let declared = || declared.iter().copied().flatten();
+        let mut given: Vec<_> = form_urlencoded::parse(text.as_bytes()).collect();
+        given.retain(|(_, value)| !(is_form && value.is_empty()));
+        if let Some((name, _)) = given.iter().find(|(name, _)| declared().all(|it| it.name != name))
+        {
+            let known: Vec<_> = declared().map(|it| it.name).collect();
+            let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+            return Err(format!("there is no parameter `{name:.100}`; this route takes {known}"));
+        }
+        let mut query = Self::default();
+        for &Parameter { name, kind, .. } in declared() {
+            let mut values =
+                given.iter().filter(|(given, _)| given == name).map(|(_, value)| value);
+            match (values.next(), values.next()) {
+                (_, Some(_)) => return Err(format!("`{name}` may be given only once")),
+                (Some(value), _) if let Some(due) = kind.refuse(value) => {
+                    return Err(format!("`{name}` must be {due}"));
+                }
+                (Some(value), _) => query.0.push((name, value.to_string())),
+                (None, _) if matches!(kind, Kind::RequiredText) => {
+                    return Err(format!("`{name}` is required"));
+                }
+                (None, _) => {}
+            }
+        }
+        Ok(query)
+    }
+
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(given, _)| *given == name).map(|(_, value)| value.as_str())
+    }
+
+    pub(crate) fn number(&self, name: &str) -> Option<usize> {
+        self.text(name)?.parse().ok()
+    }
+
+    pub(crate) fn flag(&self, name: &str) -> bool {
+        self.text(name) == Some("true")
+    }
+
+    pub(crate) fn selector(&self) -> Selector {
+        Selector::from_fn(|axis| self.text(axis.key()))
+    }
+
+    /// This query, with `name` set.
+    pub(crate) fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        match self.0.iter_mut().find(|(given, _)| *given == name) {
+            Some((_, old)) => *old = value.to_string(),
+            None => self.0.push((name, value.to_string())),
+        }
+        self
+    }
+
+    pub(crate) fn with_selector(self, selector: &Selector) -> Self {
+        selector.names().fold(self, |query, (axis, name)| query.with(axis.key(), name))
+    }
+
+    pub(crate) fn without(mut self, name: &str) -> Self {
+        self.0.retain(|(given, _)| *given != name);
+        self
+    }
+
+    /// `path`, with this query.
+    pub(crate) fn url(&self, path: &str) -> String {
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
+        if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+    }
+}

@@ -1,0 +1,220 @@
+//! The table of JSON routes. Fields may be added to their answers, but never changed or removed.
+
+mod channels;
+mod contracts;
+pub(super) mod history;
+pub(super) mod paging;
+mod service;
+
+use axum::http::{Method, StatusCode};
+use axum::routing::{MethodRouter, get, post};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+use voicemd_core::Format;
+use voicemd_review::{Report, Which};
+
+use super::Shared;
+use super::metrics::OPEN_METRICS;
+use super::problem::{PROBLEM_JSON, Problem};
+use crate::http::answer::{Answer, JSON};
+use crate::http::query::{Kind, Parameter, SELECTOR, parameter};
+use crate::http::routes::{self, Route, Service, content};
+pub(super) use channels::one_commit;
+use paging::PAGING;
+
+pub(super) const WEBHOOK: &str = "/v1/repos/{repo}/webhook";
+
+pub(super) const REV: &[Parameter] = &[parameter(
+    "rev",
+    Kind::Text,
+    "A branch, a tag, a commit, @CHANNEL or @CHANNEL@{TIME}. The default is HEAD.",
+)];
+pub(super) const CONTRACT: &[Parameter] = &[parameter(
+    "contract",
+    Kind::Text,
+    "A folder, from the top of the repository. The default is `.`, the top.",
+)];
+const SIDES: &[Parameter] = &[
+    parameter("base", Kind::RequiredText, "The older revision."),
+    parameter("head", Kind::Text, "The newer one. The default is HEAD."),
+    parameter(
+        "merge_base",
+        Kind::Flag,
+        "Start at the merge base, as `voicemd diff BASE...HEAD` does.",
+    ),
+];
+const COMPILE: &[Parameter] = &[
+    parameter(
+        "format",
+        Kind::OneOf(&Format::NAMES),
+        "What `prompt` holds, as for `voicemd compile`.",
+    ),
+    parameter("compact", Kind::Flag, "Make a shorter prompt, of key=value lines."),
+    parameter(
+        "max_chars",
+        Kind::Number(256, 100_000_000),
+        "Cut the prompt at this many characters.",
+    ),
+];
+const AGAINST: &[Parameter] = &[parameter(
+    "rev",
+    Kind::Text,
+    "What to measure the lag against. The default is each channel's branch, or HEAD.",
+)];
+
+/// An answer, with the version of its form.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "{T}Answer")]
+struct Versioned<T> {
+    /// 1.
+    schema_version: u32,
+    #[serde(flatten)]
+    answer: T,
+}
+
+fn versioned(answer: impl Serialize) -> Answer {
+    Answer::json(&Versioned { schema_version: 1, answer })
+}
+
+fn route<T: JsonSchema>(
+    id: &'static str,
+    path: &'static str,
+    query: &'static [&'static [Parameter]],
+    handler: MethodRouter<Shared>,
+    summary: &'static str,
+) -> Route<Shared> {
+    let answer = (StatusCode::OK, content::<T>(JSON));
+    Route { id, method: Method::GET, path, summary, query, answer, more: Value::Null, handler }
+}
+
+pub(super) fn routes() -> Vec<Route<Shared>> {
+    let open = json!({"security": []});
+    let signed = json!({
+        "security": [{"webhook": []}],
+        "requestBody": {"description": "Anything: only its signature counts.", "content": {JSON: {"schema": {}}}},
+    });
+    vec![
+        route::<Versioned<service::Repos>>(
+            "listRepos",
+            "/v1/repos",
+            &[PAGING],
+            get(service::repos),
+            "The repositories",
+        ),
+        route::<Versioned<contracts::Contracts>>(
+            "listContracts",
+            "/v1/repos/{repo}/contracts",
+            &[REV, CONTRACT, PAGING],
+            get(contracts::list),
+            "The contracts at or below a folder, with their selectors and hashes",
+        ),
+        route::<Versioned<contracts::Prompt>>(
+            "getPrompt",
+            "/v1/repos/{repo}/prompt",
+            &[REV, CONTRACT, SELECTOR, COMPILE],
+            get(contracts::prompt),
+            "One context, compiled",
+        ),
+        route::<Report>(
+            "getDiff",
+            "/v1/repos/{repo}/diff",
+            &[SIDES, CONTRACT, SELECTOR],
+            get(history::diff),
+            "The JSON of `voicemd diff`",
+        ),
+        route::<Versioned<history::Log>>(
+            "getLog",
+            "/v1/repos/{repo}/log",
+            &[REV, CONTRACT, SELECTOR, PAGING],
+            get(history::log),
+            "The commits that changed one context",
+        ),
+        route::<Versioned<channels::Channels>>(
+            "listChannels",
+            "/v1/repos/{repo}/channels",
+            &[AGAINST, PAGING],
+            get(channels::list),
+            "The channels, their pins, and how far those lag",
+        ),
+        route::<Versioned<channels::Trail>>(
+            "getTrail",
+            "/v1/repos/{repo}/channels/{channel}/trail",
+            &[PAGING],
+            get(channels::trail),
+            "A channel's promotions and rollbacks, the newest first",
+        ),
+        route::<Versioned<Which>>(
+            "findHash",
+            "/v1/repos/{repo}/hashes/{sha256}",
+            &[REV, CONTRACT],
+            get(channels::which),
+            "The canonical JSON of a hash, and where it was in force",
+        ),
+        route::<Value>(
+            "getCanonical",
+            "/v1/repos/{repo}/hashes/{sha256}/canonical",
+            &[REV, CONTRACT],
+            get(channels::canonical),
+            "Just the bytes that have this hash",
+        ),
+        Route {
+            method: Method::POST,
+            answer: (StatusCode::ACCEPTED, content::<Versioned<service::Accepted>>(JSON)),
+            more: signed,
+            ..route::<()>("notify", WEBHOOK, &[], post(service::webhook), "Fetch a remote now")
+        },
+        Route {
+            more: open,
+            ..route::<Versioned<service::Health>>(
+                "getHealth",
+                "/health",
+                &[],
+                get(service::health),
+                "Whether it can serve",
+            )
+        },
+        Route {
+            answer: (StatusCode::OK, content::<String>(OPEN_METRICS)),
+            ..route::<()>(
+                "getMetrics",
+                "/metrics",
+                &[],
+                get(service::metrics),
+                "Metrics, for Prometheus",
+            )
+        },
+        route::<Value>("getOpenApi", "/openapi.json", &[], get(service::openapi), "This document"),
+    ]
+}
+
+/// The OpenAPI document of the registry.
+pub fn registry_openapi() -> String {
+    let service = Service {
+        title: "VoiceMD registry",
+        description: "Reads VOICE.md contracts from Git. While a remote is down, answers about it carry a VoiceMD-Stale-Seconds header.",
+        path_parameter: |name| match name {
+            "sha256" => json!({"type": "string", "pattern": "^[0-9a-fA-F]{4,64}$"}),
+            _ => json!({"type": "string", "pattern": "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"}),
+        },
+        failure: content::<Problem>(PROBLEM_JSON),
+        failures: &[
+            (400, "A parameter is unknown, repeated or malformed."),
+            (401, "The token or the signature is missing or wrong."),
+            (403, "The Host header names another machine."),
+            (404, "There is no such repository, revision, contract, selector or hash."),
+            (409, "A prefix is ambiguous, or the channels branch has diverged from its remote."),
+            (413, "The body is too large."),
+            (422, "The contract or review.yaml is invalid, or beyond a limit."),
+            (500, "The repository could not be read."),
+            (503, "It is busy, it ran out of time, or the remote has never been fetched."),
+        ],
+    };
+    let mut document = routes::document(&service, &routes());
+    document["security"] = json!([{"token": []}, {}]);
+    document["components"]["securitySchemes"] = json!({
+        "token": {"type": "http", "scheme": "bearer", "description": "Needed if the registry was started with one."},
+        "webhook": {"type": "apiKey", "in": "header", "name": "X-Hub-Signature-256", "description": "`sha256=` and the body's HMAC."},
+    });
+    format!("{document:#}\n")
+}

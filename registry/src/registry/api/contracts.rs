@@ -1,0 +1,101 @@
+//! Contracts and their prompts.
+
+use axum::http::Uri;
+use schemars::JsonSchema;
+use serde::Serialize;
+use voicemd_core::{CompileOptions, Format, Selector, Sha256};
+use voicemd_git::{CommitId, Repository};
+use voicemd_review::{Inventory, NamedContract};
+
+use super::paging::page;
+use super::versioned;
+use crate::http::answer::Answer;
+use crate::registry::asked::Asked;
+use crate::registry::problem::Problem;
+use crate::registry::work::Lane;
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Contracts {
+    /// The commit; for a channel, that of the channels branch.
+    commit: CommitId,
+    contracts: Vec<Contract>,
+    /// The URL of the next page, at the same commit.
+    next: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Contract {
+    contract: String,
+    /// The commit that it is read from.
+    commit: CommitId,
+    /// Why it is invalid, if it is. It then has no context.
+    errors: Vec<String>,
+    contexts: Vec<Context>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Context {
+    selector: Selector,
+    sha256: Option<Sha256>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Prompt {
+    contract: String,
+    selector: Selector,
+    /// The commit that it was read from; on a channel, the contract's pin.
+    commit: CommitId,
+    /// The context's hash, for the agent to log.
+    sha256: Sha256,
+    prompt: String,
+}
+
+pub(super) async fn list(uri: Uri, asked: Asked) -> Result<Answer, Problem> {
+    let (revision, start) = (asked.repo.revision(asked.rev()).await?, asked.folder()?);
+    let (query, fixed, commit) =
+        (asked.query.with("rev", &revision), revision.to_string(), revision.commit);
+    let key = query.url("contracts");
+    let list = move |repository: &Repository| {
+        let inventory = Inventory::of(&repository.snapshot(&fixed)?, &start)?;
+        let (contracts, next) = page(inventory.contracts, &query, uri.path());
+        Ok(versioned(Contracts {
+            commit,
+            contracts: contracts.into_iter().map(describe).collect(),
+            next,
+        }))
+    };
+    Ok(asked.repo.cached(Lane::Slow, key, list).await?.immutable_if(revision.is_fixed()))
+}
+
+fn describe(NamedContract { name, commit, contract, .. }: NamedContract) -> Contract {
+    let errors: Vec<_> = contract.errors().iter().map(ToString::to_string).collect();
+    let context = |selector| Context {
+        sha256: contract.select(&selector).and_then(|it| it.sha256()).ok(),
+        selector,
+    };
+    let contexts =
+        contract.selectors().into_iter().filter(|_| errors.is_empty()).map(context).collect();
+    Contract { contract: name, commit, errors, contexts }
+}
+
+/// The key has the pin and not the channel, so promoting one agent leaves the others' answers cached.
+pub(super) async fn prompt(asked: Asked) -> Result<Answer, Problem> {
+    let (revision, name) = (asked.repo.revision(asked.rev()).await?, asked.contract());
+    let commit = asked.repo.commit_of(&revision, &name).await?;
+    let (query, is_fixed) = (asked.query.with("rev", commit), revision.is_fixed());
+    let key = query.url("prompt");
+    let compile = move |repository: &Repository| {
+        let found = NamedContract::find(&repository.stored(commit)?, &name)?;
+        let contract = found.ok_or_else(|| Problem::no_contract(&name, &revision.given))?.contract;
+        if !contract.errors().is_empty() {
+            return Err(Problem::invalid(contract.errors()));
+        }
+        let (mut options, selector) = (CompileOptions::default(), query.selector());
+        options.format = query.text("format").and_then(Format::named).unwrap_or_default();
+        (options.compact, options.max_chars) = (query.flag("compact"), query.number("max_chars"));
+        let context = contract.select(&selector)?;
+        let (sha256, prompt) = (context.sha256()?, context.compile(&options)?);
+        Ok(versioned(Prompt { contract: name, selector, commit, sha256, prompt }))
+    };
+    Ok(asked.repo.cached(Lane::Quick, key, compile).await?.immutable_if(is_fixed))
+}

@@ -1,0 +1,114 @@
+//! Routes about the registry itself.
+
+use std::sync::LazyLock;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use schemars::JsonSchema;
+use serde::Serialize;
+use voicemd_core::Sha256;
+
+use super::paging::page;
+use super::versioned;
+use crate::http::answer::{Answer, JSON};
+use crate::http::query::Query;
+use crate::registry::asked::{Asked, read_body};
+use crate::registry::problem::Problem;
+use crate::registry::{Shared, metrics};
+
+const MAX_WEBHOOK_BYTES: usize = 1 << 20;
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Repos {
+    repos: Vec<Repo>,
+    /// The URL of the next page.
+    next: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Repo {
+    name: String,
+    /// Whether it follows a URL.
+    remote: bool,
+    /// Whether there is a state to serve.
+    ready: bool,
+    /// While the remote is down, the age of that state.
+    stale_seconds: Option<u64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Health {
+    /// `ok`, or `degraded` if a remote is down.
+    status: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Accepted {
+    /// False for a local repository, which is always current.
+    fetching: bool,
+}
+
+pub(super) async fn repos(State(registry): State<Shared>, query: Query) -> Answer {
+    let repos = registry.repos.values().map(|it| Repo {
+        name: it.name.clone(),
+        remote: it.mirror.is_some(),
+        ready: it.is_ready(),
+        stale_seconds: it.stale_seconds(),
+    });
+    let (repos, next) = page(repos, &query, "/v1/repos");
+    versioned(Repos { repos, next })
+}
+
+/// A stale state is still worth serving, so only a registry with nothing at all is unhealthy.
+pub(super) async fn health(State(registry): State<Shared>, _: Query) -> Result<Answer, Problem> {
+    let repos = || registry.repos.values();
+    if !repos().any(|it| it.is_ready()) {
+        return Err(Problem::unavailable(
+            "not_fetched",
+            "no repository has been fetched yet",
+            "the registry's log says why",
+        ));
+    }
+    let is_well = repos().all(|it| it.is_ready() && it.stale_seconds().is_none());
+    Ok(versioned(Health { status: if is_well { "ok" } else { "degraded" } }))
+}
+
+pub(super) async fn metrics(State(registry): State<Shared>, _: Query) -> Result<Answer, Problem> {
+    Ok(Answer::new(metrics::OPEN_METRICS, metrics::render(&registry).map_err(Problem::internal)?))
+}
+
+pub(super) async fn openapi(_: Query) -> Answer {
+    static DOCUMENT: LazyLock<Answer> =
+        LazyLock::new(|| Answer::new(JSON, super::registry_openapi()));
+    DOCUMENT.clone()
+}
+
+/// The body is never parsed, so it cannot say what to fetch. Until its signature holds, nothing
+/// tells whether the repository exists.
+pub(super) async fn webhook(
+    State(registry): State<Shared>,
+    asked: Result<Asked, Problem>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<(StatusCode, Answer), Problem> {
+    let refuse =
+        |detail, help| Problem::new(StatusCode::UNAUTHORIZED, "bad_signature", detail, help);
+    let secret = registry.webhook_secret.as_ref();
+    let secret = secret.ok_or_else(|| {
+        refuse("the registry has no webhook secret", "start it with VOICEMD_WEBHOOK_SECRET")
+    })?;
+    let signature = headers
+        .get("x-hub-signature-256")
+        .and_then(|it| Sha256::parse(it.to_str().ok()?.strip_prefix("sha256=")?));
+    if signature.is_none()
+        || !secret.has_signed(&read_body(body, MAX_WEBHOOK_BYTES).await?, signature)
+    {
+        return Err(refuse(
+            "the signature is missing or wrong",
+            "send `X-Hub-Signature-256: sha256=HMAC`, of the body",
+        ));
+    }
+    let fetching = asked?.repo.mirror.as_ref().map(|mirror| mirror.wake()).is_some();
+    Ok((StatusCode::ACCEPTED, versioned(Accepted { fetching })))
+}

@@ -1,0 +1,116 @@
+//! What every request passes through: the guards, the time limit, the headers, the log.
+
+use std::time::Instant;
+
+use axum::Router;
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::header::{
+    CONTENT_SECURITY_POLICY, IF_NONE_MATCH, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+
+use super::problem::Problem;
+use super::{Registry, Shared, api, pages};
+use crate::http::{answer, host, routes};
+
+/// The pages have no script, and load only their own style sheet.
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// These need no token. The webhook has its own secret.
+const OPEN_ROUTES: [&str; 5] = ["/health", "/sign-in", "/style.css", "/icon.svg", api::WEBHOOK];
+
+pub(super) fn router(registry: &Shared) -> Router {
+    let no_route = async || {
+        Problem::not_found(
+            "unknown_route",
+            "there is nothing at this address",
+            "start at /, or see /openapi.json",
+        )
+    };
+    let no_method = async || {
+        Problem::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "wrong_method",
+            "this route does not take that method",
+            "the Allow header lists those that it takes",
+        )
+    };
+    let router = routes::router(api::routes()).merge(pages::router());
+    let router = router.fallback(no_route).method_not_allowed_fallback(no_method);
+    router.layer(from_fn_with_state(registry.clone(), attend)).with_state(registry.clone())
+}
+
+pub(super) fn is_page(path: &str) -> bool {
+    matches!(path, "/" | "/sign-in" | "/sign-out") || path.starts_with("/repos/")
+}
+
+async fn attend(State(registry): State<Shared>, request: Request, next: Next) -> Response {
+    let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let route = matched.as_ref().map_or("none", MatchedPath::as_str);
+    let known = request.headers().get(IF_NONE_MATCH).filter(|_| method != Method::POST).cloned();
+
+    let refusal = refusal(&registry, &request, route);
+    let is_admitted = refusal.is_none();
+    let mut response = match refusal {
+        Some(problem) => problem.into_response(),
+        None => {
+            tokio::time::timeout(registry.timeout, next.run(request)).await.unwrap_or_else(|_| {
+                let detail = format!("there was no answer within {:?}", registry.timeout);
+                Problem::unavailable(
+                    "timeout",
+                    detail,
+                    "try again: work that has begun goes on, and is kept",
+                )
+                .into_response()
+            })
+        }
+    };
+    if is_page(uri.path()) {
+        response = pages::explain(response, &uri);
+    }
+    answer::revalidate(known.as_ref(), &mut response);
+
+    let headers = response.headers_mut();
+    headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+    let repo = uri
+        .path()
+        .split_once("/repos/")
+        .and_then(|(_, rest)| registry.repos.get(rest.split('/').next()?));
+    if let Some(seconds) = repo.filter(|_| is_admitted).and_then(|it| it.stale_seconds()) {
+        headers.insert("voicemd-stale-seconds", seconds.into());
+    }
+
+    let (status, took) = (response.status().as_u16(), started.elapsed());
+    registry.metrics.record(route, status, took);
+    if registry.logs_requests {
+        // Not the query, into which someone may have pasted a token.
+        tracing::info!(%method, path = uri.path(), status, micros = took.as_micros() as u64, "request");
+    }
+    response
+}
+
+fn refusal(registry: &Registry, request: &Request, route: &str) -> Option<Problem> {
+    if registry.allowed_hosts.as_ref().is_some_and(|allowed| !host::is_local(request, allowed)) {
+        let help = "use localhost; behind a proxy, start the registry with `--allow-host NAME`";
+        return Some(Problem::new(
+            StatusCode::FORBIDDEN,
+            "foreign_host",
+            "the Host header does not name this machine",
+            help,
+        ));
+    }
+    let is_admitted = OPEN_ROUTES.contains(&route)
+        || registry.token.as_ref().is_none_or(|it| it.admits(request.headers()));
+    (!is_admitted).then(|| {
+        Problem::new(
+            StatusCode::UNAUTHORIZED,
+            "no_token",
+            "the token is missing or wrong",
+            "send `Authorization: Bearer TOKEN`",
+        )
+    })
+}

@@ -1,0 +1,213 @@
+//! One context: its prompt, where its values come from, its history, and a box that lints a reply.
+
+use axum::body::Body;
+use axum::extract::State;
+use maud::{Markup, html};
+use voicemd_core::{Axis, Context, Contract, Finding, Selector};
+use voicemd_git::{CommitId, Repository};
+use voicemd_review::render::wording::{self, count};
+use voicemd_review::{Blame, Direction, Log, LogEntry, Status};
+
+use super::frame::Page;
+use super::parts::{self, Links, badge, contract_name, day, revision_name, short, text, tone};
+use crate::http::answer::Answer;
+use crate::http::query::Query;
+use crate::registry::Shared;
+use crate::registry::api::history::subject;
+use crate::registry::asked::{Asked, field, read_body};
+use crate::registry::problem::Problem;
+use crate::registry::revision::Revision;
+use crate::registry::work::Lane;
+
+const MAX_FORM_BYTES: usize = 256 << 10;
+const COMMITS_SHOWN: usize = 50;
+
+struct View {
+    links: Links,
+    name: String,
+    query: Query,
+    revision: Revision,
+    commit: CommitId,
+    /// A reply to check.
+    reply: Option<String>,
+}
+
+pub(super) async fn show(State(registry): State<Shared>, asked: Asked) -> Result<Answer, Problem> {
+    let view = View::of(&asked, None).await?;
+    let key = format!("{} {}", view.revision, view.query.url("contract page"));
+    let page =
+        asked.repo.cached(Lane::Slow, key, move |repository| view.render(repository)).await?;
+    Ok(page.answer(Some(&asked.repo), registry.token.is_some()))
+}
+
+pub(super) async fn lint(
+    State(registry): State<Shared>,
+    asked: Asked,
+    body: Body,
+) -> Result<Answer, Problem> {
+    // A browser sends every line end as CRLF.
+    let reply = field(&read_body(body, MAX_FORM_BYTES).await?, "reply").replace("\r\n", "\n");
+    let view = View::of(&asked, Some(reply)).await?;
+    let page = asked.repo.run(Lane::Slow, move |repository| view.render(repository)).await?;
+    Ok(page.answer(Some(&asked.repo), registry.token.is_some()))
+}
+
+impl View {
+    async fn of(asked: &Asked, reply: Option<String>) -> Result<Self, Problem> {
+        let (revision, name) = (asked.repo.revision(asked.rev()).await?, asked.contract());
+        let commit = asked.repo.commit_of(&revision, &name).await?;
+        Ok(Self {
+            links: Links::new(&asked.repo.name),
+            name,
+            query: asked.query.clone(),
+            revision,
+            commit,
+            reply,
+        })
+    }
+
+    fn render(&self, repository: &Repository) -> Result<Page, Problem> {
+        let selector = self.query.selector();
+        let (found, request) = subject(repository, self.commit, &self.name, selector.clone())?;
+        let contract = &found.contract;
+        let context =
+            contract.errors().is_empty().then(|| contract.select(&selector)).transpose()?;
+        let history = || repository.history(&self.commit.to_string(), false);
+        let log = voicemd_review::log(history()?, &request)?;
+        let blame =
+            context.as_ref().map(|_| voicemd_review::blame(history, &request)).transpose()?;
+        let permalink = self.query.clone().with("rev", &self.revision).url(&self.links.contract);
+
+        let main = html! {
+            p.eyebrow { "Contract" @if let Some(name) = contract.data().text("name") { " · " (text(name)) } }
+            h1 { (contract_name(&self.name)) }
+            p.lede {
+                "At " strong { (revision_name(&self.revision.given)) } ", from the commit " (short(self.commit)) ". Made of "
+                @for (index, source) in contract.sources().iter().enumerate() {
+                    @if index > 0 { ", then " } code { (text(&source.path().to_string_lossy())) }
+                } "."
+            }
+            (self.chooser(contract, &selector))
+            @if context.is_none() { h2 { "It is invalid, so it has no prompt" } }
+            @for error in contract.errors().iter().take(20) { (parts::diagnostic(error)) }
+            div.columns {
+                div {
+                    @if let Some(context) = &context {
+                        h2 { "Prompt" }
+                        p.muted { "Its hash, which agents log, is " code.hash { (context.sha256()?) } }
+                        pre.prompt tabindex="0" aria-label="The prompt" { (text(&context.prompt())) }
+                    }
+                    @if let Some(blame) = &blame { section.provenance { (values(blame)) } }
+                }
+                aside {
+                    @if let Some(context) = &context { (self.lint_box(context, &permalink)) }
+                    (self.timeline(&log))
+                }
+            }
+        };
+        Ok(Page::new(&contract_name(&self.name), main).at(permalink))
+    }
+
+    fn chooser(&self, contract: &Contract, selector: &Selector) -> Markup {
+        html! {
+            form.controls method="get" {
+                input type="hidden" name="contract" value=(self.name);
+                label { "Revision or @channel" input name="rev" value=(self.revision.given) spellcheck="false" autocapitalize="none"; }
+                @for axis in Axis::ALL.into_iter().filter(|axis| axis.names(contract.data()).next().is_some()) {
+                    label {
+                        (parts::sentence(axis.key()))
+                        select name=(axis.key()) {
+                            option value="" { "(none)" }
+                            @for name in axis.names(contract.data()) {
+                                option value=(name) selected[selector.get(axis) == Some(name)] { (text(name)) }
+                            }
+                        }
+                    }
+                }
+                button { "Show" }
+            }
+        }
+    }
+
+    /// It posts to the permanent link, so that the reply meets the contract that is on the screen.
+    fn lint_box(&self, context: &Context, permalink: &str) -> Markup {
+        let findings = self.reply.as_ref().map(|reply| context.linter().lint(reply));
+        html! {
+            h2 id="try" { "Try a reply" }
+            form.lint method="post" action={ (permalink) "#try" } {
+                // A browser drops the first line end of the field, so it gets one to drop.
+                label { "Paste what an agent might say" textarea name="reply" rows="5" required { "\n" (self.reply.as_deref().unwrap_or_default()) } }
+                button { "Check it" }
+            }
+            @if let Some(findings) = findings {
+                @let is_rejected = findings.iter().any(Finding::is_error);
+                div class={ "notice " (if is_rejected { "bad" } else { "good" }) } id="findings" role="status" {
+                    p { strong { @if is_rejected { "Rejected" } @else { "It passes" } } }
+                    ul {
+                        @for it in findings.iter().take(100) {
+                            li { (text(&it.message)) " " span.muted { "(" (text(it.severity)) ", " code { (text(&it.rule_id)) } ")" } }
+                        }
+                    }
+                    @if !is_rejected { p.muted { "Only phrases, patterns and limits are checked, not tone or meaning." } }
+                }
+            }
+        }
+    }
+
+    fn timeline(&self, log: &Log) -> Markup {
+        let older = log.commits.len().saturating_sub(COMMITS_SHOWN);
+        html! {
+            h2 { "History" }
+            ol.timeline { @for entry in log.commits.iter().take(COMMITS_SHOWN) { (self.event(entry)) } }
+            @if let Some(next) = log.commits.get(COMMITS_SHOWN) {
+                p { a href=(self.query.clone().with("rev", &next.commit).url(&self.links.contract)) { (count(older, "older change")) } }
+            }
+            @if log.truncated { p.muted { "This is a shallow clone, so older history is missing." } }
+        }
+    }
+
+    fn event(&self, entry: &LogEntry) -> Markup {
+        let scope =
+            Query::default().with("contract", &self.name).with_selector(&self.query.selector());
+        let loosened = entry.changes.iter().filter(|it| it.direction == Direction::Loosened);
+        let is_new = entry.status == Status::Added;
+        html! {
+            li.bad[entry.directions.contains(&Direction::Loosened)] {
+                p { strong { (text(&entry.subject)) } }
+                p {
+                    @if entry.status != Status::Changed { (badge(if entry.status == Status::Invalid { "bad" } else { "plain" }, entry.status)) " " }
+                    @for direction in entry.directions.iter().filter(|it| !is_new || **it == Direction::Loosened) { (badge(tone(*direction), direction)) " " }
+                    @if let Some(hash) = entry.sha256 { span.muted { "hash " (short(hash)) } }
+                }
+                @for change in loosened.take(3) { p.muted { code { (text(&wording::title(change))) } " " (wording::verb(change.kind)) } }
+                p.muted {
+                    (day(&entry.date)) " · " (text(&entry.author))
+                    @if !is_new { " · " a href=(self.links.to_comparison(format!("{}~1", entry.commit), &entry.commit, scope)) { "What changed" } }
+                }
+            }
+        }
+    }
+}
+
+fn values(blame: &Blame) -> Markup {
+    html! {
+        h2 { "Where each value comes from" }
+        table.stack.values {
+            thead { tr { th scope="col" { "Setting" } th scope="col" { "Value" } th scope="col" { "Set in" } } }
+            tbody {
+                @for it in &blame.values {
+                    tr {
+                        th scope="row" { code { (text(&it.path)) } }
+                        td data-label="Value" { @if let Some(value) = &it.value { (text(&wording::value(value))) } @else { span.muted { "guidance in prose" } } }
+                        td data-label="Set in" {
+                            span {
+                                code { (text(&it.source.to_string())) }
+                                @if let (Some(author), Some(date)) = (&it.author, &it.date) { br; span.muted { (text(author)) ", " (day(date)) } }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Pieces that several pages use.
+
+use std::fmt::Display;
+
+use maud::{Markup, html};
+use voicemd_core::Diagnostic;
+use voicemd_review::Direction;
+use voicemd_review::render::printable;
+
+use crate::http::query::Query;
+use crate::registry::problem::Problem;
+
+/// Text from a repository or a request. Its lines stay; what would hide in it is spelled out.
+pub(super) fn text(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// A contract's name, for someone who does not think in folders.
+pub(super) fn contract_name(name: &str) -> String {
+    if name == "." { "Top level".into() } else { printable(name).into() }
+}
+
+pub(super) fn badge(tone: &str, label: impl Display) -> Markup {
+    html! { span class={ "badge " (tone) } { (label) } }
+}
+
+pub(super) fn tone(direction: Direction) -> &'static str {
+    match direction {
+        Direction::Loosened => "bad",
+        Direction::Tightened => "good",
+        Direction::Altered => "warn",
+        _ => "plain",
+    }
+}
+
+/// The start of a hash or of a commit's id.
+pub(super) fn short(id: impl Display) -> Markup {
+    html! { code title=(id) { (format!("{:.10}", id.to_string())) } }
+}
+
+/// A revision, with any id in it cut short.
+pub(super) fn revision_name(given: &str) -> String {
+    let cut = |part: &str| match part.len() >= 40
+        && part.bytes().take(40).all(|it| it.is_ascii_hexdigit())
+    {
+        true => format!("{:.10}{}", part, part.trim_start_matches(|c: char| c.is_ascii_hexdigit())),
+        false => part.to_owned(),
+    };
+    text(&given.split_inclusive('{').map(cut).collect::<String>())
+}
+
+pub(super) fn day(time: impl Display) -> Markup {
+    html! { time datetime=(time) title=(time) { (format!("{:.10}", time.to_string())) } }
+}
+
+pub(super) fn problem(problem: &Problem) -> Markup {
+    html! { div.notice.bad role="alert" { p { (sentence(&problem.detail)) } p.muted { (sentence(&problem.help)) } } }
+}
+
+pub(super) fn diagnostic(diagnostic: &Diagnostic) -> Markup {
+    html! {
+        div class={ "notice " (if diagnostic.is_error() { "bad" } else { "warn" }) } {
+            p { (text(&diagnostic.to_string())) }
+            p.muted { (sentence(&diagnostic.help)) }
+        }
+    }
+}
+
+pub(super) fn sentence(phrase: &str) -> String {
+    let mut letters = phrase.chars();
+    text(
+        &(letters
+            .next()
+            .into_iter()
+            .flat_map(char::to_uppercase)
+            .chain(letters)
+            .collect::<String>()),
+    )
+}
+
+/// A field for a revision, which suggests the channels.
+pub(super) fn revision_field(label: &str, name: &str, value: &str) -> Markup {
+    html! { label { (label) input name=(name) value=(value) list="revisions" spellcheck="false" autocapitalize="none"; } }
+}
+
+pub(super) fn revision_list(channels: &[String]) -> Markup {
+    html! { datalist id="revisions" { option value="HEAD" {} @for name in channels { option value={ "@" (name) } {} } } }
+}
+
+pub(super) fn pager(query: &Query, path: &str, next: Option<String>) -> Markup {
+    let is_later = query.number("offset").is_some_and(|offset| offset > 0);
+    html! {
+        @if is_later || next.is_some() {
+            nav.pager aria-label="Pages" {
+                @if is_later { a href=(query.clone().without("offset").url(path)) { "First page" } }
+                @if let Some(next) = next { a rel="next" href=(next) { "Next page" } }
+            }
+        }
+    }
+}
+
+/// The addresses of one repository's pages.
+#[derive(Clone)]
+pub(super) struct Links {
+    pub(super) overview: String,
+    pub(super) contract: String,
+    pub(super) compare: String,
+}
+
+impl Links {
+    pub(super) fn new(repo: &str) -> Self {
+        let overview = format!("/repos/{repo}");
+        Self {
+            contract: format!("{overview}/contract"),
+            compare: format!("{overview}/compare"),
+            overview,
+        }
+    }
+
+    pub(super) fn to_contract(&self, name: &str, revision: impl ToString) -> String {
+        Query::default().with("contract", name).with("rev", revision).url(&self.contract)
+    }
+
+    pub(super) fn to_comparison(
+        &self,
+        base: impl ToString,
+        head: impl ToString,
+        rest: Query,
+    ) -> String {
+        rest.with("base", base).with("head", head).url(&self.compare)
+    }
+}

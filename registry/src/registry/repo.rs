@@ -1,0 +1,123 @@
+//! A repository that the operator has configured.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use thread_local::ThreadLocal;
+use voicemd_git::Repository;
+
+use super::mirror::{self, Mirror};
+use super::problem::Problem;
+use super::work::Work;
+use crate::Error;
+
+/// A name, and the path or the URL that it stands for.
+pub struct RepoSpec {
+    name: String,
+    place: Place,
+}
+
+enum Place {
+    Local(PathBuf),
+    Remote(String),
+}
+
+impl RepoSpec {
+    /// Reads `NAME=PATH` or `NAME=URL`. No message repeats the text, which may hold a password.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let (name, place) = text.split_once('=').filter(|(name, place)| is_name(name) && !place.is_empty()).ok_or_else(|| {
+            Error::new(
+                "a repository is not given as NAME=PATH or NAME=URL",
+                "write, say, `--repo policy=/srv/policy`; a name has up to 64 letters, digits, `-`, `_` and `.`",
+            )
+        })?;
+        // As to Git, a colon before any slash makes `host:path`, but for a drive's letter.
+        let is_remote = place
+            .split_once(':')
+            .is_some_and(|(before, _)| before.len() > 1 && !before.contains('/'));
+        let place =
+            if is_remote { Place::Remote(place.into()) } else { Place::Local(place.into()) };
+        Ok(Self { name: name.into(), place })
+    }
+
+    /// The repository at `path`, named after its folder.
+    pub fn local(path: PathBuf) -> Self {
+        let folder = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = folder.trim_end_matches(".git").replace(|c| !is_name_char(c), "-");
+        Self {
+            name: if is_name(&name) { name } else { "repository".into() },
+            place: Place::Local(path),
+        }
+    }
+}
+
+fn is_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(is_name_char)
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-_.".contains(c)
+}
+
+pub(super) struct Repo {
+    pub(super) name: String,
+    path: PathBuf,
+    pub(super) mirror: Option<Arc<Mirror>>,
+    pub(super) work: Arc<Work>,
+    /// Kept open only to read refs. A handle has room for just so many packs, so all else opens anew.
+    refs: ThreadLocal<Repository>,
+}
+
+impl Repo {
+    pub(super) fn open(
+        spec: RepoSpec,
+        mirrors: &mut mirror::Folder,
+        work: Arc<Work>,
+    ) -> Result<Self, Error> {
+        let (path, mirror) = match spec.place {
+            Place::Local(path) => {
+                let cure = |error: voicemd_git::Error| match error {
+                    voicemd_git::Error::Reftable => Error::new(&error, error.help()),
+                    _ => Error::new(
+                        error,
+                        "name the top of a work tree, a bare repository, or a URL",
+                    ),
+                };
+                Repository::open(&path).map_err(cure)?;
+                (path, None)
+            }
+            Place::Remote(url) => {
+                let mirror = Mirror::new(&spec.name, url, mirrors)?;
+                (mirror.path.clone(), Some(Arc::new(mirror)))
+            }
+        };
+        Ok(Self { name: spec.name, path, mirror, work, refs: ThreadLocal::new() })
+    }
+
+    pub(super) fn is_ready(&self) -> bool {
+        self.mirror.as_ref().is_none_or(|mirror| mirror.is_ready())
+    }
+
+    /// While its remote cannot be reached, the age of what is served, in seconds.
+    pub(super) fn stale_seconds(&self) -> Option<u64> {
+        self.mirror.as_ref()?.stale_seconds()
+    }
+
+    pub(super) fn repository(&self) -> Result<Repository, Problem> {
+        if !self.is_ready() {
+            let detail = format!("`{}` has not been fetched from its remote yet", self.name);
+            return Err(Problem::unavailable(
+                "not_fetched",
+                detail,
+                "try again later; the registry's log says why",
+            ));
+        }
+        Ok(Repository::open(&self.path)?)
+    }
+
+    pub(super) fn refs(&self) -> Result<&Repository, Problem> {
+        self.refs.get_or_try(|| self.repository())
+    }
+}

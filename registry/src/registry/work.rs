@@ -1,0 +1,137 @@
+//! Runs what blocks in two lanes, so that no diff holds up a prompt, and remembers the results.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use quick_cache::sync::Cache;
+use tokio::sync::Semaphore;
+use voicemd_git::{Channel, CommitId, Repository};
+
+use super::problem::Problem;
+use super::repo::Repo;
+use crate::http::answer::Answer;
+
+#[derive(Clone, Copy)]
+pub(super) enum Lane {
+    /// One context, or one revision.
+    Quick,
+    /// All that grows with a repository or its history.
+    Slow,
+}
+
+/// For each lane, how many jobs run at once, and how many may run or wait.
+const LIMITS: [(usize, usize); 2] = [(4, 1_024), (2, 32)];
+
+pub(super) trait Weigh: Clone + Send + Sync + 'static {
+    /// About how many bytes it holds.
+    fn weight(&self) -> usize;
+}
+
+impl Weigh for Answer {
+    fn weight(&self) -> usize {
+        self.body.len()
+    }
+}
+
+impl Weigh for CommitId {
+    fn weight(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
+impl Weigh for Arc<Channel> {
+    fn weight(&self) -> usize {
+        self.pins.keys().map(|name| name.len() + 100).sum()
+    }
+}
+
+#[derive(Clone)]
+struct Kept(Arc<dyn Any + Send + Sync>, usize);
+
+#[derive(Clone)]
+struct Scales;
+
+impl quick_cache::Weighter<String, Kept> for Scales {
+    fn weight(&self, key: &String, kept: &Kept) -> u64 {
+        const OVERHEAD: usize = 300;
+        (key.len() + kept.1 + OVERHEAD) as u64
+    }
+}
+
+pub(super) struct Work {
+    /// Each key names only what cannot change, so nothing is ever out of date.
+    cache: Cache<String, Kept, Scales>,
+    lanes: [(Arc<Semaphore>, Arc<Semaphore>); 2],
+}
+
+impl Work {
+    pub(super) fn new(cache_bytes: u64) -> Self {
+        let mut options = quick_cache::OptionsBuilder::new();
+        // An item must fit in one shard.
+        options.shards(2).estimated_items_capacity(10_000).weight_capacity(cache_bytes);
+        let options = options.build().expect("both capacities are set");
+        let lane = |(running, admitted)| {
+            (Arc::new(Semaphore::new(running)), Arc::new(Semaphore::new(admitted)))
+        };
+        let cache = Cache::with_options(options, Scales, Default::default(), Default::default());
+        Self { cache, lanes: LIMITS.map(lane) }
+    }
+
+    pub(super) fn cached_bytes(&self) -> u64 {
+        self.cache.weight()
+    }
+}
+
+impl Repo {
+    /// Runs `job`. If its request is given up, a job that has begun keeps its place until it ends.
+    pub(super) async fn run<T: Send + 'static>(
+        self: &Arc<Self>,
+        lane: Lane,
+        job: impl FnOnce(&Repository) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let (running, admitted) = self.work.lanes[lane as usize].clone();
+        let busy = |_| {
+            Problem::unavailable(
+                "busy",
+                "too many requests like this are waiting",
+                "try again shortly",
+            )
+        };
+        let admitted = admitted.try_acquire_owned().map_err(busy)?;
+        let running = running.acquire_owned().await.map_err(Problem::internal)?;
+        let repo = self.clone();
+        let task = tokio::task::spawn_blocking(move || {
+            let _places = (admitted, running);
+            job(&repo.repository()?)
+        });
+        task.await.map_err(Problem::internal)?
+    }
+
+    /// The same, but once for each `key`, however many ask at a time. A result that comes too late
+    /// for its request is still kept for the next.
+    pub(super) async fn cached<T: Weigh>(
+        self: &Arc<Self>,
+        lane: Lane,
+        key: impl std::fmt::Display,
+        job: impl FnOnce(&Repository) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let key = format!("{} {key}", self.name);
+        let Kept(value, _) = match self.work.cache.get(&key) {
+            Some(kept) => kept,
+            None => {
+                let repo = self.clone();
+                let task = tokio::spawn(async move {
+                    let make = async {
+                        repo.run(lane, job).await.map(|it| Kept(Arc::new(it.clone()), it.weight()))
+                    };
+                    repo.work.cache.get_or_insert_async(&key, make).await
+                });
+                task.await.map_err(Problem::internal)??
+            }
+        };
+        value
+            .downcast_ref()
+            .cloned()
+            .ok_or_else(|| Problem::internal("two kinds of result have one key"))
+    }
+}
