@@ -1,6 +1,7 @@
 //! Measures us beside Git and the Python reference, in one run, and holds the ratios to targets.
 
 mod fixtures;
+mod load;
 mod timing;
 mod verify;
 
@@ -36,13 +37,19 @@ enum Target {
 type Times = [Duration; 2];
 type Benchmark = (&'static str, &'static str, Target, fn(&Bench, &Path) -> Result<Times>);
 
-const BENCHMARKS: [Benchmark; 6] = [
+const BENCHMARKS: [Benchmark; 7] = [
     ("compile", "the reference", Target::Faster(50.0), compile),
     ("diff, one contract", "git diff", Target::Within(3.0), single_diff),
     ("diff, root edit over 1,000 contracts", "the reference", Target::Faster(200.0), root_edit),
     ("log, 10,000 commits", "git log", Target::Within(1.5), log),
     ("verify, a release", "sha256sum -c", Target::Within(1.5), verify::release),
     ("verify, a bundle of 1,000 contracts", "sha256sum -c", Target::Within(1.5), verify::bundle),
+    (
+        "registry, a prompt at @prod",
+        "the reference's sidecar",
+        Target::Faster(100.0),
+        load::registry,
+    ),
 ];
 
 pub(crate) fn run(options: &Options) -> Result<()> {

@@ -1,9 +1,11 @@
-//! Builds a small monorepo and runs the real diff on it.
+//! Builds a small monorepo, and runs the real diff or the real registry on it.
+
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
 use crate::repository::Repository;
-use crate::workspace::build;
+use crate::workspace::{build, output};
 
 const AGENTS: [(&str, &str); 4] = [
     ("billing", "---\nname: Billing\n---\n\nRead every amount back before you charge it.\n"),
@@ -15,10 +17,45 @@ const AGENTS: [(&str, &str); 4] = [
     ),
 ];
 
-pub(crate) fn run() -> Result<()> {
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Instead, give the sample two channels and serve it until Ctrl-C
+    #[arg(long)]
+    registry: bool,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
     let program = build("dev")?;
-    let folder = tempfile::Builder::new().prefix("voicemd-demo-").tempdir()?;
-    let repository = Repository::init(folder.path())?;
+    let folder = tempfile::Builder::new().prefix("voicemd-demo-").tempdir()?.keep();
+    let repository = sample(&folder)?;
+    let places =
+        format!("The sample is in {}, and the program is {}.", folder.display(), program.display());
+    if options.registry {
+        add_channels(&repository, &program)?;
+        println!("{places}");
+        let status = repository
+            .command(&program)
+            .args(["registry", "--quiet", "--repo=sample=."])
+            .status()?;
+        ensure!(status.success(), "the registry has stopped");
+        return Ok(());
+    }
+
+    let patch = repository.git(&["diff", "--unified=2", "HEAD~1"])?;
+    println!("$ git diff HEAD~1\n{}", &patch[patch.find("@@").unwrap_or(0)..]);
+    let args = ["diff", "HEAD~1", "--profile", "spoken"];
+    println!("$ voicemd {}", args.join(" "));
+    ensure!(
+        repository.command(&program).args(args).status()?.code() == Some(1),
+        "the gate should have failed"
+    );
+    println!("\n{places}");
+    Ok(())
+}
+
+/// A company and four agents. The last commit loosens, while it seems to tighten.
+pub(crate) fn sample(folder: &Path) -> Result<Repository> {
+    let repository = Repository::init(folder)?;
     repository.write("VOICE.md", include_str!("../demo/organisation.md"))?;
     repository.commit("Say how the company speaks")?;
     for (name, text) in AGENTS {
@@ -29,19 +66,24 @@ pub(crate) fn run() -> Result<()> {
     let stricter = "  spoken:\n    lexicon:\n      forbidden: [click here]\n";
     repository.replace("VOICE.md", "  spoken:\n", stricter)?;
     repository.commit("Forbid \"click here\" on the phone")?;
+    Ok(repository)
+}
 
-    let patch = repository.git(&["diff", "--unified=2", "HEAD~1"])?;
-    println!("$ git diff HEAD~1\n{}", &patch[patch.find("@@").unwrap_or(0)..]);
-    let args = ["diff", "HEAD~1", "--profile", "spoken"];
-    println!("$ voicemd {}", args.join(" "));
-    ensure!(
-        repository.command(&program).args(args).status()?.code() == Some(1),
-        "the gate should have failed"
-    );
-    println!(
-        "\nThe sample is in {}, and the program is {}.",
-        folder.keep().display(),
-        program.display()
-    );
+/// Rewords the sample's prose, and gives it a `staging` that is current and a `prod` that lags.
+pub(crate) fn add_channels(repository: &Repository, program: &Path) -> Result<()> {
+    repository.replace(
+        "VOICE.md",
+        "Never promise a refund before",
+        "Avoid promising a refund until",
+    )?;
+    repository.commit("Soften the line on refunds")?;
+    for (args, reason) in [
+        ("promote prod HEAD~2 --from main", "Launch"),
+        ("promote staging", "Try the new wording"),
+        ("promote prod @staging --start apps", "It read well on staging"),
+        ("rollback prod --start apps/billing", "Billing gave a guarantee on a call"),
+    ] {
+        output(repository.command(program).args(args.split(' ')).args(["--reason", reason]))?;
+    }
     Ok(())
 }

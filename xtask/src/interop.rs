@@ -1,4 +1,4 @@
-//! Holds us to the Python reference, and our release evidence to the ecosystem's validators.
+//! Holds us to the Python reference, and our evidence and services to the ecosystem's validators.
 
 mod activation;
 mod differences;
@@ -6,6 +6,7 @@ mod evidence;
 mod generate;
 mod jobs;
 mod policy;
+mod registry;
 mod samples;
 mod schema;
 mod vectors;
@@ -36,6 +37,15 @@ struct Tally {
     failures: Vec<String>,
 }
 
+impl Tally {
+    fn of<T>(results: impl IntoIterator<Item = Result<T>>) -> Self {
+        results
+            .into_iter()
+            .map(|result| result.map(drop).map_err(|error| format!("{error:#}")))
+            .collect()
+    }
+}
+
 impl FromIterator<Result<(), String>> for Tally {
     fn from_iter<I: IntoIterator<Item = Result<(), String>>>(results: I) -> Self {
         let (passed, failed): (Vec<_>, Vec<_>) = results.into_iter().partition(Result::is_ok);
@@ -60,6 +70,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         ("activation", &|| activation::check(&reference, &scratch)),
         ("differences", &|| differences::check(&rivals)),
         ("evidence", &|| evidence::check(&rivals.ours, &scratch)),
+        ("registry", &|| registry::check(&rivals.ours, &scratch)),
         ("samples", &|| samples::check(&rivals)),
         ("hierarchies", &|| generate::check(&rivals, seeds.clone())),
     ];

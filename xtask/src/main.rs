@@ -8,6 +8,7 @@ mod judges;
 mod reference;
 mod release;
 mod repository;
+mod service;
 mod workspace;
 
 use std::process::ExitCode;
@@ -18,7 +19,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask", about = "Tasks for working on VoiceMD")]
 enum Task {
     /// Build a small monorepo in a temporary folder, and review its last commit
-    Demo,
+    Demo(demo::Options),
     /// Build HEAD twice, compare the builds byte for byte, and write them with their evidence
     Release(release::Options),
     /// Hold us to the Python reference and to outside validators, which this installs under target/
@@ -31,7 +32,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let done = match Task::parse() {
-        Task::Demo => demo::run(),
+        Task::Demo(options) => demo::run(&options),
         Task::Release(options) => release::run(&options),
         Task::Interop(options) => interop::run(&options),
         Task::Bench(options) => bench::run(&options),

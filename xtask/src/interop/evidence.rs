@@ -94,7 +94,7 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
         ];
         results.extend(verdicts.map(|verdict| verdict.map(drop)));
     }
-    Ok(results.into_iter().map(|result| result.map_err(|error| format!("{error:#}"))).collect())
+    Ok(Tally::of(results))
 }
 
 /// Stopped in its second build, a release leaves nothing behind, not even its builds.

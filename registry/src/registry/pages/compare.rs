@@ -212,7 +212,7 @@ fn card(report: &Report, change: &Change, contexts: &[&ContextDiff], tree: &Tree
                     }
                 }
                 @if let Some(witness) = &change.witness { (proof(witness)) }
-                dl { @for (label, fact) in facts.chain(notes) { dt { (sentence(label)) } dd { (text(&fact)) } } }
+                dl { @for (label, fact) in facts.chain(notes) { dt { (sentence(label)) } dd { @if label == "reaches" { (parts::listing(&fact)) } @else { (text(&fact)) } } } }
             }
             @if !contexts.is_empty() { figure { figcaption { "Whom it reaches" } (tree.draw(change, contexts)) } }
         }

@@ -175,7 +175,12 @@ impl View {
             li.bad[entry.directions.contains(&Direction::Loosened)] {
                 p { strong { (text(&entry.subject)) } }
                 p {
-                    @if entry.status != Status::Changed { (badge(if entry.status == Status::Invalid { "bad" } else { "plain" }, entry.status)) " " }
+                    @match entry.status {
+                        Status::Changed => {},
+                        Status::Inert => { (badge("plain", "no effect on this selector")) " " },
+                        Status::Invalid => { (badge("bad", "invalid")) " " },
+                        status => { (badge("plain", status)) " " },
+                    }
                     @for direction in entry.directions.iter().filter(|it| !is_new || **it == Direction::Loosened) { (badge(tone(*direction), direction)) " " }
                     @if let Some(hash) = entry.sha256 { span.muted { "hash " (short(hash)) } }
                 }

@@ -206,7 +206,7 @@ impl Overview<'_> {
         html! {
             span {
                 (badge(tone, label)) " " a href=(self.links.to_contract(&pin.contract, channel)) { (short(pin.commit)) }
-                @if pin.state == Lag::Differs { " " a.aside href=(comparison) { (count(pin.behind, "commit")) " behind" } }
+                @if pin.state == Lag::Differs { span.muted { " · " } a.aside href=(comparison) { (count(pin.behind, "commit")) " behind" } }
             }
         }
     }
@@ -217,7 +217,7 @@ impl Overview<'_> {
             li.warn[entry.action != Action::Promote] {
                 p { strong { (text(&entry.reason)) } }
                 p.muted {
-                    (day(entry.time)) " · " (text(&entry.author)) " " (text(&wording::entry(entry)))
+                    (day(entry.time)) " · " (text(&entry.author)) " " (parts::listing(&wording::entry(entry)))
                     @if let Some(previous) = entry.previous {
                         " · " a href=(self.links.to_comparison(at(previous), at(entry.entry), Query::default())) { "What changed" }
                     }

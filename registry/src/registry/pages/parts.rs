@@ -20,6 +20,16 @@ pub(super) fn contract_name(name: &str) -> String {
     if name == "." { "Top level".into() } else { printable(name).into() }
 }
 
+/// A phrase of the command line's that lists contracts, with the top named as it is here.
+pub(super) fn listing(phrase: &str) -> String {
+    text(&phrase.replacen(" (root)", " the top level", 1))
+}
+
+/// A message, with what stands between backticks set as code.
+fn message(message: &str) -> Markup {
+    html! { @for (index, part) in message.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
 pub(super) fn badge(tone: &str, label: impl Display) -> Markup {
     html! { span class={ "badge " (tone) } { (label) } }
 }
@@ -54,14 +64,14 @@ pub(super) fn day(time: impl Display) -> Markup {
 }
 
 pub(super) fn problem(problem: &Problem) -> Markup {
-    html! { div.notice.bad role="alert" { p { (sentence(&problem.detail)) } p.muted { (sentence(&problem.help)) } } }
+    html! { div.notice.bad role="alert" { p { (message(&sentence(&problem.detail))) } p.muted { (message(&sentence(&problem.help))) } } }
 }
 
 pub(super) fn diagnostic(diagnostic: &Diagnostic) -> Markup {
     html! {
         div class={ "notice " (if diagnostic.is_error() { "bad" } else { "warn" }) } {
-            p { (text(&diagnostic.to_string())) }
-            p.muted { (sentence(&diagnostic.help)) }
+            p { (message(&text(&diagnostic.to_string()))) }
+            p.muted { (message(&sentence(&diagnostic.help))) }
         }
     }
 }

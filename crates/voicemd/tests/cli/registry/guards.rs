@@ -182,20 +182,17 @@ fn size_time_and_memory_are_bounded() {
     );
 }
 
-/// Replaces an object with a pipe, so that whoever reads it waits until the test ends.
-#[cfg(unix)]
-fn stall(repo: &Sandbox, object: &str) {
-    let id = repo.git_output(&format!("rev-parse {object}"));
-    let path = format!(".git/objects/{}/{}", &id[..2], &id[2..]);
-    std::fs::remove_file(repo.path(&path)).unwrap();
-    assert_eq!(repo.run("mkfifo", &path).code, 0);
-}
-
 #[test]
 #[cfg(unix)]
 fn diffs_that_never_end_do_not_hold_up_a_prompt() {
     let repo = Sandbox::repository().with_agents();
-    stall(repo.limit(60), "HEAD~1:VOICE.md");
+    // The base's contract is a Git LFS pointer to a pipe, so whoever reads it waits for ever.
+    let id = "0".repeat(64);
+    repo.write(
+        "VOICE.md",
+        format!("version https://git-lfs.github.com/spec/v1\noid sha256:{id}\n"),
+    );
+    assert_eq!(repo.commit().limit(60).at(".git/lfs/objects/00/00").run("mkfifo", &id).code, 0);
     let server = repo.serve("registry");
     let diff = |index: usize| format!("{REPO}/diff?base=HEAD~1&tone=t{index}");
     let send = |index| {
@@ -204,7 +201,7 @@ fn diffs_that_never_end_do_not_hold_up_a_prompt() {
         stream
     };
     let _waiting: Vec<_> = (0..40).map(send).collect();
-    server.until(|it| it.log().contains("\"status\":503"));
+    server.until(|it| it.log().matches("\"status\":503").count() == 8);
     let busy = server.get(&diff(40));
     assert_eq!((&busy.json()["code"], busy.header("retry-after")), (&"busy".into(), "2"));
     assert_eq!(server.limit("HEAD"), 60);

@@ -1,0 +1,138 @@
+"""Uses the registry's pages in headless Chromium: URL TOKEN MARKUP SCREENSHOT_FOLDER."""
+
+import shutil
+import sys
+from pathlib import Path
+from urllib.parse import urlencode
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Browser, Page, expect, sync_playwright
+
+URL, TOKEN, MARKUP, SCREENSHOTS = sys.argv[1:]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+VIEWS = {
+    "overview": "/repos/{}",
+    "contract": "/repos/{}/contract?rev=HEAD",
+    "compare": "/repos/{}/compare?base=@prod",
+}
+
+
+def visitor(browser: Browser, faults: list[str], width: int, scheme: str) -> Page:
+    """A signed-in page that reports any dialog, blocked resource or request to another site."""
+    page = browser.new_page(viewport={"width": width, "height": 900})
+    page.emulate_media(color_scheme="dark" if scheme == "dark" else "light")
+    page.on("dialog", lambda it: faults.append(f"a dialog: {it.message}"))
+    page.on("console", lambda it: faults.append(it.text) if "Policy" in it.text else None)
+    page.on("request", lambda it: None if it.url.startswith(URL) else faults.append(it.url))
+    page.goto(f"{URL}/repos/sample")
+    expect(page.get_by_label("Token")).to_be_focused()
+    page.keyboard.type(f"{TOKEN}\n")
+    expect(page.get_by_role("heading", level=1)).to_have_text("sample")
+    return page
+
+
+def check_looks(page: Page, name: str) -> None:
+    for repo in ["sample", "markup"]:
+        for view, path in VIEWS.items():
+            page.goto(URL + path.format(repo))
+            page.screenshot(path=Path(SCREENSHOTS) / f"{repo}-{view}-{name}.png", full_page=True)
+            overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
+            assert overflow <= 0, f"{page.url} scrolls sideways at {name}"
+            results = Axe().run(page)
+            assert results.violations_count == 0, f"{page.url}: {results.generate_report()}"
+
+
+def tab_to(page: Page, label: str) -> None:
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        focused = "(document.activeElement.labels?.[0] ?? document.activeElement).innerText"
+        if page.evaluate(focused).startswith(label):
+            return
+    raise AssertionError(f"the keyboard cannot reach {label!r} on {page.url}")
+
+
+def follow(page: Page, label: str) -> None:
+    tab_to(page, label)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def check_by_keyboard(page: Page) -> None:
+    page.goto(f"{URL}/repos/sample")
+    tab_to(page, "Only what lags")
+    page.keyboard.press("Space")
+    follow(page, "Filter")
+    expect(page.get_by_role("rowheader")).to_have_text(["Top level", "apps/billing"])
+
+    follow(page, "apps/billing")
+    tab_to(page, "Profile")
+    page.keyboard.press("ArrowDown")
+    follow(page, "Show")
+    expect(page.locator(".prompt")).to_contain_text("Read every amount back")
+    expect(page.get_by_role("row", name="response.max_words")).to_contain_text("50")
+    expect(page.locator(".timeline li.bad")).to_contain_text('Forbid "click here" on the phone')
+    tab_to(page, "Paste what")
+    page.keyboard.type("Please click here.")
+    follow(page, "Check it")
+    expect(page.locator("#findings")).to_contain_text("Forbidden phrase found: click here")
+
+    follow(page, "Compare")
+    expect(page.get_by_role("region", name="Verdict")).to_contain_text("1 change loosens")
+    loosened = page.locator("article.bad")
+    expect(loosened.locator("blockquote")).to_contain_text("we guarantee")
+    expect(loosened.locator(".reached")).to_have_text(["Top level reached", "apps/billing reached"])
+    expect(page.locator("article.warn del").first).to_contain_text("Never promise")
+    changes = page.locator("article").all_inner_texts()
+    follow(page, "Permanent link")
+    assert "HEAD" not in page.url and page.locator("article").all_inner_texts() == changes
+
+    page.get_by_label("From").fill("no-such-branch")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("no revision")
+    follow(page, "Sign out")
+    page.goto(f"{URL}/repos/sample")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+
+
+def check_markup(page: Page) -> None:
+    def require_text() -> None:
+        assert page.locator("script, #injected, main img, main i").count() == 0, page.url
+        expect(page.locator("main")).to_contain_text(MARKUP)
+        assert "\u202e" not in page.content(), page.url
+
+    for path in [
+        *VIEWS.values(),
+        "/repos/{}/contract?contract=broken",
+        "/repos/{}/compare?" + urlencode({"base": MARKUP}),
+        "/repos/{}/contract?" + urlencode({"contract": MARKUP}),
+        "/repos/{}/contract?" + urlencode({"profile": MARKUP, "rev": "@prod"}),
+    ]:
+        page.goto(URL + path.format("markup"))
+        require_text()
+    page.get_by_label("Paste what").fill(f"\n{MARKUP}")
+    page.get_by_role("button", name="Check it").click()
+    expect(page.locator("#findings")).to_contain_text(MARKUP)
+    expect(page.get_by_label("Paste what")).to_have_value(f"\n{MARKUP}")
+    require_text()
+
+    page.goto(f"{URL}/repos/markup")
+    page.get_by_role("link", name="onerror").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("<img src=x onerror=alert(1)>&a=#b")
+    require_text()
+
+
+def main() -> None:
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    assert chromium, "install Chromium, and put it on PATH"
+    faults: list[str] = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        for width, scheme in [(1280, "light"), (1280, "dark"), (360, "light")]:
+            check_looks(visitor(browser, faults, width, scheme), f"{width}-{scheme}")
+        check_by_keyboard(visitor(browser, faults, 1280, "light"))
+        check_markup(visitor(browser, faults, 1280, "light"))
+    assert not faults, faults
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+//! Requests a second, under wrk on loopback. Each figure is the time between two answers.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Bench, Times, fixtures};
+use crate::repository::Repository;
+use crate::service::Service;
+use crate::workspace::{output, write};
+
+const MAX_MEGABYTES: u64 = 200;
+const PROMPT: &str = "/v1/repos/r/prompt?rev=@prod&profile=spoken&contract=";
+const SIDECAR_PROMPT: &str = "/v1/voice/prompt?profile=spoken";
+
+/// Asks for each of `paths` in turn for ten seconds, over eight connections. Any error fails it.
+fn load(service: &Service, paths: &[String], folder: &Path) -> Result<Duration> {
+    let list: Vec<_> = paths.iter().map(|path| format!("{path:?}")).collect();
+    let script = format!(
+        "local paths, turn = {{{}}}, 0\n\
+         function init() for i, path in ipairs(paths) do paths[i] = wrk.format(nil, path) end end\n\
+         function request() turn = turn % #paths + 1 return paths[turn] end\n",
+        list.join(",")
+    );
+    write(&folder.join("paths.lua"), script)?;
+    let mut wrk = Command::new("wrk");
+    wrk.args(["--threads=1", "--connections=8", "--duration=10", "--timeout=10", "--script"]);
+    let report = output(wrk.arg(folder.join("paths.lua")).arg(service.url("/")))?;
+    ensure!(
+        !report.contains("Non-2xx") && !report.contains("Socket errors"),
+        "there were errors:\n{report}"
+    );
+    let rate = report.lines().find_map(|line| line.strip_prefix("Requests/sec:"));
+    Ok(Duration::from_secs_f64(1.0 / rate.context("wrk gave no rate")?.trim().parse::<f64>()?))
+}
+
+/// The reference's sidecar serves one contract: here, the one at the top.
+fn reference_sidecar(bench: &Bench, repository: &Repository, folder: &Path) -> Result<Duration> {
+    let service =
+        Service::start(repository.command(bench.reference.program()).args(["serve", "--quiet"]))?;
+    load(&service, &[SIDECAR_PROMPT.into()], folder)
+}
+
+pub(super) fn registry(bench: &Bench, folder: &Path) -> Result<Times> {
+    let repository = fixtures::root_edit(&folder.join("contracts"), 1_000)?;
+    let voicemd = |args: &str| output(repository.command(&bench.ours).args(args.split(' ')));
+    voicemd("promote prod --reason First")?;
+    let service = Service::start(repository.command(&bench.ours).args(["registry", "--repo=r=."]))?;
+    let listing = service.get("/v1/repos/r/contracts?limit=1000")?;
+    let names = listing["contracts"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|it| it["contract"].as_str());
+    let paths: Vec<_> = names.map(|name| format!("{PROMPT}{name}")).collect();
+    ensure!(paths.len() == 1_000, "it lists {} contracts", paths.len());
+    let quiet = load(&service, &paths, folder)?;
+
+    // Again, while a team goes back and forth between two commits.
+    let agent = "teams/team-1/agent-26";
+    let mut expected = HashMap::new();
+    for revision in ["HEAD~1", "HEAD"] {
+        let compile = |format| {
+            voicemd(&format!(
+                "compile --rev {revision} --start {agent} --profile spoken --format {format}"
+            ))
+        };
+        expected.insert(
+            repository.git(&["rev-parse", revision])?,
+            [compile("sha256")?, compile("prompt")?],
+        );
+    }
+    let (busy, promotions) = std::thread::scope(|scope| {
+        let loading = scope.spawn(|| load(&service, &paths, folder));
+        let mut promotions = 0;
+        while !loading.is_finished() {
+            let revision = ["HEAD~1", "HEAD"][promotions % 2];
+            let promote = format!("promote prod {revision} --start teams/team-1 --reason Load");
+            let promoting = scope.spawn(move || voicemd(&promote));
+            let ask = || {
+                let answer = service.get(&format!("{PROMPT}{agent}"))?;
+                let [commit, rest @ ..] = ["commit", "sha256", "prompt"]
+                    .map(|key| format!("{}\n", answer[key].as_str().unwrap_or_default()));
+                ensure!(expected.get(&commit) == Some(&rest), "a mixed answer: {answer}");
+                Ok(commit)
+            };
+            while !promoting.is_finished() {
+                ask()?;
+            }
+            promoting.join().ok().context("a thread panicked")??;
+            ensure!(
+                ask()? == repository.git(&["rev-parse", revision])?,
+                "a promotion did not show at once"
+            );
+            promotions += 1;
+        }
+        Ok((loading.join().ok().context("a thread panicked")??, promotions))
+    })?;
+    let peak = service.peak_megabytes()?;
+    eprintln!(
+        "The registry: {:.0} a second through {promotions} promotions; at most {peak} MB",
+        1.0 / busy.as_secs_f64()
+    );
+    ensure!(peak < MAX_MEGABYTES, "the registry took {peak} MB");
+    Ok([quiet, reference_sidecar(bench, &repository, folder)?])
+}

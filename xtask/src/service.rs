@@ -1,0 +1,57 @@
+//! A server that runs on loopback for as long as a task needs it.
+
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+pub(crate) struct Service {
+    child: Child,
+    pub(crate) port: u16,
+}
+
+impl Service {
+    /// Runs `command` with a free `--port`, and waits until it listens.
+    pub(crate) fn start(command: &mut Command) -> Result<Self> {
+        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        let child = command
+            .arg(format!("--port={port}"))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let (mut service, started) = (Self { child, port }, Instant::now());
+        while TcpStream::connect(("127.0.0.1", port)).is_err() {
+            let is_coming =
+                service.child.try_wait()?.is_none() && started.elapsed() < Duration::from_secs(60);
+            ensure!(is_coming, "{command:?} did not start");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(service)
+    }
+
+    pub(crate) fn url(&self, path: &str) -> String {
+        format!("http://127.0.0.1:{}{path}", self.port)
+    }
+
+    /// The JSON at `path`.
+    pub(crate) fn get(&self, path: &str) -> Result<serde_json::Value> {
+        let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+        Ok(serde_json::from_reader(agent.get(self.url(path)).call()?.into_body().into_reader())?)
+    }
+
+    /// The most memory that it has held, on Linux.
+    pub(crate) fn peak_megabytes(&self) -> Result<u64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let kibibytes =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        Ok(kibibytes.context("no VmHWM")?.parse::<u64>()? * 1024 / 1_000_000)
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
