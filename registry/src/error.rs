@@ -1,20 +1,50 @@
-//! Why a service could not start.
+//! Why a service could not start, or a tool could not answer.
 
-/// The cause. [`Error::help`] has the cure.
-#[derive(Debug, thiserror::Error)]
-#[error("{cause}")]
-pub struct Error {
-    cause: String,
-    cure: String,
-}
+use voicemd_core::Diagnostic;
+
+/// Causes, each with its cure. There is at least one.
+#[derive(Debug)]
+pub struct Error(Vec<Diagnostic>);
 
 impl Error {
     pub(crate) fn new(cause: impl ToString, cure: impl Into<String>) -> Self {
-        Self { cause: cause.to_string(), cure: cure.into() }
+        Self(vec![Diagnostic::error(cause.to_string(), cure)])
     }
 
-    /// What to do about it.
-    pub fn help(&self) -> &str {
-        &self.cure
+    /// For the program to print.
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        self.0
+    }
+
+    pub(crate) fn with_cures(&self) -> String {
+        self.0
+            .iter()
+            .map(|it| format!("error: {it}\nhelp: {}", it.help))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+impl From<Vec<Diagnostic>> for Error {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self(diagnostics)
+    }
+}
+
+impl From<voicemd_core::Error> for Error {
+    fn from(error: voicemd_core::Error) -> Self {
+        Self(error.into_diagnostics())
+    }
+}
+
+impl From<voicemd_git::Error> for Error {
+    fn from(error: voicemd_git::Error) -> Self {
+        Self::new(&error, error.help())
+    }
+}
+
+impl From<voicemd_review::Error> for Error {
+    fn from(error: voicemd_review::Error) -> Self {
+        Self::new(&error, error.help())
     }
 }

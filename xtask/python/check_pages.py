@@ -65,6 +65,10 @@ def check_by_keyboard(page: Page) -> None:
     expect(page.get_by_role("rowheader")).to_have_text(["Top level", "apps/billing"])
 
     follow(page, "apps/billing")
+    latest = page.url
+    page.goto(latest.replace("HEAD", "@prod"))
+    expect(page.locator(".timeline").first).to_contain_text("Billing gave a guarantee on a call")
+    page.goto(latest)
     tab_to(page, "Profile")
     page.keyboard.press("ArrowDown")
     follow(page, "Show")

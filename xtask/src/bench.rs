@@ -37,7 +37,7 @@ enum Target {
 type Times = [Duration; 2];
 type Benchmark = (&'static str, &'static str, Target, fn(&Bench, &Path) -> Result<Times>);
 
-const BENCHMARKS: [Benchmark; 7] = [
+const BENCHMARKS: [Benchmark; 8] = [
     ("compile", "the reference", Target::Faster(50.0), compile),
     ("diff, one contract", "git diff", Target::Within(3.0), single_diff),
     ("diff, root edit over 1,000 contracts", "the reference", Target::Faster(200.0), root_edit),
@@ -50,6 +50,7 @@ const BENCHMARKS: [Benchmark; 7] = [
         Target::Faster(100.0),
         load::registry,
     ),
+    ("sidecar, a prompt", "the reference's sidecar", Target::Faster(100.0), load::sidecar),
 ];
 
 pub(crate) fn run(options: &Options) -> Result<()> {

@@ -15,6 +15,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let files = [
         ("schema/voice.schema.json", voicemd_core::json_schema()),
         ("schema/registry.openapi.json", voicemd_registry::registry_openapi()),
+        ("schema/sidecar.openapi.json", voicemd_registry::sidecar_openapi()),
         ("docs/directions.md", directions()),
     ];
     for (name, content) in files {

@@ -1,14 +1,18 @@
 //! Holds us to the Python reference, and our evidence and services to the ecosystem's validators.
 
 mod activation;
+mod adapters;
+mod clients;
 mod differences;
 mod evidence;
 mod generate;
 mod jobs;
+mod loaders;
 mod policy;
 mod registry;
 mod samples;
 mod schema;
+mod sidecar;
 mod vectors;
 
 use anyhow::{Result, ensure};
@@ -19,8 +23,8 @@ use jobs::Rivals;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Run only the checks whose name contains this
-    filter: Option<String>,
+    /// Run only the checks with these names
+    names: Vec<String>,
 
     /// How many hierarchies to generate
     #[arg(long, default_value_t = 1_000)]
@@ -71,12 +75,16 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         ("differences", &|| differences::check(&rivals)),
         ("evidence", &|| evidence::check(&rivals.ours, &scratch)),
         ("registry", &|| registry::check(&rivals.ours, &scratch)),
+        ("sidecar", &|| sidecar::check(&rivals)),
+        ("adapters", &|| adapters::check(&rivals)),
+        ("loaders", &|| loaders::check(&rivals)),
+        ("clients", &|| clients::check(&rivals)),
         ("samples", &|| samples::check(&rivals)),
         ("hierarchies", &|| generate::check(&rivals, seeds.clone())),
     ];
     let (mut ran, mut failed) = (0, 0);
     for (name, check) in checks {
-        if options.filter.as_ref().is_none_or(|filter| name.contains(filter)) {
+        if options.names.is_empty() || options.names.iter().any(|it| it == name) {
             let tally = check()?;
             println!("{name}: {} passed, {} failed", tally.passed, tally.failures.len());
             tally.failures.iter().take(10).for_each(|failure| println!("\n{failure}\n"));
@@ -84,7 +92,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
                 (ran + 1, failed + tally.failures.len() + usize::from(tally.passed == 0));
         }
     }
-    ensure!(ran > 0, "no check has that name");
+    ensure!(ran >= options.names.len(), "one of those names is not that of a check");
     ensure!(failed == 0, "some checks failed; the files are in {}", folder.keep().display());
     Ok(())
 }

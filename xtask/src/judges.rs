@@ -40,13 +40,15 @@ impl Judges {
         command
     }
 
-    /// The one on PATH, or else conda-forge's.
-    pub(crate) fn cosign(&self) -> Result<Command> {
-        if output(Command::new("cosign").arg("version")).is_ok() {
-            return Ok(Command::new("cosign"));
+    /// `name` from PATH; or else from conda-forge's `package`, which has it in `folder`.
+    pub(crate) fn program(&self, name: &str, package: &str, folder: &str) -> Result<Command> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        if std::env::split_paths(&path).any(|it| it.join(name).is_file()) {
+            return Ok(Command::new(name));
         }
-        let prefix = self.home.join("cosign");
-        if !prefix.join("bin/cosign").exists() {
+        let prefix = root().join("target/conda").join(package);
+        let program = prefix.join(folder).join(name);
+        if !program.exists() {
             let mut create = Command::new("micromamba");
             create.args([
                 "create",
@@ -54,12 +56,13 @@ impl Judges {
                 "--yes",
                 "--channel",
                 "conda-forge",
-                "cosign",
+                package,
                 "--prefix",
             ]);
-            output(create.arg(&prefix))
-                .context("cannot install cosign; put it, or micromamba, on PATH")?;
+            output(create.arg(&prefix)).with_context(|| {
+                format!("cannot install {name}; put it, or micromamba, on PATH")
+            })?;
         }
-        Ok(Command::new(prefix.join("bin/cosign")))
+        Ok(Command::new(program))
     }
 }

@@ -76,6 +76,21 @@ pub enum Activation {
 }
 
 impl Activation {
+    /// Its stable name, such as `off_marker`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ExactOutput => "exact_output",
+            Self::Off => "off",
+            Self::Excluded => "excluded",
+            Self::OffMarker => "off_marker",
+            Self::Always => "always",
+            Self::Selected => "selected",
+            Self::NotSelected => "not_selected",
+            Self::Included => "included",
+            Self::NotIncluded => "not_included",
+        }
+    }
+
     /// Whether the contract applies.
     pub fn applies(self) -> bool {
         matches!(self, Self::Always | Self::Selected | Self::Included)

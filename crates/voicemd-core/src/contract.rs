@@ -1,5 +1,6 @@
 //! A chain of sources, merged.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::Problem;
@@ -7,8 +8,8 @@ use crate::merge::{is_additive, merge_source};
 use crate::normalize::{self, LANGUAGE_ALIAS};
 use crate::select::{Refusal, select};
 use crate::{
-    Axis, Context, Diagnostic, Error, Map, Origin, Selection, Selector, Source, Validation,
-    validate,
+    Axis, Content, Context, Diagnostic, Error, Map, Origin, Selection, Selector, Source,
+    Validation, validate,
 };
 
 /// What discovery resolves for one folder. Cloning it is cheap.
@@ -72,6 +73,13 @@ impl Contract {
             resolved: OnceLock::new(),
             verdict: OnceLock::new(),
         }))
+    }
+
+    /// The contract whose [`sources`](Self::sources) had these paths and bytes. Their `extends` are
+    /// not followed, since what they led to is among them.
+    pub fn from_sources(files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>) -> Self {
+        let source = |(path, bytes)| Arc::new(Source::new(path, Content::Bytes(bytes)));
+        Self::new(None, files.into_iter().map(source).collect(), Vec::new())
     }
 
     /// The sources, broad to specific.

@@ -63,15 +63,25 @@ impl Discovery {
         Ok(contract)
     }
 
-    /// Each file that applies, with the root that confines it.
-    fn search(&self, tree: &dyn SourceTree) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
+    /// The top of the project that the start is in.
+    pub fn project_root(&self, tree: &dyn SourceTree) -> Result<PathBuf, Error> {
+        Ok(self.bounds(tree)?.1)
+    }
+
+    /// The folder where the search starts, and the root where it ends.
+    fn bounds(&self, tree: &dyn SourceTree) -> Result<(PathBuf, PathBuf), Error> {
         let mut start = lexical(&self.start);
         if follow_absolute(tree, &start)?.into_file().is_some() {
             start.pop();
         }
         let folder = existing_folder(tree, &start, "the start folder")?;
         let root = self.root_of_folder(tree, &start, &folder)?;
+        Ok((folder, root))
+    }
 
+    /// Each file that applies, with the root that confines it.
+    fn search(&self, tree: &dyn SourceTree) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
+        let (folder, root) = self.bounds(tree)?;
         let mut folders: Vec<_> = (folder.ancestors().take_while(|above| above.starts_with(&root)))
             .map(|above| (above.to_owned(), root.clone()))
             .collect();

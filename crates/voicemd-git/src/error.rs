@@ -137,7 +137,7 @@ impl Error {
                 "write `REV`, `A B`, `A..B` or `A...B`; `--staged` takes one `REV` at most".into()
             }
             Self::UnknownRevision { .. } => {
-                "check it with `git rev-parse`; a remote's branch is named `origin/NAME`".into()
+                "check it with `git rev-parse`; a remote's branch is named `origin/NAME`, and a channel `@NAME`".into()
             }
             Self::PathAsRevision(_) => {
                 "name a file with `--path FILE`, or a folder with `--start DIR`".into()

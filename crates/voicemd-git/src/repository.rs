@@ -133,6 +133,11 @@ impl Repository {
         self.top.as_deref().ok_or(Error::Bare)
     }
 
+    /// Whether it lacks the older part of its history.
+    pub fn is_shallow(&self) -> bool {
+        self.gix.is_shallow().unwrap_or(true)
+    }
+
     /// The folder by which [`open`](Self::open) finds it again.
     pub fn place(&self) -> PathBuf {
         self.top

@@ -2,6 +2,7 @@
 
 pub(crate) mod index;
 mod layout;
+mod open;
 mod sources;
 
 use std::path::Path;
@@ -71,10 +72,11 @@ impl Bundle {
                 contexts.push(entry);
             }
         }
-        let index = Index { schema_version: 1, contexts };
+        let sources = Sources::of(repository, &members)?;
+        artifacts.extend(sources.files());
+        let index = Index { schema_version: 1, contexts, contracts: sources.listing(&members) };
         artifacts.insert(INDEX.into(), json::pretty(&index));
 
-        let sources = Sources::of(repository, &members)?;
         let top = members.iter().find(|named| named.name == ".");
         let project = top.and_then(|named| named.contract.data().text("name"));
         let (built_at, id) = (repository.stored(id)?.time().to_string(), id.to_string());

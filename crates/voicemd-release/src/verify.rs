@@ -32,6 +32,8 @@ pub struct VerifyRequest {
     pub source_revision: Option<String>,
     /// The commit that it must have been released from.
     pub release_revision: Option<String>,
+    /// The channel that it must be a bundle of.
+    pub channel: Option<String>,
     /// The key that must have signed it.
     pub key: Option<PublicKey>,
     /// Check just these artifacts and the evidence. They are named as in the folder.
@@ -40,6 +42,11 @@ pub struct VerifyRequest {
 
 /// Runs every check that `request` allows. An error means that there is no verdict.
 pub fn verify(request: &VerifyRequest) -> Result<Verification, Error> {
+    Ok(examine(request)?.0)
+}
+
+/// The same, with the BUILD_INFO that was judged.
+pub(crate) fn examine(request: &VerifyRequest) -> Result<(Verification, Option<BuildInfo>), Error> {
     let root = request.source_root.as_deref().map(SourceRoot::open).transpose()?;
     let expected = source::Expected::new(request, root.as_ref())?;
     let mut folder = Folder::open(request)?;
@@ -61,7 +68,7 @@ pub fn verify(request: &VerifyRequest) -> Result<Verification, Error> {
             for name in ["sbom", "provenance", "signature", "revision", "source"] {
                 report.add(name, Outcome::skipped(format!("it needs {}", names.build_info)));
             }
-            return Ok(report);
+            return Ok((report, None));
         }
     };
     report.add("build_info", inventory.check_build_info(&info, &names));
@@ -80,5 +87,5 @@ pub fn verify(request: &VerifyRequest) -> Result<Verification, Error> {
         Some(root) => root.check(&info, sbom.as_ref().ok(), &folder, &inventory, &mut report)?,
         None => report.add("source", Outcome::skipped("no --source-root was given")),
     }
-    Ok(report)
+    Ok((report, Some(info)))
 }

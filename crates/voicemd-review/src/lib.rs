@@ -46,4 +46,4 @@ pub use inventory::{Inventory, NamedContract, commit_for, contract_at};
 pub use replay::{Example, Replay, Replies};
 pub use report::{BrokenTest, ContextDiff, Move, Notice, Report, Revision, Status};
 pub use review::{Request, Version, diff};
-pub use scope::stray_files;
+pub use scope::{look_alikes, stray_files};

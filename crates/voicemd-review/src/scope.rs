@@ -13,7 +13,7 @@ use voicemd_core::{Contract, Diagnostic, Hierarchy, TreeError};
 use voicemd_git::CommitId;
 
 pub(crate) use survey::is_landmark;
-pub use survey::stray_files;
+pub use survey::{look_alikes, stray_files};
 
 use crate::gate::Policy;
 use crate::report::name_of;

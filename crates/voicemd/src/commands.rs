@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod activation;
 mod approve;
 mod blame;
 mod bundle;
@@ -7,14 +8,18 @@ mod channels;
 mod compile;
 mod diff;
 mod discover;
+mod doctor;
 mod explain;
 mod init;
+mod install;
 mod lint;
 mod log;
 mod manual;
+mod mcp;
 mod promote;
 mod registry;
 mod rollback;
+mod serve;
 mod test;
 mod validate;
 mod which;
@@ -48,6 +53,16 @@ pub(crate) enum Command {
     Lint(lint::Lint),
     #[command(infer_long_args = true)]
     Test(test::Test),
+    Activation(activation::Activation),
+    #[command(infer_long_args = true)]
+    Serve(serve::Serve),
+    #[command(infer_long_args = true)]
+    Install(install::Install),
+    #[command(infer_long_args = true)]
+    Uninstall(install::Uninstall),
+    #[command(infer_long_args = true)]
+    Doctor(doctor::Doctor),
+    Mcp(mcp::Mcp),
     Manual(manual::Manual),
 }
 
@@ -77,6 +92,12 @@ impl Command {
             Self::Which(command) => command.run(out),
             Self::Registry(command) => command.run(out),
             Self::Bundle(command) => command.run(out),
+            Self::Activation(command) => command.run(out),
+            Self::Install(command) => command.run(out),
+            Self::Uninstall(command) => command.run(out),
+            Self::Doctor(command) => command.run(out),
+            Self::Serve(command) => command.run(),
+            Self::Mcp(command) => command.run(),
             Self::Manual(command) => command.run(out),
             Self::Init(command) => command.run(out),
             Self::Discover(command) => command.run(out),

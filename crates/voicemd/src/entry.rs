@@ -64,6 +64,7 @@ impl EntryOptions {
         out: &mut Output,
         mut plan: impl FnMut(&Ledger) -> Result<Amendment, Failure>,
     ) -> Result<Verdict, Failure> {
+        let had_unpushed = self.push && repository.has_unpushed_entries().unwrap_or(false);
         let (amendment, entry) = match self.dry_run {
             true => (plan(&repository.ledger()?)?, None),
             false => repository.amend(self.push, plan).map(|(it, entry)| (it, Some(entry)))?,
@@ -88,6 +89,7 @@ impl EntryOptions {
                 .filter(|_| after.from != before.from)
                 .map(|it| format!("tied to {it}")),
         );
+        parts.extend((before.pins.is_empty()).then(|| "the channel is new".into()));
         let (name, parts) = (&after.name, parts.join(", "));
         let verb = if *action == Action::Rollback { "Rolled back" } else { "Promoted to" };
         let line = match entry {
@@ -105,6 +107,10 @@ impl EntryOptions {
                     repository.remote().unwrap_or_default()
                 ),
             )]),
+            Ok(_) if had_unpushed => writeln!(
+                out,
+                "The entries that only this clone had were pushed too; `voicemd channels` lists them"
+            )?,
             Ok(_) => {}
             Err(error) => terminal::warn(error.into()),
         }

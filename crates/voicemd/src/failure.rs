@@ -64,6 +64,12 @@ impl From<voicemd_release::Error> for Failure {
 
 impl From<voicemd_registry::Error> for Failure {
     fn from(error: voicemd_registry::Error) -> Self {
+        error.into_diagnostics().into()
+    }
+}
+
+impl From<voicemd_adapters::Error> for Failure {
+    fn from(error: voicemd_adapters::Error) -> Self {
         Self::new(&error, error.help())
     }
 }

@@ -8,6 +8,7 @@ mod failure;
 mod files;
 mod options;
 mod scope;
+mod service;
 mod terminal;
 mod verify_release;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use voicemd_core::{Context, Contract, Discovery, DiskTree, Error, Selector};
+use voicemd_registry::Origin;
 use voicemd_review::render::{self, TextOptions};
 
 use crate::failure::Failure;
@@ -54,6 +55,25 @@ impl SourceOptions {
             filled("VOICE_MD_ROOT").map(|root| absolute(Path::new(&root))).transpose()?;
         discovery.global = (!self.no_global).then(|| absolute(Path::new(&global))).transpose()?;
         Ok(discovery)
+    }
+
+    /// Where a server reads the contract, each time that it has changed.
+    pub(crate) fn origin(&self) -> Result<Origin, Failure> {
+        if self.rev.is_none() && self.as_of.time.is_none() {
+            return Ok(Origin::Disk(self.discovery()?));
+        }
+        let (repository, request) = scope::open(&self.start, &self.path)?;
+        let repository = self.as_of.apply(repository, &self.rev)?;
+        // The snapshot's name has the time in it.
+        let name = repository.snapshot(self.rev.as_deref().unwrap_or_default())?.name().to_owned();
+        Ok(Origin::revision(&repository, name, request.start, request.files))
+    }
+
+    /// `--start`, as the name of a contract where there is no repository.
+    pub(crate) fn start_as_name(&self) -> String {
+        let parts: Vec<_> =
+            self.start.iter().filter(|it| *it != ".").map(|it| it.to_string_lossy()).collect();
+        if parts.is_empty() { ".".into() } else { parts.join("/") }
     }
 
     /// The contract in `--rev`, if that or `--as-of` was given.

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use voicemd_core::Diagnostic;
 use voicemd_git::{Repository, Sides, Time, is_channel};
 use voicemd_review::{Request, Version, commit_for};
 
 use crate::failure::Failure;
 use crate::files::{absolute, current_folder, expand_home};
 use crate::options::SelectorOptions;
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which contracts")]
@@ -98,4 +100,18 @@ pub(crate) fn versions(sides: &Sides) -> (Version<'_>, Version<'_>) {
         Version::from(&sides.base).with_target(sides.target.as_ref().map(|it| it.tree())),
         (&sides.head).into(),
     )
+}
+
+/// For a command that reads HEAD, while its user may be looking at the work tree.
+pub(crate) fn warn_of_uncommitted_edits(repository: &Repository, start: &Path) {
+    let mut request = Request::default();
+    request.start = start.to_owned();
+    let has_edits = repository.sides(&[], false).is_ok_and(|sides| {
+        let (base, head) = versions(&sides);
+        voicemd_review::diff(base, head, &request).is_ok_and(|it| !it.contexts.is_empty())
+    });
+    if has_edits {
+        let cause = "some contracts have uncommitted edits, which play no part in this";
+        terminal::report(&[Diagnostic::warning(cause, "`voicemd diff` shows them")]);
+    }
 }

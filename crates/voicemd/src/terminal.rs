@@ -1,6 +1,6 @@
 //! Standard output, and the one printer of diagnostics.
 
-use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
@@ -11,12 +11,13 @@ use voicemd_review::render::{TextOptions, printable};
 use crate::failure::Failure;
 
 /// Buffered standard output. If the reader goes away the rest is dropped, so that the command ends
-/// quietly and its exit status is still its verdict.
-pub(crate) struct Output(BufWriter<StdoutLock<'static>>);
+/// quietly and its exit status is still its verdict. It holds no lock, since the MCP server writes
+/// there from another thread.
+pub(crate) struct Output(BufWriter<Stdout>);
 
 impl Output {
     pub(crate) fn new() -> Self {
-        Self(BufWriter::with_capacity(1 << 16, io::stdout().lock()))
+        Self(BufWriter::with_capacity(1 << 16, io::stdout()))
     }
 
     /// Whether to colour it: on a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` says otherwise.

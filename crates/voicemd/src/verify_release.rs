@@ -46,6 +46,10 @@ pub(crate) struct VerifyRelease {
     #[arg(long, value_name = "REV")]
     release_revision: Option<String>,
 
+    /// Require that it is a bundle of this channel
+    #[arg(long, value_name = "NAME")]
+    channel: Option<String>,
+
     /// Require a signature by this Ed25519 key
     #[arg(long, value_name = "PUBLIC.pem")]
     key: Option<PathBuf>,
@@ -68,6 +72,7 @@ impl VerifyRelease {
         request.source_root = self.source_root.map(|it| expand_home(&it));
         request.source_revision = self.source_revision;
         request.release_revision = self.release_revision;
+        request.channel = self.channel;
         request.key = self.key.map(|it| PublicKey::read(&expand_home(&it))).transpose()?;
         let only = self.only.iter().map(|file| name_in(&request.distributions, file));
         request.only = only.collect::<Result<_, _>>()?;
@@ -144,7 +149,7 @@ fn advice(verification: &Verification) -> &'static str {
             "Nothing vouches for the extra files. If they are yours, move them away, or use --only FILE."
         }
         _ if just(&["revision"]) => {
-            "These files are of another commit than the one that you asked for."
+            "These files are of another commit or channel than the one that you asked for."
         }
         _ if just(&["source", "lockfile"]) => {
             "Do not use these files, unless it is your source root that is out of date or edited."
@@ -161,6 +166,9 @@ fn verdict(verification: &Verification) -> String {
     match verification.kind {
         _ if !verification.passed => {
             format!("FAIL: {}", failed.map(|it| it.name).collect::<Vec<_>>().join(", "))
+        }
+        _ if let Some(channel) = &verification.channel => {
+            format!("PASS: the contracts of @{channel}@{{{commit}}}")
         }
         Some("bundle") => format!("PASS: the contracts of the commit {commit}"),
         _ => format!("PASS: {name} {version} for {target}, of the commit {commit}"),

@@ -15,6 +15,7 @@ pub(crate) struct Answer {
     /// From the bytes, since a contract's hash misses the order of its keys.
     etag: HeaderValue,
     is_immutable: bool,
+    sha256: Option<HeaderValue>,
 }
 
 impl Answer {
@@ -22,12 +23,18 @@ impl Answer {
         let body = Bytes::from(body.into().into_boxed_slice());
         let etag =
             format!("\"{:.32}\"", Sha256::of(&body)).try_into().expect("digits fit in a header");
-        Self { body, content_type, etag, is_immutable: false }
+        Self { body, content_type, etag, is_immutable: false, sha256: None }
     }
 
     /// Indented, as the commands print it.
     pub(crate) fn json(value: &impl serde::Serialize) -> Self {
         Self::new(JSON, format!("{:#}\n", serde_json::json!(value)))
+    }
+
+    /// Gives it the hash of the context that it was made from. That can move while the body stays,
+    /// so a 304 carries it too.
+    pub(crate) fn of_context(self, sha256: Option<Sha256>) -> Self {
+        Self { sha256: sha256.and_then(|it| it.to_string().try_into().ok()), ..self }
     }
 
     /// Marks it as never changing, if the request named nothing that can move.
@@ -45,7 +52,8 @@ impl IntoResponse for Answer {
             (CACHE_CONTROL, HeaderValue::from_static(caching)),
             (ETAG, self.etag),
         ];
-        (headers, Body::from(self.body)).into_response()
+        (headers, self.sha256.map(|it| [("voicemd-sha256", it)]), Body::from(self.body))
+            .into_response()
     }
 }
 

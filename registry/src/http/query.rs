@@ -2,7 +2,7 @@
 //! otherwise get the answer to another question.
 
 use serde_json::{Value, json};
-use voicemd_core::Selector;
+use voicemd_core::{CompileOptions, Format, Selector};
 
 const MAX_TEXT_CHARS: usize = 1_024;
 
@@ -32,6 +32,20 @@ pub(crate) const SELECTOR: &[Parameter] = &[
     parameter("audience", Kind::Text, "An audience, in place of the profile's."),
     parameter("surface", Kind::Text, "A surface, in place of the profile's."),
     parameter("tone", Kind::Text, "A tone, in place of the profile's."),
+];
+
+pub(crate) const COMPILE: &[Parameter] = &[
+    parameter(
+        "format",
+        Kind::OneOf(&Format::NAMES),
+        "What `prompt` holds, as for `voicemd compile`.",
+    ),
+    parameter("compact", Kind::Flag, "Make a shorter prompt, of key=value lines."),
+    parameter(
+        "max_chars",
+        Kind::Number(256, (1 << 53) - 1),
+        "Cut the prompt at this many characters.",
+    ),
 ];
 
 impl Kind {
@@ -121,6 +135,13 @@ impl Query {
 
     pub(crate) fn selector(&self) -> Selector {
         Selector::from_fn(|axis| self.text(axis.key()))
+    }
+
+    pub(crate) fn compile_options(&self) -> CompileOptions {
+        let mut options = CompileOptions::default();
+        options.format = self.text("format").and_then(Format::named).unwrap_or_default();
+        (options.compact, options.max_chars) = (self.flag("compact"), self.number("max_chars"));
+        options
     }
 
     /// This query, with `name` set.

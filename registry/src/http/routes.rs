@@ -1,5 +1,6 @@
 //! One description of each route, which both routes its requests and documents it.
 
+use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::routing::MethodRouter;
 use axum::{Extension, Router};
@@ -7,6 +8,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
+use super::answer::JSON;
 use super::query::{Kind, Parameter};
 
 /// A media type, and the schema of its content.
@@ -20,16 +22,68 @@ pub(crate) const fn content<T: JsonSchema>(media_type: &'static str) -> Content 
 #[derive(Clone, Copy)]
 pub(crate) struct Declared(pub(crate) &'static [&'static [Parameter]]);
 
+impl Declared {
+    pub(crate) fn of(request: &Parts) -> &'static [&'static [Parameter]] {
+        request.extensions.get().map_or(&[], |Self(declared)| declared)
+    }
+}
+
 pub(crate) struct Route<S> {
     pub(crate) id: &'static str,
     pub(crate) method: Method,
     pub(crate) path: &'static str,
     pub(crate) summary: &'static str,
     pub(crate) query: &'static [&'static [Parameter]],
+    pub(crate) body: Option<Content>,
     pub(crate) answer: (StatusCode, Content),
     /// Anything else that the document should say of the operation.
     pub(crate) more: Value,
     pub(crate) handler: MethodRouter<S>,
+}
+
+impl<S> Route<S> {
+    /// One that answers with a `T`, as JSON.
+    pub(crate) fn get<T: JsonSchema>(
+        id: &'static str,
+        path: &'static str,
+        query: &'static [&'static [Parameter]],
+        handler: MethodRouter<S>,
+        summary: &'static str,
+    ) -> Self {
+        let answer = (StatusCode::OK, content::<T>(JSON));
+        Self {
+            id,
+            method: Method::GET,
+            path,
+            summary,
+            query,
+            body: None,
+            answer,
+            more: Value::Null,
+            handler,
+        }
+    }
+
+    /// One that takes a `B`, and answers with a `T`.
+    pub(crate) fn post<B: JsonSchema, T: JsonSchema>(
+        id: &'static str,
+        path: &'static str,
+        handler: MethodRouter<S>,
+        summary: &'static str,
+    ) -> Self {
+        // What may be left out of a request is not what may be left out of an answer.
+        let schema = |_: &mut SchemaGenerator| {
+            SchemaSettings::draft2020_12()
+                .with(|it| it.meta_schema = None)
+                .into_generator()
+                .into_root_schema_for::<B>()
+        };
+        Self {
+            method: Method::POST,
+            body: Some((JSON, schema)),
+            ..Self::get::<T>(id, path, &[], handler, summary)
+        }
+    }
 }
 
 /// What the routes of one service have in common.
@@ -79,6 +133,10 @@ pub(crate) fn document<S>(service: &Service, routes: &[Route<S>]) -> Value {
         }
         let parameters: Vec<_> = in_path.chain(in_query).collect();
         let mut operation = json!({"operationId": route.id, "summary": route.summary, "parameters": parameters, "responses": responses});
+        if let Some(body) = route.body {
+            operation["requestBody"] = describe("The request.", body);
+            operation["requestBody"]["required"] = json!(true);
+        }
         route
             .more
             .as_object()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::{Method, StatusCode, Uri};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -102,6 +103,11 @@ pub(crate) async fn serve(
     tokio::select! { () = accept => {}, () = stop => {} }
     drop((listener, stopping));
     _ = places.acquire_many(MAX_CONNECTIONS).await;
+}
+
+/// Not the query, into which someone may have pasted a token.
+pub(crate) fn log_request(method: &Method, uri: &Uri, status: StatusCode, took: Duration) {
+    tracing::info!(%method, path = uri.path(), status = status.as_u16(), micros = took.as_micros() as u64, "request");
 }
 
 async fn talk(

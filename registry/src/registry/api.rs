@@ -7,18 +7,17 @@ pub(super) mod paging;
 mod service;
 
 use axum::http::{Method, StatusCode};
-use axum::routing::{MethodRouter, get, post};
+use axum::routing::{get, post};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
-use voicemd_core::Format;
 use voicemd_review::{Report, Which};
 
 use super::Shared;
 use super::metrics::OPEN_METRICS;
 use super::problem::{PROBLEM_JSON, Problem};
 use crate::http::answer::{Answer, JSON};
-use crate::http::query::{Kind, Parameter, SELECTOR, parameter};
+use crate::http::query::{COMPILE, Kind, Parameter, SELECTOR, parameter};
 use crate::http::routes::{self, Route, Service, content};
 pub(super) use channels::one_commit;
 use paging::PAGING;
@@ -44,19 +43,6 @@ const SIDES: &[Parameter] = &[
         "Start at the merge base, as `voicemd diff BASE...HEAD` does.",
     ),
 ];
-const COMPILE: &[Parameter] = &[
-    parameter(
-        "format",
-        Kind::OneOf(&Format::NAMES),
-        "What `prompt` holds, as for `voicemd compile`.",
-    ),
-    parameter("compact", Kind::Flag, "Make a shorter prompt, of key=value lines."),
-    parameter(
-        "max_chars",
-        Kind::Number(256, 100_000_000),
-        "Cut the prompt at this many characters.",
-    ),
-];
 const AGAINST: &[Parameter] = &[parameter(
     "rev",
     Kind::Text,
@@ -77,17 +63,6 @@ fn versioned(answer: impl Serialize) -> Answer {
     Answer::json(&Versioned { schema_version: 1, answer })
 }
 
-fn route<T: JsonSchema>(
-    id: &'static str,
-    path: &'static str,
-    query: &'static [&'static [Parameter]],
-    handler: MethodRouter<Shared>,
-    summary: &'static str,
-) -> Route<Shared> {
-    let answer = (StatusCode::OK, content::<T>(JSON));
-    Route { id, method: Method::GET, path, summary, query, answer, more: Value::Null, handler }
-}
-
 pub(super) fn routes() -> Vec<Route<Shared>> {
     let open = json!({"security": []});
     let signed = json!({
@@ -95,63 +70,63 @@ pub(super) fn routes() -> Vec<Route<Shared>> {
         "requestBody": {"description": "Anything: only its signature counts.", "content": {JSON: {"schema": {}}}},
     });
     vec![
-        route::<Versioned<service::Repos>>(
+        Route::get::<Versioned<service::Repos>>(
             "listRepos",
             "/v1/repos",
             &[PAGING],
             get(service::repos),
             "The repositories",
         ),
-        route::<Versioned<contracts::Contracts>>(
+        Route::get::<Versioned<contracts::Contracts>>(
             "listContracts",
             "/v1/repos/{repo}/contracts",
             &[REV, CONTRACT, PAGING],
             get(contracts::list),
             "The contracts at or below a folder, with their selectors and hashes",
         ),
-        route::<Versioned<contracts::Prompt>>(
+        Route::get::<Versioned<contracts::Prompt>>(
             "getPrompt",
             "/v1/repos/{repo}/prompt",
             &[REV, CONTRACT, SELECTOR, COMPILE],
             get(contracts::prompt),
             "One context, compiled",
         ),
-        route::<Report>(
+        Route::get::<Report>(
             "getDiff",
             "/v1/repos/{repo}/diff",
             &[SIDES, CONTRACT, SELECTOR],
             get(history::diff),
             "The JSON of `voicemd diff`",
         ),
-        route::<Versioned<history::Log>>(
+        Route::get::<Versioned<history::Log>>(
             "getLog",
             "/v1/repos/{repo}/log",
             &[REV, CONTRACT, SELECTOR, PAGING],
             get(history::log),
             "The commits that changed one context",
         ),
-        route::<Versioned<channels::Channels>>(
+        Route::get::<Versioned<channels::Channels>>(
             "listChannels",
             "/v1/repos/{repo}/channels",
             &[AGAINST, PAGING],
             get(channels::list),
             "The channels, their pins, and how far those lag",
         ),
-        route::<Versioned<channels::Trail>>(
+        Route::get::<Versioned<channels::Trail>>(
             "getTrail",
             "/v1/repos/{repo}/channels/{channel}/trail",
             &[PAGING],
             get(channels::trail),
             "A channel's promotions and rollbacks, the newest first",
         ),
-        route::<Versioned<Which>>(
+        Route::get::<Versioned<Which>>(
             "findHash",
             "/v1/repos/{repo}/hashes/{sha256}",
             &[REV, CONTRACT],
             get(channels::which),
             "The canonical JSON of a hash, and where it was in force",
         ),
-        route::<Value>(
+        Route::get::<Value>(
             "getCanonical",
             "/v1/repos/{repo}/hashes/{sha256}/canonical",
             &[REV, CONTRACT],
@@ -162,11 +137,11 @@ pub(super) fn routes() -> Vec<Route<Shared>> {
             method: Method::POST,
             answer: (StatusCode::ACCEPTED, content::<Versioned<service::Accepted>>(JSON)),
             more: signed,
-            ..route::<()>("notify", WEBHOOK, &[], post(service::webhook), "Fetch a remote now")
+            ..Route::get::<()>("notify", WEBHOOK, &[], post(service::webhook), "Fetch a remote now")
         },
         Route {
             more: open,
-            ..route::<Versioned<service::Health>>(
+            ..Route::get::<Versioned<service::Health>>(
                 "getHealth",
                 "/health",
                 &[],
@@ -176,7 +151,7 @@ pub(super) fn routes() -> Vec<Route<Shared>> {
         },
         Route {
             answer: (StatusCode::OK, content::<String>(OPEN_METRICS)),
-            ..route::<()>(
+            ..Route::get::<()>(
                 "getMetrics",
                 "/metrics",
                 &[],
@@ -184,7 +159,13 @@ pub(super) fn routes() -> Vec<Route<Shared>> {
                 "Metrics, for Prometheus",
             )
         },
-        route::<Value>("getOpenApi", "/openapi.json", &[], get(service::openapi), "This document"),
+        Route::get::<Value>(
+            "getOpenApi",
+            "/openapi.json",
+            &[],
+            get(service::openapi),
+            "This document",
+        ),
     ]
 }
 

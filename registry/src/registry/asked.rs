@@ -26,7 +26,7 @@ impl FromRequestParts<Shared> for Query {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Result<Self, Problem> {
-        let declared = parts.extensions.get().map_or(&[][..], |Declared(declared)| declared);
+        let declared = Declared::of(parts);
         Self::parse(parts.uri.query().unwrap_or_default(), declared, is_page(parts.uri.path()))
             .map_err(Problem::bad_request)
     }

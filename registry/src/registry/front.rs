@@ -13,7 +13,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::problem::Problem;
 use super::{Registry, Shared, api, pages};
-use crate::http::{answer, host, routes};
+use crate::http::{answer, host, routes, server};
 
 /// The pages have no script, and load only their own style sheet.
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -87,8 +87,7 @@ async fn attend(State(registry): State<Shared>, request: Request, next: Next) ->
     let (status, took) = (response.status().as_u16(), started.elapsed());
     registry.metrics.record(route, status, took);
     if registry.logs_requests {
-        // Not the query, into which someone may have pasted a token.
-        tracing::info!(%method, path = uri.path(), status, micros = took.as_micros() as u64, "request");
+        server::log_request(&method, &uri, response.status(), took);
     }
     response
 }

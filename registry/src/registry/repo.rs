@@ -97,7 +97,7 @@ impl Repo {
     }
 
     pub(super) fn is_ready(&self) -> bool {
-        self.mirror.as_ref().is_none_or(|mirror| mirror.is_ready())
+        self.mirror.as_ref().map_or_else(|| self.path.exists(), |mirror| mirror.is_ready())
     }
 
     /// While its remote cannot be reached, the age of what is served, in seconds.
@@ -107,7 +107,10 @@ impl Repo {
 
     pub(super) fn repository(&self) -> Result<Repository, Problem> {
         if !self.is_ready() {
-            let detail = format!("`{}` has not been fetched from its remote yet", self.name);
+            let detail = format!(
+                "`{}` has not been fetched from its remote yet, or its folder is gone",
+                self.name
+            );
             return Err(Problem::unavailable(
                 "not_fetched",
                 detail,

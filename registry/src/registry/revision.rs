@@ -60,7 +60,7 @@ impl Repo {
 
     async fn channel(self: &Arc<Self>, given: &str) -> Result<Revision, Problem> {
         let given = given.to_owned();
-        if !given.contains('{')
+        if !given.contains(['{', '~', '^'])
             && let Ok(Some(commit)) = self.refs()?.newest_entry()
         {
             return Ok(Revision { commit, channel: Some(given[1..].to_owned()), given });
@@ -95,7 +95,7 @@ pub(super) fn no_entry(error: Git) -> Problem {
         Git::Channel { cause, .. } => Problem::not_found(
             "unknown_revision",
             cause,
-            "give a time such as 2026-03-01T14:30Z, or the id of an entry",
+            "write @CHANNEL@{2026-03-01T14:30Z} or @CHANNEL@{ENTRY}; in a URL, `+` is %2B",
         ),
         _ => error.into(),
     }

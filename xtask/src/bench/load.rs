@@ -44,6 +44,20 @@ fn reference_sidecar(bench: &Bench, repository: &Repository, folder: &Path) -> R
     load(&service, &[SIDECAR_PROMPT.into()], folder)
 }
 
+pub(super) fn sidecar(bench: &Bench, folder: &Path) -> Result<Times> {
+    let repository = fixtures::root_edit(&folder.join("contracts"), 1)?;
+    let service = Service::start(repository.command(&bench.ours).args(["serve", "--quiet"]))?;
+    let compiled = output(repository.command(&bench.ours).args(["compile", "--profile=spoken"]))?;
+    ensure!(
+        service.get(SIDECAR_PROMPT)?["prompt"] == compiled.trim_end(),
+        "it serves another prompt"
+    );
+    Ok([
+        load(&service, &[SIDECAR_PROMPT.into()], folder)?,
+        reference_sidecar(bench, &repository, folder)?,
+    ])
+}
+
 pub(super) fn registry(bench: &Bench, folder: &Path) -> Result<Times> {
     let repository = fixtures::root_edit(&folder.join("contracts"), 1_000)?;
     let voicemd = |args: &str| output(repository.command(&bench.ours).args(args.split(' ')));

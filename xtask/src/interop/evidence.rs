@@ -58,7 +58,7 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
     ] {
         let run = |command: &mut Command| output(command.current_dir(&subject.folder));
         let cosign = |key: &Path, file: &Path| {
-            let mut cosign = judges.cosign()?;
+            let mut cosign = judges.program("cosign", "cosign", "bin")?;
             cosign.args([
                 "verify-blob-attestation",
                 "--type=slsaprovenance1",

@@ -53,7 +53,8 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
     };
     let mut pages = judges.script("check_pages.py");
     pages.args([&service.url(""), TOKEN, MARKUP]).arg(root().join("target/screenshots"));
-    let manifests = ["registry/deploy/kubernetes.yaml"].map(|it| root().join(it));
+    let manifests = ["kubernetes.yaml", "sidecar.kubernetes.yaml"]
+        .map(|it| root().join("registry/deploy").join(it));
     Ok(Tally::of([
         schemathesis("guessing", ""),
         schemathesis("knowing", &known),

@@ -44,6 +44,13 @@ impl Repository {
     /// The entry and the channel's name that `revision` stands for.
     pub fn locate_channel<'a>(&self, revision: &'a str) -> Result<(CommitId, &'a str), Error> {
         let (name, when) = split(revision);
+        if name.contains(['~', '^']) {
+            let cure = "for its past, write `@CHANNEL@{TIME}` or `@CHANNEL@{ENTRY}`; `voicemd channels` lists the entries";
+            return Err(Error::channel(
+                format!("`{revision}` takes a channel for one commit"),
+                cure,
+            ));
+        }
         let time = match when {
             Some(when) if let Some(entry) = self.commit_by_id(when)? => return Ok((entry, name)),
             Some(when) => Some(when.parse::<Time>().map_err(|cure| {

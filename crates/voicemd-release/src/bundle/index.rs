@@ -9,6 +9,22 @@ pub(crate) const INDEX: &str = "index.json";
 pub(crate) struct Index {
     pub(crate) schema_version: u32,
     pub(crate) contexts: Vec<Entry>,
+    pub(crate) contracts: Vec<Listed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Listed {
+    pub(crate) contract: String,
+    /// Broad to specific.
+    pub(crate) sources: Vec<ListedSource>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct ListedSource {
+    /// Where the repository has it.
+    pub(crate) path: String,
+    /// Where the bundle has it.
+    pub(crate) file: String,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,20 +1,23 @@
 //! The files that a bundle was compiled from.
 
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use voicemd_core::{Content, MAX_SOURCE_BYTES, Sha256};
 use voicemd_git::{CommitId, FileMode, Repository};
 use voicemd_review::NamedContract;
 
-use super::index::INDEX;
+use super::index::{INDEX, Listed, ListedSource};
 use crate::Error;
 use crate::evidence::build_info::BuildInfo;
 use crate::evidence::sbom::{Package, Relationship, Sbom};
 use crate::snapshot::Snapshot;
 
-/// Each version of each source once, with the first commit that it was read from.
-pub(super) struct Sources(BTreeMap<Version, CommitId>);
+pub(super) struct Sources {
+    /// Each version of each source once, with the first commit that it was read from.
+    versions: BTreeMap<Version, CommitId>,
+    listed: foldhash::HashMap<(CommitId, PathBuf), ListedSource>,
+}
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Version {
@@ -23,9 +26,15 @@ struct Version {
     content: Vec<u8>,
 }
 
+impl Version {
+    fn file(&self) -> String {
+        format!("sources/{}.md", Sha256::of(&self.content))
+    }
+}
+
 impl Sources {
     pub(super) fn of(repository: &Repository, members: &[NamedContract]) -> Result<Self, Error> {
-        let (mut versions, mut seen) = (BTreeMap::new(), foldhash::HashSet::default());
+        let (mut versions, mut listed) = (BTreeMap::new(), foldhash::HashMap::default());
         let mut commits = BTreeMap::new();
         for named in members {
             let commit = match commits.entry(named.commit) {
@@ -33,21 +42,43 @@ impl Sources {
                 Entry::Vacant(new) => new.insert(repository.stored(named.commit)?),
             };
             for path in named.contract.sources().iter().map(|source| source.path()) {
-                if seen.insert((commit.id(), path))
+                if !listed.contains_key(&(commit.id(), path.to_owned()))
                     && let Content::Bytes(content) = commit.tree().read(path, MAX_SOURCE_BYTES)?
                 {
                     let is_executable = commit.mode(path)? == Some(FileMode::Executable);
                     let version = Version { path: git_path(path), is_executable, content };
+                    let source = ListedSource {
+                        path: String::from_utf8_lossy(&version.path).into(),
+                        file: version.file(),
+                    };
+                    listed.insert((commit.id(), path.to_owned()), source);
                     versions.entry(version).or_insert(commit.id());
                 }
             }
         }
-        Ok(Self(versions))
+        Ok(Self { versions, listed })
+    }
+
+    /// Their copies in the bundle, from which `voicemd serve` can compile any selector.
+    pub(super) fn files(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
+        self.versions.keys().map(|it| (it.file(), it.content.clone()))
+    }
+
+    pub(super) fn listing(&self, members: &[NamedContract]) -> Vec<Listed> {
+        let list = |named: &NamedContract| {
+            let keys =
+                named.contract.sources().iter().map(|it| (named.commit, it.path().to_owned()));
+            Listed {
+                contract: named.name.clone(),
+                sources: keys.filter_map(|key| self.listed.get(&key).cloned()).collect(),
+            }
+        };
+        members.iter().map(list).collect()
     }
 
     pub(super) fn sha256(&self) -> Sha256 {
         let mut snapshot = Snapshot::default();
-        self.0.keys().for_each(|it| snapshot.add(&it.path, it.is_executable, &it.content));
+        self.versions.keys().for_each(|it| snapshot.add(&it.path, it.is_executable, &it.content));
         snapshot.sha256()
     }
 
@@ -66,7 +97,7 @@ impl Sources {
             package.primary_package_purpose = "SOURCE".into();
             package
         };
-        let mut packages: Vec<_> = self.0.iter().map(package).collect();
+        let mut packages: Vec<_> = self.versions.iter().map(package).collect();
         let relationships =
             packages.iter().map(|it| Relationship::new(&root, "DEPENDS_ON", it)).collect();
         packages.insert(0, root);

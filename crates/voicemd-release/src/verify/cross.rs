@@ -176,6 +176,13 @@ impl Inventory {
                 }
             }
         }
+        for source in index.contracts.iter().flat_map(|it| &it.sources) {
+            unclaimed.remove(&source.file);
+            problems.extend(
+                (!info.artifacts.contains_key(&source.file))
+                    .then(|| format!("{} is in {INDEX}, but is no artifact", source.file)),
+            );
+        }
         problems.extend(unclaimed.keys().map(|name| format!("{name} is not in {INDEX}")));
         let count = index.contexts.len();
         Outcome::of(problems, format!("the hashes of {count} contexts match their files"))

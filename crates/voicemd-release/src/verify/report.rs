@@ -41,7 +41,7 @@ pub struct Verification {
     pub passed: bool,
     /// The id of the given key, if it passed and that key signed it.
     pub signed_by: Option<Sha256>,
-    /// `release` or `bundle`. This and the next four are what BUILD_INFO claims, if it can be read.
+    /// `release` or `bundle`. This and the next five are what BUILD_INFO claims, if it can be read.
     pub kind: Option<&'static str>,
     /// The package.
     pub package_name: Option<String>,
@@ -51,6 +51,8 @@ pub struct Verification {
     pub target: Option<String>,
     /// The commit.
     pub source_revision: Option<String>,
+    /// The channel that it is a bundle of.
+    pub channel: Option<String>,
     /// The checks, in the order in which they ran.
     pub checks: Vec<Check>,
     /// The files of the release that were not read, because only some were asked for.
@@ -92,6 +94,7 @@ impl Verification {
             package_version: info.map(|it| it.package_version.clone()),
             target: info.and_then(|it| it.target.clone()),
             source_revision: info.map(|it| it.source_revision.clone()),
+            channel: info.and_then(|it| it.channel.clone()),
             checks: Vec::new(),
             left_out: inventory.left_out.iter().cloned().collect(),
         }

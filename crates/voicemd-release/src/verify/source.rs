@@ -25,8 +25,13 @@ pub(super) enum SourceRoot {
     Unpacked(PathBuf),
 }
 
-/// The revisions that the consumer asks for: each flag, and the start of the id that it gives.
-pub(super) struct Expected(Vec<(&'static str, String)>);
+/// What the consumer asks for.
+pub(super) struct Expected {
+    /// Each flag, and the start of the id that it gives.
+    revisions: Vec<(&'static str, String)>,
+    /// All channels are on one branch, so the commit does not tell them apart.
+    channel: Option<String>,
+}
 
 impl Expected {
     pub(super) fn new(request: &VerifyRequest, root: Option<&SourceRoot>) -> Result<Self, Error> {
@@ -55,19 +60,41 @@ impl Expected {
         ];
         let given =
             flags.into_iter().filter_map(|(flag, revision)| Some((flag, revision.as_ref()?)));
-        given.map(|(flag, it)| Ok((flag, resolve(it)?))).collect::<Result<_, _>>().map(Self)
+        let named = given
+            .clone()
+            .map(|(_, it)| it)
+            .filter(|it| is_channel(it))
+            .find_map(|it| it.split('@').nth(1));
+        let channel = request
+            .channel
+            .as_deref()
+            .map(|it| it.trim_start_matches('@'))
+            .or(named)
+            .map(str::to_owned);
+        let revisions =
+            given.map(|(flag, it)| Ok((flag, resolve(it)?))).collect::<Result<_, Error>>()?;
+        Ok(Self { revisions, channel })
     }
 
     /// BUILD_INFO's own check holds its two revisions to each other.
     pub(super) fn check(&self, info: &BuildInfo) -> Outcome {
-        if self.0.is_empty() {
+        if self.revisions.is_empty() && self.channel.is_none() {
             return Outcome::skipped("no --source-revision was given");
         }
         let commit = &info.source_revision;
-        let wrong = self.0.iter().filter(|(_, id)| !commit.starts_with(id));
+        let wrong = self.revisions.iter().filter(|(_, id)| !commit.starts_with(id));
         let wrong =
             wrong.map(|(flag, id)| format!("BUILD_INFO.json names {commit}; {flag} asks for {id}"));
-        Outcome::of(wrong.collect(), format!("it names the commit {commit}"))
+        let other = self.channel.iter().filter(|it| info.channel.as_ref() != Some(it));
+        let wrong =
+            wrong.chain(other.map(|it| format!("BUILD_INFO.json does not name the channel {it}")));
+        let detail = match &self.channel {
+            Some(channel) if self.revisions.is_empty() => {
+                format!("it names the channel {channel}; no commit was asked for")
+            }
+            _ => format!("it names the commit {commit}"),
+        };
+        Outcome::of(wrong.collect(), detail)
     }
 }
 

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use voicemd_git::{Action, Amendment, Channel, Ledger, Pins, Repository, Snapshot, shell_word};
+use voicemd_git::{
+    Action, Amendment, Channel, CommitId, Ledger, Pins, Repository, Snapshot, shell_word,
+};
 
 use crate::report::{name_of, path_of};
 use crate::{Error, Inventory, NamedContract};
@@ -16,10 +18,14 @@ const MAX_ERRORS: usize = 12;
 pub struct Promotion {
     start: PathBuf,
     pins: Pins,
+    /// The commit, unless it is a channel's pins that are promoted.
+    commit: Option<CommitId>,
     /// Tie the channel to this branch.
     pub from: Option<String>,
     /// Whether that may replace a tie to another.
     pub retie: bool,
+    /// Whether a pin may move to an ancestor of its commit.
+    pub may_go_back: bool,
 }
 
 impl Promotion {
@@ -27,8 +33,23 @@ impl Promotion {
     pub fn new(revision: &Snapshot, start: &Path) -> Result<Self, Error> {
         let contracts = Inventory::of(revision, start)?.contracts;
         NamedContract::require_valid(&contracts)?;
+        if contracts.is_empty() && Inventory::of(revision, Path::new(""))?.contracts.is_empty() {
+            let cure = "name a commit that has a VOICE.md; for the pins after an entry, write `@CHANNEL@{ENTRY}`";
+            return Err(Error::refused(
+                format!("`{}` has no contract at all", revision.name()),
+                cure,
+            ));
+        }
+        let commit = revision.commit_id().filter(|_| revision.pinned().is_none());
         let pins = contracts.into_iter().map(|it| (it.name, it.commit)).collect();
-        Ok(Self { start: start.to_owned(), pins, from: None, retie: false })
+        Ok(Self {
+            start: start.to_owned(),
+            pins,
+            commit,
+            from: None,
+            retie: false,
+            may_go_back: false,
+        })
     }
 
     /// The entry that it adds to `ledger`, for the channel `name`.
@@ -45,7 +66,7 @@ impl Promotion {
         if self.pins.is_empty() && plan.after == plan.before {
             return Err(Error::refused(
                 format!("there is no contract at or below `{}` to promote", plan.start),
-                "a folder that only inherits has no pin of its own: commit a VOICE.md there, or promote the folder that has one",
+                "check the path; a folder that only inherits has no pin of its own, so promote the one that has the VOICE.md",
             ));
         }
         plan.after.pins.extend(self.pins.clone());
@@ -62,7 +83,21 @@ impl Promotion {
         }
         plan.after.from = asked.map(str::to_owned).or(plan.after.from);
         if let Some(branch) = &plan.after.from {
-            self.require_on(repository, branch, name)?;
+            self.require_on(repository, branch, &plan)?;
+        }
+        // A clone that has not pulled would otherwise undo a colleague's promotion.
+        let steps: BTreeSet<_> =
+            plan.before.moves(&plan.after).filter_map(|(_, old, new)| old.zip(new)).collect();
+        let is_back =
+            |(old, new): &(CommitId, CommitId)| repository.is_on(*new, *old).unwrap_or(false);
+        if let Some((old, new)) = steps.into_iter().filter(|_| !self.may_go_back).find(is_back) {
+            let cure = format!(
+                "run `git pull`; if you do mean to go back, name it: `voicemd promote {name} {new:.12}`"
+            );
+            return Err(Error::refused(
+                format!("{name} has {old:.12}, which is newer than HEAD"),
+                cure,
+            ));
         }
         Ok(plan)
     }
@@ -71,7 +106,7 @@ impl Promotion {
         &self,
         repository: &Repository,
         branch: &str,
-        channel: &str,
+        plan: &Amendment,
     ) -> Result<(), Error> {
         let fetch = repository.remote().map_or("create it".into(), |remote| {
             let refspec = shell_word(&format!("+{branch}:refs/remotes/{remote}/{branch}"));
@@ -80,7 +115,22 @@ impl Promotion {
         let tip = repository.branch_tip(branch)?;
         let tip =
             tip.ok_or_else(|| Error::refused(format!("there is no branch {branch} here"), &fetch))?;
-        for commit in self.pins.values().collect::<BTreeSet<_>>() {
+        let channel = &plan.after.name;
+        // Another channel's lack of a contract has no commit to check, so the branch must lack it too.
+        for (contract, ..) in
+            plan.before.moves(&plan.after).filter(|(.., new)| new.or(self.commit).is_none())
+        {
+            if NamedContract::find(&repository.stored(tip)?, contract)?.is_some() {
+                let cause = format!(
+                    "this would drop `{contract}` from {channel}, and the branch {branch} still has it"
+                );
+                return Err(Error::refused(
+                    cause,
+                    "promote just the folders that you mean, with `--start DIR`",
+                ));
+            }
+        }
+        for commit in self.pins.values().chain(&self.commit).collect::<BTreeSet<_>>() {
             if !repository.is_on(*commit, tip)? {
                 let (cause, cure) = (
                     format!("{commit:.12} is not on the branch {branch}"),
@@ -89,7 +139,7 @@ impl Promotion {
                 return Err(Error::refused(
                     format!("{cause}, which {channel} is tied to"),
                     if repository.remote().is_some() {
-                        format!("{cure}, then {fetch}")
+                        format!("{cure}; it counts once the remote has it, so push it, or {fetch}")
                     } else {
                         cure.into()
                     },

@@ -76,6 +76,8 @@ pub struct TrailEntry {
     pub reason: String,
     /// The commits that it pinned.
     pub commits: BTreeSet<CommitId>,
+    /// The first 20 contracts whose pin it moved or dropped.
+    pub contracts: Vec<String>,
     /// How many contracts it pinned to them.
     pub pinned: usize,
     /// How many pins it dropped.
@@ -135,6 +137,7 @@ pub fn trail<'a>(
             start,
             reason,
             commits: moved.iter().flatten().copied().collect(),
+            contracts: before.moves(&after).take(20).map(|(name, ..)| name.to_owned()).collect(),
             pinned,
             dropped: moved.len() - pinned,
             tied_to: after.from.filter(|it| before.from.as_ref() != Some(it)),

@@ -364,7 +364,13 @@ pub fn lag(lag: Lag) -> &'static str {
 
 /// What an entry of the audit trail did.
 pub fn entry(entry: &TrailEntry) -> String {
-    let (channel, start) = (&entry.channel, root_named(&entry.start));
+    let names: Vec<_> = entry.contracts.iter().map(|it| root_named(it)).collect();
+    let channel = &entry.channel;
+    let start = match names.len() {
+        1..=4 => names.join(", "),
+        _ if entry.start == "." => "contracts".into(),
+        _ => format!("contracts in {}", entry.start),
+    };
     let commits: Vec<_> = entry.commits.iter().map(|it| format!("{it:.10}")).collect();
     let parts = [
         (entry.pinned > 0)

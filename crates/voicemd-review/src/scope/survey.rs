@@ -145,6 +145,11 @@ pub(super) fn files(
 /// A few files below `folder` that are named like a contract, for the message when discovery finds
 /// none. It is a quick look, and gives up on folders that it cannot read.
 pub fn stray_files(tree: &dyn SourceTree, folder: &Path) -> Vec<PathBuf> {
+    look_alikes(tree, folder, 5)
+}
+
+/// The same, but up to `most` of them.
+pub fn look_alikes(tree: &dyn SourceTree, folder: &Path, most: usize) -> Vec<PathBuf> {
     let search = Search {
         wanted: |name| {
             let name = name.to_string_lossy().to_lowercase();
@@ -153,8 +158,8 @@ pub fn stray_files(tree: &dyn SourceTree, folder: &Path) -> Vec<PathBuf> {
         enters: |name| {
             ![".git", ".venv", "node_modules", "target"].iter().any(|skipped| name == *skipped)
         },
-        max_files: 5,
-        max_folders: 2_000,
+        max_files: most,
+        max_folders: most.max(2_000),
     };
     files(tree, folder, search).unwrap_or_default()
 }

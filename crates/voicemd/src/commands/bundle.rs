@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use voicemd_core::Diagnostic;
 use voicemd_git::{Repository, shell_word};
 use voicemd_release::{Bundle as Compiled, SigningKey};
 use voicemd_review::render::printable;
@@ -12,8 +11,8 @@ use voicemd_review::render::wording::count;
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::{current_folder, expand_home};
-use crate::scope::{AsOf, versions};
-use crate::terminal::{self, Output};
+use crate::scope::{AsOf, warn_of_uncommitted_edits};
+use crate::terminal::Output;
 
 const EXAMPLES: &str = "Example:
   voicemd bundle v1.4 --out policy --sign-key key.pem
@@ -68,18 +67,9 @@ impl Bundle {
             printable(&folder),
             key.map_or("", |_| " --key PUBLIC.pem")
         )?;
-        if self.revision == "HEAD" && has_uncommitted_edits(&repository) {
-            let cause = "some contracts have uncommitted edits, which the bundle does not have";
-            terminal::report(&[Diagnostic::warning(cause, "`voicemd diff` shows them")]);
+        if self.revision == "HEAD" {
+            warn_of_uncommitted_edits(&repository, "".as_ref());
         }
         Ok(Verdict::Fine)
     }
-}
-
-fn has_uncommitted_edits(repository: &Repository) -> bool {
-    repository.sides(&[], false).is_ok_and(|sides| {
-        let (base, head) = versions(&sides);
-        voicemd_review::diff(base, head, &Default::default())
-            .is_ok_and(|it| !it.contexts.is_empty())
-    })
 }

@@ -5,6 +5,7 @@ use voicemd_review::Promotion;
 use super::Verdict;
 use crate::entry::EntryOptions;
 use crate::failure::Failure;
+use crate::scope::warn_of_uncommitted_edits;
 use crate::terminal::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -20,9 +21,9 @@ pub(crate) struct Promote {
     #[command(flatten)]
     entry: EntryOptions,
 
-    /// The commit, or another channel whose pins to copy
-    #[arg(value_name = "REV", default_value = "HEAD")]
-    revision: String,
+    /// The commit, or another channel whose pins to copy [default: HEAD, unless the channel is ahead of it]
+    #[arg(value_name = "REV")]
+    revision: Option<String>,
 
     /// From now on, refuse a commit that is not on this branch
     #[arg(long, value_name = "BRANCH")]
@@ -36,8 +37,15 @@ pub(crate) struct Promote {
 impl Promote {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let (repository, start) = self.entry.open()?;
-        let mut promotion = Promotion::new(&repository.snapshot(&self.revision)?, &start)?;
+        let mut promotion = Promotion::new(
+            &repository.snapshot(self.revision.as_deref().unwrap_or("HEAD"))?,
+            &start,
+        )?;
         (promotion.from, promotion.retie) = (self.from, self.retie);
+        promotion.may_go_back = self.revision.is_some();
+        if self.revision.is_none() {
+            warn_of_uncommitted_edits(&repository, &start);
+        }
         let (channel, reason) = (self.entry.channel(), &self.entry.reason);
         self.entry.record(&repository, &start, out, |ledger| {
             Ok(promotion.plan(&repository, ledger, channel, reason)?)

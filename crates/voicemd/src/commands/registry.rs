@@ -10,6 +10,7 @@ use voicemd_registry::{RegistryOptions, RepoSpec, run_registry};
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::{self, current_folder, expand_home};
+use crate::service::{log_to_stderr, seconds};
 use crate::terminal::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -85,18 +86,12 @@ impl Registry {
             mirror_dir: self.mirror_dir.map(|it| expand_home(&it)),
             logs_requests: !self.quiet,
         };
-        let log = tracing_subscriber::fmt().json().flatten_event(true).with_target(false);
-        log.log_internal_errors(false).with_writer(std::io::stderr).init();
+        log_to_stderr();
         run_registry(options, |url| {
             _ = writeln!(out, "Listening on {url}").and_then(|()| out.flush())
         })?;
         Ok(Verdict::Fine)
     }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|it| (0.001..=1e7).contains(it));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0")
 }
 
 /// No flag takes the secret itself, since other users can see flags.

@@ -45,7 +45,7 @@ impl Which {
                     "no context on a channel or in the history of {} has the hash {}",
                     self.revision, request.digits
                 ),
-                "run `git fetch`, or name the branch that it came from; an uncommitted edit or a global VOICE.md gives a hash that no commit has",
+                "run `git fetch`, or name the branch that it came from; an uncommitted edit or a global VOICE.md gives a hash that no commit has, and a prompt's own digest is not a context's hash",
             )]);
         }
         Ok(Verdict::negative_if(found.sha256.is_none()))

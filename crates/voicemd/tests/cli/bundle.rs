@@ -19,7 +19,7 @@ fn json(repo: &Sandbox, path: &str) -> Value {
     serde_json::from_str(&repo.read(path)).unwrap()
 }
 
-fn keys(repo: &Sandbox) {
+pub(crate) fn keys(repo: &Sandbox) {
     assert_eq!(repo.run("openssl", "genpkey -algorithm ed25519 -out ../key.pem").code, 0);
     assert_eq!(repo.run("openssl", "pkey -in ../key.pem -pubout -out ../public.pem").code, 0);
 }
@@ -32,17 +32,17 @@ fn a_bundle_is_written_and_verified() {
     Bundled 4 contexts of 2 contracts at f3f37bfae063, unsigned
     To check it: verify-release ../../out --source-root REPOSITORY
     [stderr]
-    warning: some contracts have uncommitted edits, which the bundle does not have
+    warning: some contracts have uncommitted edits, which play no part in this
      |
      = help: `voicemd diff` shows them
     [exit 0]
     ");
     insta::assert_snapshot!(verify(&repo, "../out --source-root ."), @"
-    passed   checksums       12 files match SHA256SUMS
+    passed   checksums       14 files match SHA256SUMS
     passed   inventory       there is no other file
-    passed   build_info      it matches 9 artifacts and the SBOM
+    passed   build_info      it matches 11 artifacts and the SBOM
     passed   sbom            its 3 packages are sound, and of this release
-    passed   provenance      its 11 subjects, its commit and its toolchain match
+    passed   provenance      its 13 subjects, its commit and its toolchain match
     passed   index           the hashes of 4 contexts match their files
     not run  signature       no --key was given, and it is not signed
     not run  revision        no --source-revision was given
@@ -163,7 +163,7 @@ fn odd_names_stay_inside_and_sha256sum_reads_them() {
     assert_eq!(repo.voicemd("bundle --out ../out").code, 0);
     assert_eq!(
         repo.at("../out").run("sha256sum", "--check --strict SHA256SUMS").stdout.lines().count(),
-        20
+        22
     );
     assert_eq!(verify(&repo, "../out --source-root .").code, 0);
 }
@@ -201,7 +201,7 @@ fn json_has_the_verdict_and_every_check() {
     );
     assert_eq!(
         (&report["signed_by"], report["left_out"].as_array().unwrap().len()),
-        (&Value::Null, 7)
+        (&Value::Null, 9)
     );
     let checks = report["checks"].as_array().unwrap().iter();
     let skipped: Vec<_> =

@@ -84,7 +84,7 @@ fn one_agent_is_promoted_and_rolled_back_without_the_others() {
       promoted a to prod: 1 pin to 66b1621744
       Longer
     68cc97b966  2026-01-01T12:00:00Z  Test
-      promoted (root) to prod: 3 pins to b7b8e7e4f8
+      promoted (root), a, b to prod: 3 pins to b7b8e7e4f8
       First
     [exit 0]
     ");
@@ -222,7 +222,7 @@ fn what_may_not_be_promoted_is_refused() {
      = help: use up to 64 lowercase letters and digits, with single `-`, `_` or `.` between them
     [exit 2]
     error: there is no contract at or below `nothing` to promote
-     = help: a folder that only inherits has no pin of its own: commit a VOICE.md there, or promote the folder that has one
+     = help: check the path; a folder that only inherits has no pin of its own, so promote the one that has the VOICE.md
     [exit 2]
     error: the reason is empty
      = help: say why, for whoever reads the audit trail
@@ -256,6 +256,27 @@ fn what_may_not_be_promoted_is_refused() {
         repo.git("switch main").git("branch -D topic").done("rollback prod --reason Back").limits(),
         ".=50 a=50 b=50"
     );
+}
+
+#[test]
+fn a_slip_cannot_take_agents_off_a_channel_or_back_in_time() {
+    let repo = Sandbox::repository().with_agents();
+    repo.limit(60).done("promote prod --from main --reason Tie").done("promote test --reason Test");
+    let refusal = |args: &str| {
+        let run = repo.voicemd(&format!("promote {args} --reason Slip"));
+        assert_eq!(run.code, 2, "{run}");
+        run.stderr
+    };
+    repo.git("switch --create topic")
+        .git("rm -r a")
+        .commit()
+        .done("promote test --start a --reason Gone");
+    assert!(refusal("prod --start a").contains("is not on the branch main"));
+    assert!(refusal("prod @test").contains("would drop `a`"));
+    assert!(refusal("test voicemd/channels").contains("has no contract at all"));
+    repo.git("switch --detach main~1");
+    assert!(refusal("prod").contains("newer than HEAD"));
+    assert_eq!(repo.done("promote prod HEAD --reason Meant").limits(), ".=50 a=50 b=50");
 }
 
 #[test]
@@ -303,6 +324,10 @@ fn a_channel_is_a_revision_everywhere() {
             .code
     };
     assert_eq!(verify("--source-revision @prod"), 0);
+    assert_eq!(
+        ["--source-revision @staging", "--channel staging", "--channel prod"].map(verify),
+        [1, 1, 0]
+    );
     repo.done("rollback prod --reason 6");
     assert_eq!((verify(""), verify("--source-revision @prod")), (0, 1));
 }

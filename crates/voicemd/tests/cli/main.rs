@@ -1,6 +1,7 @@
 //! The real program, in real folders and Git repositories.
 #![cfg(test)]
 
+mod adapters;
 mod bundle;
 mod channels;
 mod commands;
@@ -14,4 +15,5 @@ mod incomplete;
 mod registry;
 mod sandbox;
 mod server;
+mod sidecar;
 mod stored;

@@ -203,7 +203,7 @@ fn each_failure_is_a_problem_with_its_status() {
     insta::assert_snapshot!(routes.map(line).concat(), @"
     400 bad_request: there is no parameter `profil`; this route takes rev, contract, profile, audience, surface, tone, format, compact, max_chars
     400 bad_request: `rev` may be given only once
-    400 bad_request: `max_chars` must be a whole number from 256 to 100000000
+    400 bad_request: `max_chars` must be a whole number from 256 to 9007199254740991
     400 bad_request: `base` is required
     400 bad_request: a hash has from 4 to 64 hexadecimal digits
     404 unknown_route: there is nothing at this address
@@ -278,7 +278,7 @@ fn it_logs_json_and_counts_requests() {
     );
     assert!(!metrics.contains("made-up") && !server.log().contains("pasted"));
     let lines: Vec<Value> =
-        server.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        server.log().lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(
         json!([lines[0]["message"], lines[2]["path"], lines[2]["status"]]),
         json!(["listening", "/made-up", 404])

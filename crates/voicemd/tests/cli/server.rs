@@ -1,9 +1,7 @@
 //! A service of the real program, on a free port of loopback.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::Child;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -30,13 +28,14 @@ impl Sandbox {
         command
             .args(args.split_whitespace())
             .args(["--port", "0"])
-            .stdout(Stdio::piped())
-            .stderr::<File>(file);
-        let (mut child, mut line) = (command.spawn().unwrap(), String::new());
-        BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let port = line.trim().rsplit(':').next().unwrap();
-        let server = Server { child, address: format!("127.0.0.1:{port}"), log };
-        assert!(!line.is_empty(), "{}", server.log());
+            .stdout(file.try_clone().unwrap());
+        let mut server =
+            Server { child: command.stderr(file).spawn().unwrap(), address: String::new(), log };
+        let address = |it: &Server| {
+            Some(it.log().split_once("istening on http://")?.1.split_once('\n')?.0.to_owned())
+        };
+        server.until(|it| address(it).is_some() || it.log().starts_with("error"));
+        server.address = address(&server).unwrap_or_else(|| panic!("{}", server.log()));
         server
     }
 }

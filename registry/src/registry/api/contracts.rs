@@ -3,7 +3,7 @@
 use axum::http::Uri;
 use schemars::JsonSchema;
 use serde::Serialize;
-use voicemd_core::{CompileOptions, Format, Selector, Sha256};
+use voicemd_core::{Selector, Sha256};
 use voicemd_git::{CommitId, Repository};
 use voicemd_review::{Inventory, NamedContract};
 
@@ -90,9 +90,7 @@ pub(super) async fn prompt(asked: Asked) -> Result<Answer, Problem> {
         if !contract.errors().is_empty() {
             return Err(Problem::invalid(contract.errors()));
         }
-        let (mut options, selector) = (CompileOptions::default(), query.selector());
-        options.format = query.text("format").and_then(Format::named).unwrap_or_default();
-        (options.compact, options.max_chars) = (query.flag("compact"), query.number("max_chars"));
+        let (options, selector) = (query.compile_options(), query.selector());
         let context = contract.select(&selector)?;
         let (sha256, prompt) = (context.sha256()?, context.compile(&options)?);
         Ok(versioned(Prompt { contract: name, selector, commit, sha256, prompt }))

@@ -30,6 +30,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
     parameter("head", Kind::Text, "The newer one."),
     parameter("merge_base", Kind::Flag, "Start at the merge base."),
 ];
+const NOTICES_SHOWN: usize = 2;
 const CONTEXTS_SHOWN: usize = 500;
 
 pub(super) async fn show(
@@ -131,7 +132,13 @@ fn render(
         h1 { (from) span.arrow aria-label="to" { " → " } (to) }
         (form)
         (verdict(&report))
-        @for notice in report.notices.iter().take(20) { (parts::diagnostic(&notice.diagnostic)) }
+        @for notice in report.notices.iter().take(NOTICES_SHOWN) { (parts::diagnostic(&notice.diagnostic)) }
+        @if let Some(rest @ [_, ..]) = report.notices.get(NOTICES_SHOWN..) {
+            details {
+                summary { "Further errors and warnings: " (rest.len()) }
+                @for notice in rest.iter().take(CONTEXTS_SHOWN) { (parts::diagnostic(&notice.diagnostic)) }
+            }
+        }
         @for test in report.broken_tests.iter().take(20) { p.notice.warn { "The test " (text(&wording::broken_test(test))) } }
         @for (change, contexts) in &changes { (card(&report, change, contexts, &tree)) }
         (parts::pager(query, &links.compare, next))
@@ -165,7 +172,7 @@ fn verdict(report: &Report) -> Markup {
     let loosened = report.changes.iter().filter(|it| it.direction == Direction::Loosened).count();
     let (tone, headline) = match loosened {
         _ if report.notices.iter().any(|it| it.diagnostic.is_error()) => {
-            ("bad", "Something is invalid".to_owned())
+            ("bad", format!("Something is invalid; loosenings: {loosened}"))
         }
         0 if report.contexts.is_empty() && report.changes.is_empty() => {
             ("good", "No changes".into())

@@ -4,7 +4,7 @@ use axum::body::Body;
 use axum::extract::State;
 use maud::{Markup, html};
 use voicemd_core::{Axis, Context, Contract, Finding, Selector};
-use voicemd_git::{CommitId, Repository};
+use voicemd_git::{Action, CommitId, Entry, Repository};
 use voicemd_review::render::wording::{self, count};
 use voicemd_review::{Blame, Direction, Log, LogEntry, Status};
 
@@ -20,6 +20,7 @@ use crate::registry::revision::Revision;
 use crate::registry::work::Lane;
 
 const MAX_FORM_BYTES: usize = 256 << 10;
+const PROMOTIONS_SHOWN: usize = 10;
 const COMMITS_SHOWN: usize = 50;
 
 struct View {
@@ -101,6 +102,7 @@ impl View {
                 }
                 aside {
                     @if let Some(context) = &context { (self.lint_box(context, &permalink)) }
+                    @if let Some(channel) = &self.revision.channel { (self.promotions(repository, channel)?) }
                     (self.timeline(&log))
                 }
             }
@@ -154,10 +156,37 @@ impl View {
         }
     }
 
+    /// The entries that moved this contract's pin, the one in force first.
+    fn promotions(&self, repository: &Repository, channel: &str) -> Result<Markup, Problem> {
+        let ledger = repository.ledger_at(Some(self.revision.commit))?;
+        let pins = |it: &Entry| [&it.before, &it.after].map(|it| it.pins.get(&self.name).copied());
+        let moved = ledger
+            .entries(Some(channel))?
+            .filter(|it| !it.as_ref().is_ok_and(|it| pins(it)[0] == pins(it)[1]));
+        let at = |id| format!("@{channel}@{{{id}}}");
+        Ok(html! {
+            h2 { "On @" (channel) }
+            ol.timeline {
+                @for entry in moved.take(PROMOTIONS_SHOWN) {
+                    @let entry = entry?;
+                    li.warn[entry.action != Action::Promote] {
+                        p { strong { (text(&entry.reason)) } " " @if entry.action == Action::Rollback { (badge("warn", "rollback")) } }
+                        p.muted {
+                            (parts::moment(entry.time)) " · " (text(&entry.author))
+                            @if pins(&entry)[0].is_some() {
+                                " · " a href=(self.links.to_comparison(at(entry.previous), at(entry.id), Query::default().with("contract", &self.name))) { "What changed" }
+                            }
+                        }
+                    }
+                }
+            }
+        })
+    }
+
     fn timeline(&self, log: &Log) -> Markup {
         let older = log.commits.len().saturating_sub(COMMITS_SHOWN);
         html! {
-            h2 { "History" }
+            h2 { "History of edits" }
             ol.timeline { @for entry in log.commits.iter().take(COMMITS_SHOWN) { (self.event(entry)) } }
             @if let Some(next) = log.commits.get(COMMITS_SHOWN) {
                 p { a href=(self.query.clone().with("rev", &next.commit).url(&self.links.contract)) { (count(older, "older change")) } }

@@ -87,7 +87,7 @@ impl Overview<'_> {
         let status =
             |name: &String| channel_status(repository, ledger.channel(name)?, Some(self.commit));
         let channels = ledger.names()?.iter().map(status).collect::<Result<Vec<_>, _>>()?;
-        let trail = trail(ledger, None)?.take(ENTRIES_SHOWN).collect::<Result<Vec<_>, _>>()?;
+        let trail = trail(ledger, None)?.take(ENTRIES_SHOWN + 1).collect::<Result<Vec<_>, _>>()?;
         let inventory =
             Inventory::of(&repository.snapshot(&self.commit.to_string())?, Path::new(""))?;
 
@@ -124,6 +124,7 @@ impl Overview<'_> {
                 @if invalid > 0 { ", " strong.bad { (invalid) " invalid" } }
                 ", as of " q { (text(stored.subject())) } " by " (text(stored.author())) " on " (day(stored.time())) " " (short(self.commit))
             }
+            @if let Some(last) = trail.first().filter(|_| self.query.text("entry").is_some()) { p.notice { "These are the channels as they stood on " (parts::moment(last.time)) "." } }
             @if channels.is_empty() { p.notice { "Nothing has been promoted to a channel yet. " code { "voicemd promote" } " starts one." } }
             @else { ul.cards { @for channel in &channels { (self.card(channel)) } } }
             h2 { "Contracts" }
@@ -141,7 +142,10 @@ impl Overview<'_> {
             (parts::pager(self.query, &self.links.overview, next))
             @if !trail.is_empty() {
                 h2 { "Latest promotions" }
-                ol.timeline { @for entry in &trail { (self.event(entry)) } }
+                ol.timeline { @for entry in trail.iter().take(ENTRIES_SHOWN) { (self.event(entry)) } }
+                @if let Some(older) = trail.get(ENTRIES_SHOWN) {
+                    a href=(self.query.clone().with("entry", older.entry).url(&self.links.overview)) { "The channels as they were before these" }
+                }
             }
         };
         let entry = self.entry.map_or("none".into(), |it| it.to_string());
@@ -196,6 +200,7 @@ impl Overview<'_> {
         let (tone, label) = match pin.state {
             Lag::Current => ("good", "current"),
             Lag::Differs => ("warn", "lags"),
+            Lag::Gone => ("warn", "live, but removed since"),
             state => ("bad", wording::lag(state)),
         };
         let comparison = self.links.to_comparison(
@@ -217,7 +222,7 @@ impl Overview<'_> {
             li.warn[entry.action != Action::Promote] {
                 p { strong { (text(&entry.reason)) } }
                 p.muted {
-                    (day(entry.time)) " · " (text(&entry.author)) " " (parts::listing(&wording::entry(entry)))
+                    (parts::moment(entry.time)) " · " (text(&entry.author)) " " (parts::listing(&wording::entry(entry)))
                     @if let Some(previous) = entry.previous {
                         " · " a href=(self.links.to_comparison(at(previous), at(entry.entry), Query::default())) { "What changed" }
                     }

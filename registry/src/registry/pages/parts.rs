@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use maud::{Markup, html};
 use voicemd_core::Diagnostic;
+use voicemd_git::Time;
 use voicemd_review::Direction;
 use voicemd_review::render::printable;
 
@@ -61,6 +62,11 @@ pub(super) fn revision_name(given: &str) -> String {
 
 pub(super) fn day(time: impl Display) -> Markup {
     html! { time datetime=(time) title=(time) { (format!("{:.10}", time.to_string())) } }
+}
+
+/// To the minute, for what happens several times a day.
+pub(super) fn moment(time: Time) -> Markup {
+    html! { time datetime=(time) { (format!("{time:.16} UTC").replacen('T', " ", 1)) } }
 }
 
 pub(super) fn problem(problem: &Problem) -> Markup {

@@ -1,0 +1,20 @@
+//! The files that make coding agents use a VOICE.md. The files and the install state are a stable
+//! interface; this crate exists only for the programs.
+
+mod artifacts;
+mod block;
+mod error;
+mod health;
+mod plan;
+mod project;
+mod state;
+mod target;
+mod transaction;
+
+#[doc(hidden)]
+pub use {
+    error::Error,
+    health::{Condition, Health},
+    plan::{Outcome, Plan},
+    target::{Mode, Target},
+};

@@ -1,0 +1,59 @@
+//! Takes a contract out of a bundle that verifies.
+
+use std::fs;
+
+use voicemd_core::{Contract, Sha256};
+use voicemd_review::render::wording::some;
+
+use super::Bundle;
+use super::index::{INDEX, Index};
+use crate::evidence::json;
+use crate::verify::examine;
+use crate::{Error, VerifyRequest};
+
+impl Bundle {
+    /// The contract `name` of the bundle that `request` names, if that verifies, and if its sources compile
+    /// here to just the hashes and the prompts that were bundled.
+    pub fn open(request: &VerifyRequest, name: &str) -> Result<Contract, Error> {
+        let folder = &request.distributions;
+        let refuse = |why: &str| {
+            let cause = format!("the bundle in {} does not verify: {why}", folder.display());
+            Error::request(cause, "`verify-release` says more; get the bundle again")
+        };
+        let (verification, info) = examine(request)?;
+        let Some(info) = info.filter(|_| verification.passed) else {
+            return Err(refuse(
+                verification.checks.iter().find_map(|it| it.problems.first()).map_or("", |it| it),
+            ));
+        };
+        // The files are read a second time, so they are held to the evidence a second time.
+        let read = |name: &str| {
+            let digest =
+                info.artifacts.get(name).ok_or_else(|| refuse(&format!("it has no {name}")))?;
+            let bytes = fs::read(folder.join(name)).map_err(Error::reading(&folder.join(name)))?;
+            (Sha256::of(&bytes) == digest.sha256)
+                .then_some(bytes)
+                .ok_or_else(|| refuse(&format!("{name} has changed")))
+        };
+        let index: Index = json::parse(&read(INDEX)?).map_err(|why| refuse(&why))?;
+        let listed = index.contracts.iter().find(|it| it.contract == name).ok_or_else(|| {
+            let names: Vec<_> = index.contracts.iter().map(|it| &it.contract).collect();
+            Error::request(
+                format!("the bundle has no contract `{name}`"),
+                format!("name one with `--start`: {}", some(&names, 10)),
+            )
+        })?;
+        let sources = listed.sources.iter().map(|it| Ok((it.path.clone().into(), read(&it.file)?)));
+        let contract = Contract::from_sources(sources.collect::<Result<Vec<_>, Error>>()?);
+        for entry in index.contexts.iter().filter(|it| it.contract == name) {
+            let compiled = contract
+                .select(&entry.selector)
+                .and_then(|it| Ok((it.sha256()?, Sha256::of(it.prompt()))));
+            if compiled.ok() != Some((entry.sha256, entry.prompt_sha256)) {
+                let cause = format!("the bundle's sources do not compile to {} here", entry.prompt);
+                return Err(Error::request(cause, "bundle it again with this version of voicemd"));
+            }
+        }
+        Ok(contract)
+    }
+}

@@ -1,0 +1,90 @@
+//! `voicemd doctor`.
+
+mod review;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use voicemd_adapters::Health;
+use voicemd_core::{Contract, Diagnostic, DiskTree};
+use voicemd_review::render::printable;
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::options::SourceOptions;
+use crate::terminal::Output;
+
+/// Check the contract, the installed adapters, and what a review needs; exit 1 on a fault
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  voicemd doctor --start apps/support")]
+pub(crate) struct Doctor {
+    #[command(flatten)]
+    sources: SourceOptions,
+}
+
+impl Doctor {
+    pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+        let root = self.sources.discovery()?.project_root(&DiskTree)?;
+        let loaded = self.sources.load();
+        let is_sound = [contract(&loaded, out)?, adapters(&root, out)?];
+        let warnings = review::warnings(&root, loaded.as_ref().ok());
+        writeln!(out, "review: {}", if warnings.is_empty() { "PASS" } else { "WARN" })?;
+        list(&warnings, out)?;
+        Ok(Verdict::negative_if(is_sound.contains(&false)))
+    }
+}
+
+fn verdict(is_sound: bool) -> &'static str {
+    if is_sound { "PASS" } else { "FAIL" }
+}
+
+fn list(diagnostics: &[Diagnostic], out: &mut Output) -> io::Result<()> {
+    diagnostics.iter().try_for_each(|it| {
+        let level = if it.is_error() { "error" } else { "warning" };
+        writeln!(
+            out,
+            "  {level}: {}\n    help: {}",
+            printable(&it.to_string()),
+            printable(&it.help)
+        )
+    })
+}
+
+fn contract(loaded: &Result<Contract, Failure>, out: &mut Output) -> io::Result<bool> {
+    let contract = match loaded {
+        Ok(contract) => contract,
+        Err(failure) => {
+            return writeln!(out, "contract: FAIL")
+                .and(list(&failure.diagnostics, out))
+                .map(|()| false);
+        }
+    };
+    let validation = contract.validate(false);
+    writeln!(out, "contract: {} ({})", verdict(validation.is_valid()), validation.level)?;
+    for source in contract.sources() {
+        writeln!(out, "  source: {}", printable(&source.path().to_string_lossy()))?;
+    }
+    list(&validation.diagnostics, out).map(|()| validation.is_valid())
+}
+
+fn adapters(root: &Path, out: &mut Output) -> io::Result<bool> {
+    let health = match Health::of(root) {
+        Ok(health) => health,
+        Err(error) => {
+            writeln!(out, "adapters: FAIL (state=invalid, version=None)")?;
+            return list(&Failure::from(error).diagnostics, out).map(|()| false);
+        }
+    };
+    let is_sound = health.conditions.iter().all(|(_, it)| !it.is_fault);
+    let state =
+        health.version.map_or("absent, version=None".into(), |it| format!("managed, version={it}"));
+    writeln!(out, "adapters: {} (state={state})", verdict(is_sound))?;
+    health
+        .modes
+        .iter()
+        .try_for_each(|(target, mode)| writeln!(out, "  target: {target}: mode={mode}"))?;
+    for (path, condition) in &health.conditions {
+        writeln!(out, "  artifact: {}: {path}\n    help: {}", condition.name, condition.cure)?;
+    }
+    Ok(is_sound)
+}

@@ -1,0 +1,20 @@
+//! `voicemd mcp`.
+
+use super::Verdict;
+use crate::failure::Failure;
+use crate::options::SourceOptions;
+
+/// Offer the contract and its review to a coding agent, as an MCP server on standard input and output
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  claude mcp add voicemd -- voicemd mcp")]
+pub(crate) struct Mcp {
+    #[command(flatten)]
+    sources: SourceOptions,
+}
+
+impl Mcp {
+    pub(super) fn run(self) -> Result<Verdict, Failure> {
+        voicemd_registry::run_mcp(self.sources.origin()?, self.sources.discovery()?)?;
+        Ok(Verdict::Fine)
+    }
+}

@@ -1,0 +1,155 @@
+//! Where a service's one contract comes from, and whether that has changed.
+
+mod observed;
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use thread_local::ThreadLocal;
+use voicemd_core::{Contract, Diagnostic, Discovery, Sha256, Source, Value};
+use voicemd_git::{Repository, is_channel};
+
+use observed::{Observations, Observer};
+
+/// The place to read the contract from.
+pub enum Origin {
+    /// The files on disk, as they are edited.
+    Disk(Discovery),
+    /// A revision, as its refs move.
+    Revision(Box<Revision>),
+    /// One that has been read already.
+    Fixed(Contract),
+}
+
+/// A folder or some files, in a commit or on a channel.
+pub struct Revision {
+    place: PathBuf,
+    name: String,
+    start: PathBuf,
+    files: Vec<PathBuf>,
+    /// Kept open only to read refs.
+    refs: ThreadLocal<Repository>,
+}
+
+/// The contract as it was at one moment, if its sources could be read.
+pub(crate) struct Reading {
+    pub(crate) contract: Result<Contract, Vec<Diagnostic>>,
+    seen: Seen,
+}
+
+enum Seen {
+    Files(Observations),
+    Refs(Option<String>),
+    Nothing,
+}
+
+/// A contract with no selector applied, as the reference shows it.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Overview {
+    /// The merged frontmatter.
+    contract: Value,
+    /// The Markdown of every source.
+    body: String,
+    /// The sources, broad to specific.
+    sources: Vec<String>,
+}
+
+impl Origin {
+    /// The contract of `start`, or of `files`, at the revision `name`.
+    pub fn revision(
+        repository: &Repository,
+        name: String,
+        start: PathBuf,
+        files: Vec<PathBuf>,
+    ) -> Self {
+        Self::Revision(Box::new(Revision {
+            place: repository.place(),
+            name,
+            start,
+            files,
+            refs: ThreadLocal::new(),
+        }))
+    }
+
+    pub(crate) fn read(&self) -> Reading {
+        match self {
+            Self::Disk(discovery) => {
+                let observer = Observer::default();
+                let contract =
+                    discovery.load(&observer).map_err(voicemd_core::Error::into_diagnostics);
+                Reading { contract, seen: Seen::Files(observer.finish()) }
+            }
+            Self::Revision(revision) => {
+                // Taken first: if a ref moves in between, the next request reads again.
+                let seen = revision.position();
+                let contract = revision
+                    .read()
+                    .map_err(|it| vec![Diagnostic::error(it.to_string(), it.help())]);
+                let is_settled = contract.is_ok() && seen == revision.position();
+                Reading { contract, seen: Seen::Refs(seen.filter(|_| is_settled)) }
+            }
+            Self::Fixed(contract) => {
+                Reading { contract: Ok(contract.clone()), seen: Seen::Nothing }
+            }
+        }
+    }
+
+    /// Whether reading it again would give the same.
+    pub(crate) fn is_still(&self, reading: &Reading) -> bool {
+        match (self, &reading.seen) {
+            (_, Seen::Files(observations)) => observations.still_hold(),
+            (Self::Revision(revision), Seen::Refs(position)) => {
+                position.is_some() && *position == revision.position()
+            }
+            _ => true,
+        }
+    }
+
+    pub(crate) fn overview(&self, contract: &Contract) -> Overview {
+        let root = match self {
+            Self::Disk(discovery) => {
+                Some(std::fs::canonicalize(&discovery.start).unwrap_or_default())
+            }
+            _ => None,
+        };
+        Overview {
+            contract: Value::Map(contract.data().clone()),
+            body: contract.bodies().map(|it| it.body()).collect::<Vec<_>>().join("\n\n"),
+            sources: contract.sources().iter().map(|it| label(it, root.as_deref())).collect(),
+        }
+    }
+}
+
+/// A name for a source that tells nothing of the server's folders.
+fn label(source: &Source, root: Option<&Path>) -> String {
+    let path = source.path();
+    match root.map_or(Ok(path), |root| path.strip_prefix(root)) {
+        Ok(inside) => {
+            inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+        }
+        Err(_) => {
+            let digest = Sha256::of(std::fs::read(path).unwrap_or_default());
+            format!(
+                "external:{}@sha256:{digest:.12}",
+                path.file_name().unwrap_or_default().display()
+            )
+        }
+    }
+}
+
+impl Revision {
+    /// Where its refs stand. For a form such as `main@{1}` that cannot be told, and it is read anew.
+    fn position(&self) -> Option<String> {
+        let refs = self.refs.get_or_try(|| Repository::open(&self.place)).ok()?;
+        match is_channel(&self.name) {
+            true => refs.newest_entry().ok()?.map(|it| it.to_string()),
+            false => refs.without_refs(&self.name).ok()?,
+        }
+    }
+
+    fn read(&self) -> Result<Contract, voicemd_review::Error> {
+        let snapshot = Repository::open(&self.place)?.snapshot(&self.name)?;
+        voicemd_review::contract_at(&snapshot, &self.start, &self.files)
+    }
+}

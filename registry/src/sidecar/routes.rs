@@ -1,0 +1,244 @@
+//! The sidecar's routes. The reference's four keep its bodies to the field, so what we add to them
+//! goes in headers.
+
+use axum::body::Body;
+use axum::extract::{FromRequestParts, State};
+use axum::http::HeaderMap;
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::request::Parts;
+use axum::routing::{get, post};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use voicemd_core::{Context, Finding, Output, Selector};
+
+use super::Shared;
+use super::refusal::{JSON_UTF8, Refusal};
+use crate::http::answer::Answer;
+use crate::http::query::{COMPILE, Query, SELECTOR};
+use crate::http::routes::{self, Declared, Route, Service, content};
+use crate::origin::Overview;
+
+#[derive(Serialize, JsonSchema)]
+struct Health {
+    status: &'static str,
+    service: &'static str,
+    contract: &'static str,
+}
+
+/// The context's hash is in the VoiceMD-Sha256 header.
+#[derive(Serialize, JsonSchema)]
+struct Prompt {
+    prompt: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct LintRequest {
+    /// The reply.
+    text: String,
+    profile: Option<String>,
+    audience: Option<String>,
+    surface: Option<String>,
+    tone: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Lint {
+    /// Whether no issue is an error.
+    ok: bool,
+    issues: Vec<Finding>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ActivationRequest {
+    /// What is about to be written, such as `chat`, `code` or `tool_call`.
+    category: String,
+    /// The user's request, in which markers such as `@no-voice` count.
+    request: Option<String>,
+    /// The application asks for the contract, as an on-marker would.
+    selected: Option<bool>,
+    /// The output must come out exactly as given.
+    exact: Option<bool>,
+    profile: Option<String>,
+    audience: Option<String>,
+    surface: Option<String>,
+    tone: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Activation {
+    applies: bool,
+    reason: &'static str,
+}
+
+pub(super) fn routes() -> Vec<Route<Shared>> {
+    vec![
+        Route::get::<Health>(
+            "getHealth",
+            "/health",
+            &[],
+            get(health),
+            "Whether the contract is valid",
+        ),
+        Route::get::<Overview>(
+            "getContract",
+            "/v1/voice/contract",
+            &[],
+            get(contract),
+            "The merged contract",
+        ),
+        Route::get::<Prompt>(
+            "getPrompt",
+            "/v1/voice/prompt",
+            &[SELECTOR, COMPILE],
+            get(prompt),
+            "One context, compiled",
+        ),
+        Route::post::<LintRequest, Lint>("lint", "/v1/voice/lint", post(lint), "Check a reply"),
+        Route::post::<ActivationRequest, Activation>(
+            "decideActivation",
+            "/v1/voice/activation",
+            post(activation),
+            "Whether the contract applies to an output",
+        ),
+        Route::get::<Value>(
+            "getOpenApi",
+            "/openapi.json",
+            &[],
+            get(async |_: Query| Answer::new(JSON_UTF8, sidecar_openapi())),
+            "This document",
+        ),
+    ]
+}
+
+/// The OpenAPI document of the sidecar.
+pub fn sidecar_openapi() -> String {
+    let service = Service {
+        title: "VoiceMD sidecar",
+        description: "Serves one VOICE.md contract to the application beside it.",
+        path_parameter: |_| Value::Null,
+        failure: content::<Refusal>(crate::http::answer::JSON),
+        failures: &[
+            (400, "The request is malformed, or its selector is unknown."),
+            (408, "The request took too long."),
+            (411, "The body has no Content-Length."),
+            (413, "The body is too large."),
+            (415, "The body is not application/json."),
+            (503, "The contract is invalid or missing."),
+        ],
+    };
+    format!("{:#}\n", routes::document(&service, &routes()))
+}
+
+impl FromRequestParts<Shared> for Query {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Result<Self, Refusal> {
+        Self::parse(parts.uri.query().unwrap_or_default(), Declared::of(parts), false)
+            .map_err(Refusal::invalid)
+    }
+}
+
+fn answer(value: impl Serialize) -> Answer {
+    Answer::new(JSON_UTF8, format!("{:#}", json!(value)))
+}
+
+async fn health(State(sidecar): State<Shared>, _: Query) -> Result<Answer, Refusal> {
+    sidecar.current.state().await?.contract()?;
+    Ok(answer(Health { status: "ok", service: "voicemd", contract: "valid" }))
+}
+
+async fn contract(State(sidecar): State<Shared>, _: Query) -> Result<Answer, Refusal> {
+    sidecar
+        .current
+        .state()
+        .await?
+        .answer("contract".into(), |it| Ok(answer(sidecar.current.origin.overview(it))))
+}
+
+async fn prompt(State(sidecar): State<Shared>, query: Query) -> Result<Answer, Refusal> {
+    sidecar.current.state().await?.answer(query.url("prompt"), |contract| {
+        let context = contract.select(&query.selector())?;
+        Ok(answer(Prompt { prompt: context.compile(&query.compile_options())? })
+            .of_context(context.sha256().ok()))
+    })
+}
+
+async fn lint(
+    State(sidecar): State<Shared>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Answer, Refusal> {
+    let LintRequest { text, profile, audience, surface, tone } =
+        read_json(&sidecar, &headers, body).await?;
+    work(&sidecar, [profile, audience, surface, tone], move |context| {
+        let issues = context.linter().lint(&text);
+        answer(Lint { ok: !issues.iter().any(Finding::is_error), issues })
+    })
+    .await
+}
+
+async fn activation(
+    State(sidecar): State<Shared>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Answer, Refusal> {
+    let ActivationRequest { category, request, selected, exact, profile, audience, surface, tone } =
+        read_json(&sidecar, &headers, body).await?;
+    work(&sidecar, [profile, audience, surface, tone], move |context| {
+        let mut output = Output::new(&category);
+        output.request = request.as_deref().unwrap_or_default();
+        (output.is_selected, output.is_exact) = (selected == Some(true), exact == Some(true));
+        let decision = output.activation(&context.selection().data);
+        answer(Activation { applies: decision.applies(), reason: decision.name() })
+    })
+    .await
+}
+
+/// Runs a job whose time grows with a client's text, on one of the workers.
+async fn work(
+    sidecar: &Shared,
+    names: [Option<String>; 4],
+    job: impl FnOnce(&Context) -> Answer + Send + 'static,
+) -> Result<Answer, Refusal> {
+    let state = sidecar.current.state().await?;
+    let worker = sidecar.workers.clone().acquire_owned().await.map_err(Refusal::internal)?;
+    let task = tokio::task::spawn_blocking(move || {
+        let _worker = worker;
+        Ok(job(&state
+            .contract()?
+            .select(&Selector::from_fn(|axis| names[axis as usize].as_deref()))?))
+    });
+    task.await.map_err(Refusal::internal)?
+}
+
+async fn read_json<T: DeserializeOwned>(
+    sidecar: &Shared,
+    headers: &HeaderMap,
+    body: Body,
+) -> Result<T, Refusal> {
+    let header = |name| headers.get(name).and_then(|it| it.to_str().ok());
+    let media_type = header(CONTENT_TYPE).and_then(|it| it.split(';').next()).unwrap_or_default();
+    if !media_type.trim().eq_ignore_ascii_case("application/json") {
+        return Err(Refusal::new(415, "json_required", "send Content-Type: application/json"));
+    }
+    let most = sidecar.max_body_bytes;
+    match header(CONTENT_LENGTH).map(str::parse::<usize>) {
+        None => return Err(Refusal::new(411, "content_length_required", "send a Content-Length")),
+        Some(Ok(length)) if length <= most => {}
+        Some(_) => {
+            return Err(Refusal::new(
+                413,
+                "payload_too_large",
+                format_args!("--max-body-bytes is {most}"),
+            ));
+        }
+    }
+    let bytes = axum::body::to_bytes(body, most).await.map_err(Refusal::invalid)?;
+    // By way of a map: as in the reference, a list is refused, and of a repeated key the last counts.
+    let fields: serde_json::Map<_, _> = serde_json::from_slice(&bytes).map_err(Refusal::invalid)?;
+    T::deserialize(fields).map_err(Refusal::invalid)
+}
