@@ -1,6 +1,7 @@
 // Joins the VOICE.md files that apply to a folder, broad to specific. Copy it; it needs nothing.
 // It does not parse, merge or validate them, so it suits contracts of plain Markdown.
 // Usage: node load-voice.mjs [START]
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -74,8 +75,11 @@ export function discover(start = ".") {
  * @type {(start?: string) => string}
  */
 export function loadVoice(start = ".") {
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  const texts = discover(start).map((file) => decoder.decode(fs.readFileSync(file)).replace(/\r\n?/g, "\n"));
+  const texts = discover(start).map((file) => {
+    const bytes = fs.readFileSync(file);
+    if (!isUtf8(bytes)) throw new Error(`${file} is not UTF-8; save it as that`);
+    return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+  });
   if (texts.length === 0) throw new Error(`no VOICE.md applies to ${start}`);
   return texts.map((text) => text.replace(/^[ \t\n]+|(?<![ \t\n])[ \t\n]+$/g, "")).join("\n\n");
 }

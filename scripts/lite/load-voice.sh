@@ -49,7 +49,7 @@ trimmed() {
 
 start=${1:-.}
 [ ! -f "$start" ] || start=$(dirname -- "$start")
-start=$(cd -- "$start" 2>/dev/null && pwd -L) || fail "$start is not a folder"
+start=$(cd -- "$start" 2>/dev/null && pwd -L) || fail "${1:-.} is not a folder"
 
 # A marker that only a link reveals must not move the project's edge.
 link=$start
@@ -70,6 +70,9 @@ while :; do
       */.[eE][nN][vV][./]*) fail "$folder/$file leads to a .env file, which may hold secrets" ;;
     esac
     [ -f "$real" ] || fail "$folder/$file does not lead to a file"
+    if command -v iconv >/dev/null; then
+      iconv -f UTF-8 -t UTF-8 <"$real" >/dev/null 2>&1 || fail "$real is not UTF-8; save it as that"
+    fi
     own=$(trimmed "$real")
     text=$own$gap$text
     gap='

@@ -62,10 +62,17 @@ def discover(start: str | Path = ".") -> list[Path]:
     return files
 
 
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig").strip(" \t\r\n")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path} is not UTF-8; save it as that") from error
+
+
 def load_voice(start: str | Path = ".") -> str:
     """Their text. FileNotFoundError means that there is none."""
     if files := discover(start):
-        return "\n\n".join(it.read_text(encoding="utf-8-sig").strip(" \t\r\n") for it in files)
+        return "\n\n".join(map(_read, files))
     raise FileNotFoundError(f"no VOICE.md applies to {start}")
 
 

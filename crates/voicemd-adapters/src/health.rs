@@ -51,7 +51,20 @@ impl Health {
             {
                 Err(error) if is_ours => ("invalid", true, format!("{error}; {}", error.help())),
                 Ok(None) if is_ours => ("missing", true, install),
-                Ok(Some(found)) if Some(found) == wanted => continue,
+                Ok(Some(found)) if Some(found) == wanted => match owner {
+                    // These two load the file by its name.
+                    Some((Target::Aider, _) | (Target::Claude, Mode::Always))
+                        if !artifact.path.ends_with("SKILL.md")
+                            && !root.join("VOICE.md").is_file() =>
+                    {
+                        (
+                            "dangling",
+                            false,
+                            "it loads VOICE.md, so put one at the top of the project".into(),
+                        )
+                    }
+                    _ => continue,
+                },
                 // Such as one that the reference or an earlier version wrote. It still works.
                 Ok(Some(found)) if Some(found) == recorded || artifact.is_stock(found) => {
                     (if is_ours { "outdated" } else { "known-untracked" }, false, install)

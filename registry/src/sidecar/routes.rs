@@ -1,9 +1,7 @@
 //! The sidecar's routes. The reference's four keep its bodies to the field, so what we add to them
 //! goes in headers.
 
-use axum::body::Body;
-use axum::extract::{FromRequestParts, State};
-use axum::http::HeaderMap;
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::http::request::Parts;
 use axum::routing::{get, post};
@@ -167,13 +165,9 @@ async fn prompt(State(sidecar): State<Shared>, query: Query) -> Result<Answer, R
     })
 }
 
-async fn lint(
-    State(sidecar): State<Shared>,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<Answer, Refusal> {
+async fn lint(State(sidecar): State<Shared>, request: Request) -> Result<Answer, Refusal> {
     let LintRequest { text, profile, audience, surface, tone } =
-        read_json(&sidecar, &headers, body).await?;
+        read_json(&sidecar, request).await?;
     work(&sidecar, [profile, audience, surface, tone], move |context| {
         let issues = context.linter().lint(&text);
         answer(Lint { ok: !issues.iter().any(Finding::is_error), issues })
@@ -181,13 +175,9 @@ async fn lint(
     .await
 }
 
-async fn activation(
-    State(sidecar): State<Shared>,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<Answer, Refusal> {
+async fn activation(State(sidecar): State<Shared>, request: Request) -> Result<Answer, Refusal> {
     let ActivationRequest { category, request, selected, exact, profile, audience, surface, tone } =
-        read_json(&sidecar, &headers, body).await?;
+        read_json(&sidecar, request).await?;
     work(&sidecar, [profile, audience, surface, tone], move |context| {
         let mut output = Output::new(&category);
         output.request = request.as_deref().unwrap_or_default();
@@ -215,11 +205,13 @@ async fn work(
     task.await.map_err(Refusal::internal)?
 }
 
-async fn read_json<T: DeserializeOwned>(
-    sidecar: &Shared,
-    headers: &HeaderMap,
-    body: Body,
-) -> Result<T, Refusal> {
+async fn read_json<T: DeserializeOwned>(sidecar: &Shared, request: Request) -> Result<T, Refusal> {
+    let (Parts { headers, uri, .. }, body) = request.into_parts();
+    // The reference ignores the query, and so would pass a reply under another context.
+    let mut query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    if query.any(|(name, _)| SELECTOR.iter().any(|it| it.name == name)) {
+        return Err(Refusal::invalid("a POST takes its selector in the body, not in the query"));
+    }
     let header = |name| headers.get(name).and_then(|it| it.to_str().ok());
     let media_type = header(CONTENT_TYPE).and_then(|it| it.split(';').next()).unwrap_or_default();
     if !media_type.trim().eq_ignore_ascii_case("application/json") {

@@ -1,16 +1,16 @@
 //! `voicemd install` and `voicemd uninstall`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use voicemd_adapters::{Mode, Plan, Target};
-use voicemd_core::Diagnostic;
+use voicemd_core::{Diagnostic, ROOT_MARKERS};
 use voicemd_review::render::printable;
 
 use super::Verdict;
 use crate::failure::Failure;
-use crate::files::expand_home;
+use crate::files::{self, expand_home};
 use crate::terminal::{self, Output};
 
 /// Teach coding agents to use this project's VOICE.md
@@ -67,8 +67,13 @@ impl Install {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let mode = [Mode::Auto, Mode::Always, Mode::Explicit][self.mode as usize];
         self.options.reconcile(Some(mode), out)?;
-        let has = |target| self.options.targets().contains(&target);
-        if has(Target::Aider) {
+        if !expand_home(&self.options.root).join("VOICE.md").is_file() {
+            terminal::report(&[Diagnostic::warning(
+                "the top of this project has no VOICE.md",
+                "run `voicemd init`; Aider, and Claude in always mode, load only a file of that name",
+            )]);
+        }
+        if self.options.targets().contains(&Target::Aider) {
             let cure =
                 "start it with `aider --config .aider.voice.yml`; the contract then always applies";
             terminal::report(&[Diagnostic::warning(
@@ -91,7 +96,18 @@ impl Uninstall {
 
     fn reconcile(&self, mode: Option<Mode>, out: &mut Output) -> Result<(), Failure> {
         let plan = Plan::new(&expand_home(&self.root), &self.targets(), mode)?;
-        if !self.dry_run {
+        let root = files::destination(&self.root)?;
+        let is_top =
+            |folder: &&Path| ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists());
+        if let Some(top) = root.ancestors().find(is_top).filter(|top| *top != root) {
+            terminal::report(&[Diagnostic::warning(
+                format!("{} is not the top of its project, where `doctor` looks", root.display()),
+                format!("unless you mean this folder alone, run it in {}", top.display()),
+            )]);
+        }
+        if self.dry_run {
+            anstream::eprintln!("This is a dry run: nothing was changed.");
+        } else {
             plan.apply()?;
         }
         Ok(plan.outcomes().try_for_each(|(path, it)| {

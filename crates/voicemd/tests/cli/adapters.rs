@@ -2,14 +2,6 @@
 
 use crate::sandbox::{CONTRACT, PROGRAM, Sandbox};
 
-impl Sandbox {
-    /// Every folder and file here, with its mode and its digest.
-    fn fingerprint(&self) -> String {
-        let script = "find . -name .git -prune -o -printf '%p %m %y\\n' -type f -exec sha256sum {} ';' | sort";
-        self.stdin(script).run("sh", "").stdout
-    }
-}
-
 fn project() -> Sandbox {
     let repo = Sandbox::repository();
     repo.write("VOICE.md", CONTRACT)
@@ -192,4 +184,17 @@ fn the_doctor_finds_what_a_review_would_miss() {
 
     let run = Sandbox::repository().write("docs/VOICE.md", "Be kind.").commit().voicemd("doctor");
     assert!(run.code == 1 && run.stdout.contains("discovery misses docs/VOICE.md"), "{run}");
+}
+
+#[test]
+fn an_install_that_would_not_work_says_so() {
+    let repo = Sandbox::repository();
+    repo.write("VOICE.override.md", "Be brief.").write("sub/VOICE.md", "Be kind.");
+    for command in ["install --target cursor --dry-run", "uninstall"] {
+        assert!(repo.at("sub").voicemd(command).stderr.contains("not the top of its project"));
+    }
+    assert!(repo.voicemd("install --dry-run").stderr.contains("nothing was changed"));
+    assert!(repo.voicemd("install --target aider").stderr.contains("has no VOICE.md"));
+    assert!(repo.voicemd("doctor").stdout.contains("artifact: dangling: .aider.voice.yml"));
+    assert!(!repo.write("VOICE.md", "Hi.").voicemd("doctor").stdout.contains("dangling"));
 }

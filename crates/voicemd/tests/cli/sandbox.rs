@@ -87,6 +87,12 @@ impl Sandbox {
         self
     }
 
+    /// Every folder and file here, with its mode and its digest.
+    pub(crate) fn fingerprint(&self) -> String {
+        let script = "find . -name .git -prune -o -printf '%p %m %y\\n' -type f -exec sha256sum {} ';' | sort";
+        self.stdin(script).run("sh", "").stdout
+    }
+
     pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap()
     }

@@ -113,6 +113,10 @@ fn a_bundle_is_served_only_once_it_verifies() {
         compiled.trim_end()
     );
     assert_eq!(server.post("lint", json!({"text": "We guarantee it."}))["ok"], false);
+    assert_eq!(
+        server.post("lint?profile=spoken", json!({"text": "Hi."}))["error"],
+        "invalid_request"
+    );
 
     let refusal = |flags: &str| {
         let run = away.voicemd(&format!("serve --port 0 --bundle {flags}"));

@@ -59,6 +59,11 @@ class ClientTest(unittest.TestCase):
                 set_fault(fault)
                 self.assertRaises(VoiceError, client.prompt, SPOKEN)
 
+    def test_errors_name_their_cause(self):
+        self.assertRaisesRegex(ValueError, "http://", Sidecar("127.0.0.1:1").prompt)
+        set_fault("trickle")
+        self.assertRaisesRegex(VoiceError, "timed out", Sidecar(URL, timeout=0.5).prompt)
+
     def test_lint_and_activation(self):
         lint = Sidecar(URL).lint("Né, we guarantee it.")
         self.assertEqual((lint.ok, lint.issues[0].rule_id), (False, "lexicon.forbidden"))

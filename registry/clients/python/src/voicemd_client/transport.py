@@ -35,12 +35,16 @@ class Reply:
 def send(url: str, headers: dict[str, str], body: object, timeout: float) -> Reply:
     """A GET, or with a body a POST."""
     parts = urlsplit(url)
+    if parts.scheme not in ("http", "https"):
+        raise ValueError("the server's URL must start with http:// or https://")
     kind = HTTPSConnection if parts.scheme == "https" else HTTPConnection
     connection = kind(parts.netloc, timeout=timeout)
     sockets: list[socket.socket] = []
+    is_late = threading.Event()
 
     # The socket's own timeout is for each read, which a server that trickles never reaches.
     def give_up() -> None:
+        is_late.set()
         with suppress(OSError, IndexError):
             sockets[0].shutdown(socket.SHUT_RDWR)
 
@@ -58,7 +62,8 @@ def send(url: str, headers: dict[str, str], body: object, timeout: float) -> Rep
         response = connection.getresponse()
         content = response.read()
     except (OSError, HTTPException) as error:
-        raise VoiceError(f"no answer from {parts.netloc}: {error}") from error
+        cause = f"timed out after {timeout} s" if is_late.is_set() else error
+        raise VoiceError(f"no answer from {parts.netloc}: {cause}") from error
     finally:
         deadline.cancel()
         connection.close()
