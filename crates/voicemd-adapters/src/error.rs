@@ -1,4 +1,4 @@
-//! Why nothing was installed or removed.
+//! Why nothing was installed, removed or imported.
 
 /// The cause. [`Error::help`] has the cure.
 #[derive(Debug, thiserror::Error)]
@@ -16,5 +16,11 @@ impl Error {
     /// What to do about it.
     pub fn help(&self) -> &str {
         &self.cure
+    }
+}
+
+impl From<Error> for Vec<voicemd_core::Diagnostic> {
+    fn from(error: Error) -> Self {
+        vec![voicemd_core::Diagnostic::error(error.cause, error.cure)]
     }
 }

@@ -1,10 +1,11 @@
-//! The files that make coding agents use a VOICE.md. The files and the install state are a stable
-//! interface; this crate exists only for the programs.
+//! The files that make coding agents use a VOICE.md, and importers of other formats. The files and
+//! the install state are a stable interface; this crate exists only for the programs.
 
 mod artifacts;
 mod block;
 mod error;
 mod health;
+mod import;
 mod plan;
 mod project;
 mod state;
@@ -15,6 +16,7 @@ mod transaction;
 pub use {
     error::Error,
     health::{Condition, Health},
+    import::{Destination, Dialect, Import, Imported, Reach},
     plan::{Outcome, Plan},
     target::{Mode, Target},
 };

@@ -40,6 +40,7 @@ mod schema;
 mod select;
 mod selector;
 mod source;
+mod strict_json;
 mod text;
 mod tree;
 mod validate;
@@ -63,6 +64,8 @@ pub use schema::json_schema;
 pub use select::Selection;
 pub use selector::{Axis, Selector};
 pub use source::Source;
+#[doc(hidden)]
+pub use strict_json::parse_json;
 pub use tree::{Child, Content, ContentId, DiskTree, Entry, MemoryTree, SourceTree, TreeError};
 pub use validate::{Level, Validation, capability};
 pub use value::{Map, Node, Origin, Text, Value};

@@ -10,6 +10,7 @@ mod diff;
 mod discover;
 mod doctor;
 mod explain;
+mod import;
 mod init;
 mod install;
 mod lint;
@@ -53,6 +54,7 @@ pub(crate) enum Command {
     Lint(lint::Lint),
     #[command(infer_long_args = true)]
     Test(test::Test),
+    Import(import::Import),
     Activation(activation::Activation),
     #[command(infer_long_args = true)]
     Serve(serve::Serve),
@@ -99,6 +101,7 @@ impl Command {
             Self::Serve(command) => command.run(),
             Self::Mcp(command) => command.run(),
             Self::Manual(command) => command.run(out),
+            Self::Import(command) => command.run(out),
             Self::Init(command) => command.run(out),
             Self::Discover(command) => command.run(out),
             Self::Validate(command) => command.run(out),

@@ -70,7 +70,7 @@ impl From<voicemd_registry::Error> for Failure {
 
 impl From<voicemd_adapters::Error> for Failure {
     fn from(error: voicemd_adapters::Error) -> Self {
-        Self::new(&error, error.help())
+        Vec::from(error).into()
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::io::Write;
 
+use voicemd_adapters::Dialect;
+use voicemd_core::Diagnostic;
+
 use super::Verdict;
 use crate::failure::Failure;
 use crate::options::SourceOptions;
@@ -22,7 +25,17 @@ pub(crate) struct Validate {
 impl Validate {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let contract = self.sources.load()?;
-        let validation = contract.validate(self.strict);
+        let mut validation = contract.validate(self.strict);
+        let foreign = contract.sources().iter().find(|it| Dialect::is_efeonce(it));
+        if let Some(source) = foreign.filter(|_| !validation.is_valid()) {
+            validation.diagnostics.push(Diagnostic::error(
+                format!(
+                    "{} is in the Efeonce brand format, and is no VoiceContract",
+                    source.path().display()
+                ),
+                "convert it with `voicemd import FILE -o OUT`",
+            ));
+        }
         if validation.is_unprocessable {
             return Err(validation.diagnostics.into());
         }

@@ -11,6 +11,7 @@ mod durability;
 mod gate;
 mod git;
 mod history;
+mod import;
 mod incomplete;
 mod registry;
 mod sandbox;

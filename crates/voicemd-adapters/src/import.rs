@@ -1,0 +1,83 @@
+//! Voices in other formats, as contracts.
+
+mod draft;
+mod efeonce;
+mod npc;
+mod yaml;
+
+use std::path::Path;
+
+use voicemd_core::{Contract, Diagnostic, Source};
+
+pub use draft::{Destination, Imported, Reach};
+
+use crate::Error;
+
+/// A format that can be imported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Character profiles, in JSON.
+    Npc,
+    /// The Efeonce brand format, which also calls its file VOICE.md.
+    Efeonce,
+}
+
+/// What a file held.
+pub enum Import {
+    /// One voice.
+    One(Imported),
+    /// A list of them, each with a name for its folder.
+    Many(Vec<(String, Imported)>),
+}
+
+impl Import {
+    /// Converts `text`, which was read from `path`. Each contract that it gives is valid.
+    pub fn new(path: &Path, text: &str, dialect: Option<Dialect>) -> Result<Self, Vec<Diagnostic>> {
+        let json = text.trim_start_matches('\u{feff}');
+        let is_json = json.trim_start().starts_with(['{', '[']);
+        if dialect.map_or(is_json, |it| it == Dialect::Npc) {
+            return Ok(npc::import(json, dialect.is_some())?);
+        }
+        let foreign = Contract::from_sources([(path.to_owned(), text.into())]);
+        let source = &foreign.sources()[0];
+        let errors: Vec<_> = source.diagnostics().filter(Diagnostic::is_error).collect();
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let data = source.data().filter(|it| !it.is_empty());
+        let refusal = match data {
+            Some(data) if data.get("voice_spec").is_some() => {
+                Error::new("it is a VoiceContract already", "check it with `voicemd validate`")
+            }
+            Some(data) if dialect.is_some() || Dialect::is_efeonce(source) => {
+                return Ok(Self::One(efeonce::import(data, source.body())?));
+            }
+            Some(_) => Error::new(
+                "its frontmatter is not in a format that can be imported",
+                "if it is an Efeonce brand file, add `--from efeonce`",
+            ),
+            None => Error::new(
+                "it is neither JSON nor Markdown with frontmatter",
+                "a profile starts with `{` or `[`, and a brand file with `---`; plain Markdown is a contract as it is",
+            ),
+        };
+        Err(refusal.into())
+    }
+}
+
+impl Dialect {
+    /// One sign alone may be a slip in a contract, so it takes two.
+    pub fn is_efeonce(source: &Source) -> bool {
+        source.data().filter(|data| data.get("voice_spec").is_none()).is_some_and(|data| {
+            let lists = ["beliefs", "audiences", "surfaces", "tones"]
+                .map(|key| !data.items(key).is_empty());
+            let keys = [
+                ("language", "primary"),
+                ("personality", "traits"),
+                ("lexicon", "protected_terms"),
+            ]
+            .map(|(section, key)| data.map(section).is_some_and(|it| it.get(key).is_some()));
+            lists.into_iter().chain(keys).filter(|it| *it).count() >= 2
+        })
+    }
+}
