@@ -40,9 +40,9 @@ impl Import {
         }
         let foreign = Contract::from_sources([(path.to_owned(), text.into())]);
         let source = &foreign.sources()[0];
-        let errors: Vec<_> = source.diagnostics().filter(Diagnostic::is_error).collect();
-        if !errors.is_empty() {
-            return Err(errors);
+        let mut diagnostics: Vec<_> = source.diagnostics().collect();
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(diagnostics);
         }
         let data = source.data().filter(|it| !it.is_empty());
         let refusal = match data {
@@ -56,12 +56,17 @@ impl Import {
                 "its frontmatter is not in a format that can be imported",
                 "if it is an Efeonce brand file, add `--from efeonce`",
             ),
+            None if is_json => {
+                Error::new("it is JSON, which no brand file is", "leave out `--from`")
+            }
             None => Error::new(
                 "it is neither JSON nor Markdown with frontmatter",
                 "a profile starts with `{` or `[`, and a brand file with `---`; plain Markdown is a contract as it is",
             ),
         };
-        Err(refusal.into())
+        // A warning may say why the frontmatter was missed.
+        diagnostics.extend(Vec::from(refusal));
+        Err(diagnostics)
     }
 }
 

@@ -162,8 +162,12 @@ pub(super) fn text(value: &Value) -> Option<String> {
     value.as_str().filter(|it| !it.trim().is_empty()).map(str::to_owned)
 }
 
+/// One text counts as a list of one.
 pub(super) fn texts(value: &Value) -> Option<Vec<String>> {
-    value.as_array().filter(|it| !it.is_empty())?.iter().map(text).collect()
+    match value.as_array().filter(|it| !it.is_empty()) {
+        Some(items) => items.iter().map(text).collect(),
+        None => Some(vec![text(value)?]),
+    }
 }
 
 pub(super) fn mapping(value: &Value) -> Option<Fields> {

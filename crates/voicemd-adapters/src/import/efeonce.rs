@@ -49,9 +49,9 @@ pub(super) fn import(data: &voicemd_core::Map, body: &str) -> Result<Imported, E
     }
     extend(&mut draft, "formatting", "formatting", formatting);
 
-    statements(&mut draft, &mut top, "", "beliefs", "belief");
-    statements(&mut draft, &mut ux_writing, "ux_writing.", "principles", "principle");
-    lexicon::import(&mut draft, lexicon);
+    statements(&mut draft, &mut top, "", "beliefs", "belief")?;
+    statements(&mut draft, &mut ux_writing, "ux_writing.", "principles", "principle")?;
+    lexicon::import(&mut draft, lexicon)?;
     overlays::import(&mut draft, &mut top)?;
     for (key, section) in [("units", "identity"), ("components", "response")] {
         if let Some(value) = top.shift_remove(key) {
@@ -74,22 +74,40 @@ fn extend(draft: &mut Draft, from: &str, section: &str, fields: Fields) {
     }
 }
 
-/// A list of mappings, each with text under `key`, which is taken out of it.
-fn keyed(fields: &mut Fields, list: &str, key: &str) -> Vec<(String, Fields)> {
-    let item = |it: &Value| {
-        let mut fields = mapping(it)?;
-        Some((take(&mut fields, key, text)?, fields))
+/// Takes out a list whose items each have a text under `key`, or are that text alone.
+fn keyed(fields: &mut Fields, list: &str, key: &str) -> Result<Vec<(String, Fields)>, Error> {
+    let items = match fields.shift_remove(list) {
+        None | Some(Value::Null) => Vec::new(),
+        Some(Value::Array(items)) => items,
+        Some(_) => {
+            return Err(Error::new(format!("`{list}` is not a list"), "start each item with `- `"));
+        }
     };
-    let items: Option<Vec<_>> =
-        fields.get(list).and_then(Value::as_array).and_then(|it| it.iter().map(item).collect());
-    items.inspect(|_| drop(fields.shift_remove(list))).unwrap_or_default()
+    let item = |(index, it): (usize, &Value)| {
+        let mut fields = mapping(it).unwrap_or_default();
+        let name = text(it).or_else(|| take(&mut fields, key, text)).ok_or_else(|| {
+            Error::new(
+                format!("item {} of `{list}` has no `{key}`", index + 1),
+                "give it one, as text",
+            )
+        })?;
+        Ok((name, fields))
+    };
+    items.iter().enumerate().map(item).collect()
 }
 
-fn statements(draft: &mut Draft, fields: &mut Fields, parent: &str, list: &str, prefix: &str) {
-    for (statement, mut rest) in keyed(fields, list, "statement") {
+fn statements(
+    draft: &mut Draft,
+    fields: &mut Fields,
+    parent: &str,
+    list: &str,
+    prefix: &str,
+) -> Result<(), Error> {
+    for (statement, mut rest) in keyed(fields, list, "statement")? {
         let id = take(&mut rest, "id", text).unwrap_or_default();
         let more = rest.into_iter().map(|(key, value)| (format!("x-{key}"), value));
         draft.rule(&format!("{prefix} {id}"), statement, more.collect());
         draft.note(&format!("{parent}{list}"), &format!("rules[{prefix}-*]"), Reach::Prompt);
     }
+    Ok(())
 }

@@ -26,7 +26,7 @@ const GUIDANCE: [(&str, &str); 8] = [
     ("relationship_posture", "Your posture towards the listener"),
 ];
 
-const SHAPE: &str = "a profile is an object with a `name` or an `id`, and a field such as `personality_vector` or `catchphrases`";
+const SHAPE: &str = "a profile is an object with a `name` or an `id`, and a field such as `archetype` or `catchphrases`; with `--from npc`, a `name` is enough";
 
 /// With `is_sure`, a name alone makes a profile.
 pub(super) fn import(json: &str, is_sure: bool) -> Result<Import, Error> {
@@ -54,7 +54,7 @@ pub(super) fn import(json: &str, is_sure: bool) -> Result<Import, Error> {
             let cause = format!("{first} and {place} would both go in the folder `{folder}`");
             return Err(Error::new(cause, "give each an `id` of its own"));
         }
-        let imported = contract(fields, key, &folder, &remarks)
+        let imported = contract(fields, &place, &folder, &remarks)
             .map_err(|error| Error::new(format!("{}: {error}", shown(&place)), error.help()))?;
         all.push((folder, imported));
     }
@@ -79,16 +79,20 @@ struct Search {
     is_list: bool,
 }
 
-impl Search {
-    fn is_profile(&self, fields: &Fields) -> bool {
-        GUIDANCE.iter().any(|(key, _)| fields.contains_key(*key))
-    }
+fn is_profile(fields: &Fields) -> bool {
+    fields.contains_key("archetype") || GUIDANCE.iter().any(|(key, _)| fields.contains_key(*key))
+}
 
+fn is_named_profile(value: &Value) -> bool {
+    value.get("name").is_some() && value.as_object().is_some_and(is_profile)
+}
+
+impl Search {
     fn holds_profile(&self, value: &Value) -> bool {
         match value {
             Value::Array(items) => items.iter().any(|it| self.holds_profile(it)),
             Value::Object(fields) => {
-                self.is_profile(fields)
+                is_profile(fields)
                     || self.is_sure && fields.contains_key("name")
                     || fields.values().any(|it| self.holds_profile(it))
             }
@@ -99,7 +103,7 @@ impl Search {
     fn visit(&mut self, value: &Value, place: &str, key: Option<&str>) -> Result<(), Error> {
         match value {
             Value::Object(fields)
-                if !self.is_profile(fields) && fields.values().any(|it| self.holds_profile(it)) =>
+                if !is_profile(fields) && fields.values().any(|it| self.holds_profile(it)) =>
             {
                 for (key, value) in fields {
                     let place = format!("{place}{}{key}", if place.is_empty() { "" } else { "." });
@@ -107,6 +111,20 @@ impl Search {
                 }
             }
             Value::Object(fields) if self.holds_profile(value) => {
+                let is_cast = |it: &Value| match it {
+                    Value::Array(items) => items.iter().any(is_named_profile),
+                    Value::Object(members) => members.values().any(is_named_profile),
+                    _ => false,
+                };
+                if let Some((inner, _)) = fields.iter().find(|(_, it)| is_cast(it)) {
+                    return Err(Error::new(
+                        format!(
+                            "{} has a profile's fields, and also holds profiles in `{inner}`",
+                            shown(place)
+                        ),
+                        "move the shared fields into each character, or into a VOICE.md above their folders",
+                    ));
+                }
                 self.profiles.push((place.into(), key.map(str::to_owned), fields.clone()));
             }
             Value::Array(items) if self.holds_profile(value) => {
@@ -114,10 +132,9 @@ impl Search {
                 for (index, item) in items.iter().enumerate() {
                     let place = format!("{place}[{index}]");
                     if !self.holds_profile(item) {
-                        let cure = format!("{SHAPE}; with `--from npc`, a `name` is enough");
                         return Err(Error::new(
                             format!("{place} is not a character profile"),
-                            cure,
+                            SHAPE,
                         ));
                     }
                     self.visit(item, &place, None)?;
@@ -131,7 +148,7 @@ impl Search {
 
 fn contract(
     mut fields: Fields,
-    key: Option<String>,
+    place: &str,
     folder: &str,
     remarks: &Fields,
 ) -> Result<Imported, Error> {
@@ -150,6 +167,10 @@ fn contract(
             && let Some(postures) = take(&mut fields, key, mapping)
         {
             for (audience, posture) in postures {
+                if phrase(&posture).is_empty() {
+                    draft.keep(&[key, &audience], posture);
+                    continue;
+                }
                 let rule = json!({"id": "posture", "instruction": format!("{lead}: {}.", phrase(&posture))});
                 draft.push(&["audiences", &audience, "rules"], rule);
                 draft.note(
@@ -174,12 +195,14 @@ fn contract(
             draft.note(key, &format!("rules[{id}]"), Reach::Prompt);
         }
     }
-    let outside = [
-        ("(wrapper)", key.map(Value::from)),
-        ("(beside)", (!remarks.is_empty()).then(|| json!(remarks))),
-    ];
-    let outside = outside.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-    fields.into_iter().chain(outside).for_each(|(key, value)| draft.keep(&[&key], value));
+    fields.into_iter().for_each(|(key, value)| draft.keep(&[&key], value));
+    // Without its index, so that a new character does not change the others.
+    let wrapper: String =
+        place.split('[').map(|it| it.split_once(']').map_or(it, |it| it.1)).collect();
+    if !wrapper.is_empty() {
+        draft.keep(&["(wrapper)"], json!(wrapper));
+    }
+    remarks.iter().for_each(|(place, value)| draft.keep(&["(beside)", place], value.clone()));
     draft.finish("")
 }
 
@@ -201,7 +224,9 @@ fn phrase(value: &Value) -> String {
         Value::Bool(flag) => vec![if *flag { "yes" } else { "no" }.into()],
         Value::Number(number) => vec![number.to_string()],
         Value::String(tag) => vec![words(tag)],
-        Value::Array(items) => items.iter().map(inner).collect(),
+        Value::Array(items) => {
+            items.iter().filter(|it| !phrase(it).is_empty()).map(inner).collect()
+        }
         Value::Object(fields) => {
             fields.iter().map(|(key, it)| format!("{} = {}", words(key), inner(it))).collect()
         }

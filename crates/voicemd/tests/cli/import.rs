@@ -20,9 +20,10 @@ beliefs: [{id: small, statement: Small gardens matter.}]
 lexicon:
   protected_terms:
     - {term: SOIL Plan, first_mention: the SOIL Plan (SP), never: [Soil, SP, Sōil]}
-    - {term: Café+, never: [café+]}
+    - {term: Café+, never: café+}
   forbidden:
     - {phrase: world class, reason: empty}
+    - oil
     - {phrase: synergy, reason: jargon, exception: in a quotation}
 audiences:
   - {id: novice, vocabulary: [seed], is_default: true, personas: [tenant]}
@@ -104,7 +105,7 @@ fn a_profile_becomes_guidance() {
       emotional_triggers → x-npc.emotional_triggers
       home → x-npc.home
       (wrapper) → x-npc.(wrapper)
-      (beside) → x-npc.(beside)
+      (beside).licence → x-npc.(beside).licence
     [exit 0]
     "#);
     place.voicemd("import odo.json -o VOICE.md");
@@ -178,6 +179,12 @@ fn a_brand_file_keeps_its_meaning() {
     rules:
       - id: belief-small
         instruction: Small gardens matter.
+      - id: avoid-oil
+        instruction: Do not write "oil".
+        pattern: '[\n -/:-@]oil[\n -/:-@]'
+        assert: must_not_match
+        flags:
+          - i
       - id: avoid-synergy
         instruction: 'Do not write "synergy", with this exception: in a quotation'
         pattern: synergy
@@ -185,15 +192,15 @@ fn a_brand_file_keeps_its_meaning() {
         flags:
           - i
         severity: warning
-      - id: term-soil-plan
+      - id: term-soil-plan-032b
         instruction: Write "SOIL Plan", never "Soil".
         pattern: '[\n -/:-@]Soil[\n -/:-@]'
         assert: must_not_match
-      - id: term-soil-plan-2
+      - id: term-soil-plan-f5ae
         instruction: Write "SOIL Plan", never "SP".
-      - id: term-soil-plan-3
+      - id: term-soil-plan-89c3
         instruction: Write "SOIL Plan", never "Sōil".
-      - id: term-café
+      - id: term-café-7292
         instruction: Write "Café+", never "café+".
         pattern: '[\n -/:-@]caf\xe9\+[\n -/:-@]'
         assert: must_not_match
@@ -245,8 +252,9 @@ fn a_brand_file_keeps_its_meaning() {
     [stderr]
     In the prompt, and checked by the linter:
       lexicon.forbidden[].phrase → lexicon.forbidden
+      lexicon.forbidden[oil], which is part of a protected term → rules[avoid-*], but missed as a reply's very first or last word
       lexicon.forbidden[], with an exception → rules[avoid-*], as a warning
-      lexicon.protected_terms[].never → rules[term-*]
+      lexicon.protected_terms[].never → rules[term-*], but missed as a reply's very first or last word
       surfaces[].max_length, in words → surfaces.*.response.max_words
       surfaces[].forbid_emoji → surfaces.*.formatting.emoji
     In the prompt:
@@ -258,7 +266,7 @@ fn a_brand_file_keeps_its_meaning() {
       register → response.x-register
       beliefs → rules[belief-*]
       lexicon.forbidden[].reason → lexicon.x-forbidden-reason
-      lexicon.protected_terms[].never, where no pattern fits → rules[term-*]
+      lexicon.protected_terms[].never → rules[term-*], where no pattern fits
       lexicon.protected_terms[].* → lexicon.x-protected_terms
       audiences[].vocabulary → audiences.*.lexicon.preferred
       audiences[].is_default → profiles.default
@@ -280,6 +288,7 @@ fn a_brand_file_keeps_its_meaning() {
             && fails("Try café+ today.", "")
             && fails("World class.", "")
     );
+    assert!(fails("Add Oil now.", ""));
     assert!(!fails("Try the SOIL Plan (SP), topsoil, Soilless, Café+ and synergy.", "--tone memo"));
     assert!(
         fails("One two three four", "--surface button")
@@ -301,6 +310,7 @@ fn what_cannot_be_imported_is_refused() {
         "{\"catchphrases\": [\"Hi\"]}",
         "[{\"name\": \"A\", \"catchphrases\": []}, 3]",
         "[{\"name\": \"A\", \"catchphrases\": []}, {\"name\": \"a\", \"catchphrases\": []}]",
+        r#"{"forbidden_topics": ["ending"], "cast": [{"name": "A", "archetype": "cook"}]}"#,
         "---\nvoice_spec: '0.1'\n---",
         "---\ntitle: A post\n---",
         &BRAND.replace("id: subject", "id: button"),
@@ -315,10 +325,11 @@ fn what_cannot_be_imported_is_refused() {
     error: the profile has no name
     error: [1] is not a character profile
     error: [0] and [1] would both go in the folder `a`
+    error: the profile has a profile's fields, and also holds profiles in `cast`
     error: it is a VoiceContract already
     error: its frontmatter is not in a format that can be imported
     error: `surfaces` has the id `button` twice
-    error: an item of `tones` has no `id`
+    error: item 1 of `tones` has no `id`
     error: it does not make a valid contract: `world class` is in both `lexicon.preferred` and `lexicon.forbidden` (with audience novice)
     ");
 }

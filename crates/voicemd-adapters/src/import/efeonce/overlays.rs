@@ -15,7 +15,7 @@ pub(super) fn import(draft: &mut Draft, top: &mut Fields) -> Result<(), Error> {
         ("tones", "response", "x-tone"),
     ] {
         let mut seen = BTreeSet::new();
-        for (id, mut fields) in keyed(top, list, "id") {
+        for (id, mut fields) in keyed(top, list, "id")? {
             if !seen.insert(id.clone()) {
                 return Err(Error::new(
                     format!("`{list}` has the id `{id}` twice"),
@@ -37,12 +37,6 @@ pub(super) fn import(draft: &mut Draft, top: &mut Fields) -> Result<(), Error> {
                     Reach::Prompt,
                 );
             }
-        }
-        if top.get(list).is_some_and(Value::is_array) {
-            return Err(Error::new(
-                format!("an item of `{list}` has no `id`"),
-                "give each one, as text",
-            ));
         }
     }
     Ok(())
@@ -72,7 +66,8 @@ fn audience(draft: &mut Draft, id: &str, fields: &mut Fields) -> Result<(), Erro
 fn surface(draft: &mut Draft, id: &str, fields: &mut Fields) {
     if let Some(unit @ ("words" | "sentences")) =
         fields.get("unit").cloned().as_ref().and_then(Value::as_str)
-        && let Some(most) = take(fields, "max_length", Value::as_u64)
+        && let Some(most) =
+            take(fields, "max_length", |it| it.as_u64().or_else(|| it.as_str()?.parse().ok()))
     {
         *draft.at(&["surfaces", id, "response", &format!("max_{unit}")]) = json!(most);
         let from = format!("surfaces[].max_length, in {unit}");
