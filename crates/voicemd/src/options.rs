@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use voicemd_core::{Context, Contract, Discovery, DiskTree, Error, Selector};
+use voicemd_git::{Repository, Snapshot};
 use voicemd_registry::Origin;
+use voicemd_review::Request;
 use voicemd_review::render::{self, TextOptions};
 
 use crate::failure::Failure;
@@ -57,16 +59,24 @@ impl SourceOptions {
         Ok(discovery)
     }
 
-    /// Where a server reads the contract, each time that it has changed.
-    pub(crate) fn origin(&self) -> Result<Origin, Failure> {
+    /// What `--rev` names and the contract to read in it, if that or `--as-of` was given.
+    fn revision(&self) -> Result<Option<(Repository, Snapshot, Request)>, Failure> {
         if self.rev.is_none() && self.as_of.time.is_none() {
-            return Ok(Origin::Disk(self.discovery()?));
+            return Ok(None);
         }
         let (repository, request) = scope::open(&self.start, &self.path)?;
         let repository = self.as_of.apply(repository, &self.rev)?;
+        let snapshot = repository.snapshot(self.rev.as_deref().unwrap_or_default())?;
+        Ok(Some((repository, snapshot, request)))
+    }
+
+    /// Where a server reads the contract, each time that it has changed.
+    pub(crate) fn origin(&self) -> Result<Origin, Failure> {
+        let Some((repository, snapshot, request)) = self.revision()? else {
+            return Ok(Origin::Disk(self.discovery()?));
+        };
         // The snapshot's name has the time in it.
-        let name = repository.snapshot(self.rev.as_deref().unwrap_or_default())?.name().to_owned();
-        Ok(Origin::revision(&repository, name, request.start, request.files))
+        Ok(Origin::revision(&repository, snapshot.name().to_owned(), request.start, request.files))
     }
 
     /// `--start`, as the name of a contract where there is no repository.
@@ -78,14 +88,7 @@ impl SourceOptions {
 
     /// The contract in `--rev`, if that or `--as-of` was given.
     pub(crate) fn committed(&self) -> Result<Option<Contract>, Failure> {
-        if self.rev.is_none() && self.as_of.time.is_none() {
-            return Ok(None);
-        }
-        let (repository, request) = scope::open(&self.start, &self.path)?;
-        let snapshot = self
-            .as_of
-            .apply(repository, &self.rev)?
-            .snapshot(self.rev.as_deref().unwrap_or_default())?;
+        let Some((_, snapshot, request)) = self.revision()? else { return Ok(None) };
         Ok(Some(voicemd_review::contract_at(&snapshot, &request.start, &request.files)?))
     }
 
