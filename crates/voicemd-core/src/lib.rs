@@ -36,6 +36,8 @@ mod load;
 mod merge;
 mod normalize;
 mod pattern;
+#[doc(hidden)]
+pub mod saved;
 mod schema;
 mod select;
 mod selector;
@@ -69,6 +71,12 @@ pub use strict_json::parse_json;
 pub use tree::{Child, Content, ContentId, DiskTree, Entry, MemoryTree, SourceTree, TreeError};
 pub use validate::{Level, Validation, capability};
 pub use value::{Map, Node, Origin, Text, Value};
+
+/// For the other crates of the workspace. Not a stable interface.
+#[doc(hidden)]
+pub mod wording {
+    pub use crate::text::{closest, count_words, fold, shell_word};
+}
 
 /// The version of the specification that this crate implements.
 pub const SPECIFICATION_VERSION: &str = "0.1.0-draft.2";

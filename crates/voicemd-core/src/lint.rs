@@ -95,6 +95,11 @@ impl Linter {
         Self { checks, phrases: OnceLock::new() }
     }
 
+    /// Whether it has no check, and so passes every reply.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::new(&Map::default())
+    }
+
     /// Whether this value of `formatting.emoji` or `formatting.tables` is one that a linter enforces.
     pub fn is_ban(policy: &Value) -> bool {
         *policy == Value::Bool(false) || matches!(policy.as_text(), Some("never" | "none"))

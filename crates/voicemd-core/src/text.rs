@@ -19,12 +19,12 @@ pub(crate) fn trim(text: &str) -> &str {
 }
 
 /// Full Unicode case folding.
-pub(crate) fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { caseless::default_case_fold_str(text) }
 }
 
 /// Runs of anything but ASCII controls, spaces and punctuation.
-pub(crate) fn count_words(text: &str) -> usize {
+pub fn count_words(text: &str) -> usize {
     let mut in_word = false;
     let mut count = 0;
     for byte in text.bytes() {
@@ -36,7 +36,7 @@ pub(crate) fn count_words(text: &str) -> usize {
 }
 
 /// The known name that `name` is most likely a typing error for.
-pub(crate) fn closest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn closest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
     known
         .filter(|candidate| candidate.len().max(name.len()) <= 64)
@@ -49,4 +49,12 @@ pub(crate) fn closest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> O
 pub(crate) fn quoted_list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let quoted: Vec<_> = names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect();
     quoted.join(", ")
+}
+
+/// `text` as one word of a command that the user will paste into a shell.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = !text.is_empty()
+        && !text.starts_with('~')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:~=@".contains(c));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

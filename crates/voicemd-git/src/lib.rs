@@ -26,7 +26,7 @@ pub use channels::{Action, Amendment, CHANNELS_BRANCH, Channel, Entry, Ledger, P
 pub use credentials::without_credentials;
 pub use error::Error;
 pub use history::{Commit, History};
-pub use path::{matches_glob, shell_word};
+pub use path::matches_glob;
 pub use repository::{Repository, Sides};
 pub use snapshot::{CommitId, Pinned, Snapshot};
 pub use stored::{FileMode, StoredCommit, StoredFile};

@@ -171,7 +171,7 @@ impl Objects {
                 format!("this partial clone has not fetched {}", what()),
                 format!(
                     "run `git fetch --refetch --no-filter {}`",
-                    crate::path::shell_word(remote)
+                    voicemd_core::wording::shell_word(remote)
                 ),
             ),
             None if self.is_shallow => TreeError::new(

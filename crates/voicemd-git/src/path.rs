@@ -27,14 +27,6 @@ pub(crate) fn link_target(content: Content, path: &Path) -> Result<PathBuf, Tree
     }
 }
 
-/// `text` as one word of a command that the user will paste into a shell.
-pub fn shell_word(text: &str) -> String {
-    let is_plain = !text.is_empty()
-        && !text.starts_with('~')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:~=@".contains(c));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
 /// Whether `path` matches `glob` as Git matches: `*` stops at a slash, and `**` does not.
 pub fn matches_glob(glob: &str, path: &str) -> bool {
     gix::glob::wildmatch(

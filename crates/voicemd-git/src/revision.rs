@@ -8,7 +8,7 @@ use gix::objs::{CommitRefIter, Kind, TagRefIter};
 use crate::Error;
 use crate::error::damaged;
 use crate::objects::Objects;
-use crate::path::shell_word;
+use voicemd_core::wording::shell_word;
 
 /// A revision that has been resolved to a tree.
 pub(crate) struct Revision {

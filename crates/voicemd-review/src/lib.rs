@@ -31,6 +31,7 @@ mod replay;
 mod report;
 mod review;
 mod scope;
+mod sides;
 
 pub use cause::{Cause, Mechanism};
 pub use change::{Change, ChangeId, Kind, Mask, Place, Side};
@@ -47,3 +48,4 @@ pub use replay::{Example, Replay, Replies};
 pub use report::{BrokenTest, ContextDiff, Move, Notice, Report, Revision, Status};
 pub use review::{Request, Version, diff};
 pub use scope::{look_alikes, stray_files};
+pub use sides::ChangedContract;

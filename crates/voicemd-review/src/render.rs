@@ -19,8 +19,11 @@ pub use text::{
 /// stable interface.
 #[doc(hidden)]
 pub mod wording {
+    pub use super::markdown::{fence, span};
     pub use super::phrase::{
         Stretch, broken_test, count, entry, facts, lag, note, root_named, side_by_side, some,
         summary, title, value, verb, verdict,
     };
+    pub use super::text::wrap;
+    pub use crate::prose::words::shorten;
 }

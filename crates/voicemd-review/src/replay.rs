@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use voicemd_core::{Finding, Linter, Selector};
 
 use crate::prose::words::shorten;
-use crate::report::name_of;
 use crate::scope::view::View;
-use crate::scope::{self, Both, Subject, Views};
+use crate::scope::{Both, Views};
 use crate::{Error, Report, Request, Version};
 
 const EXAMPLES: usize = 5;
@@ -130,34 +129,10 @@ impl Report {
         contract: Option<&Path>,
         selector: &Selector,
     ) -> Result<Result<Both<Linter>, String>, Error> {
-        let name: PathBuf = contract
-            .unwrap_or(&request.start)
-            .components()
-            .filter(|it| it.as_os_str() != ".")
-            .collect();
-        let is_named = |to: &str| to == name_of(&name);
-        let moved = self.moves.iter().find(|it| is_named(&it.to)).map(|it| &it.from);
-        let old_name = moved.or_else(|| {
-            self.contexts.iter().find(|it| is_named(&it.contract))?.renamed_from.as_ref()
-        });
-        let last = request.files.last().filter(|_| contract.is_none()).unwrap_or(&name);
-        let base = old_name.map_or(last.as_path(), |it| Path::new(&**it));
-        let trees =
-            views.zip(Both { base, head: last }).try_map(|(view, name)| view.tree_for(name))?;
-        let subject = match trees.head.folder(&name)?.or(trees.base.folder(&name)?) {
-            _ if contract.is_none() && !request.files.is_empty() => {
-                scope::files::subject(trees, &request.files)?
-            }
-            Some(folder) => Subject::Folder(Both {
-                base: Some(old_name.map_or(folder.clone(), |it| (**it).into())),
-                head: Some(folder),
-            }),
-            None => match scope::files::subject(trees, std::slice::from_ref(&name)) {
-                Err(error @ Error::NoSuchPath(_)) => return Ok(Err(error.to_string())),
-                subject => subject?,
-            },
+        let sides = match self.sides(views, request, contract) {
+            Err(error @ Error::NoSuchPath(_)) => return Ok(Err(error.to_string())),
+            sides => sides?.zip(Both { base: "base", head: "head" }),
         };
-        let sides = subject.resolve(trees)?.contracts.zip(Both { base: "base", head: "head" });
         Ok(sides.try_map(|(contract, side)| {
             let contract = contract.ok_or_else(|| format!("no contract applies at the {side}"))?;
             contract

@@ -2,6 +2,7 @@
 
 use super::{SourceId, origin_at};
 use crate::diagnostic::Problem;
+use crate::saved::normalize;
 
 /// Decodes UTF-8, drops one byte-order mark and makes every line end LF.
 ///
@@ -31,11 +32,4 @@ pub(super) fn decode(bytes: Vec<u8>, source: SourceId, faults: &mut Vec<Problem>
         format!("save it as UTF-8, or convert it with `iconv -f {encoding} -t UTF-8`"),
     ));
     text
-}
-
-fn normalize(mut text: String) -> String {
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

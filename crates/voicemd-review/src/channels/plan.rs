@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use voicemd_git::{
-    Action, Amendment, Channel, CommitId, Ledger, Pins, Repository, Snapshot, shell_word,
-};
+use voicemd_core::wording::shell_word;
+use voicemd_git::{Action, Amendment, Channel, CommitId, Ledger, Pins, Repository, Snapshot};
 
 use crate::report::{name_of, path_of};
 use crate::{Error, Inventory, NamedContract};

@@ -71,7 +71,8 @@ pub(crate) fn weighty_words(texts: [&str; 2]) -> Vec<String> {
 }
 
 /// At most `most` characters of `text`, with an ellipsis if that is not all.
-pub(crate) fn shorten(text: &str, most: usize) -> String {
+/// `text`, cut with an ellipsis if it has more than `most` characters.
+pub fn shorten(text: &str, most: usize) -> String {
     match text.grapheme_indices(true).nth(most) {
         Some((end, _)) => format!("{}…", text[..end].trim_end()),
         None => text.to_owned(),

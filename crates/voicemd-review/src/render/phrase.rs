@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use voicemd_core::wording::shell_word;
 use voicemd_core::{Selector, Value};
-use voicemd_git::{Action, is_channel, shell_word};
+use voicemd_git::{Action, is_channel};
 
 use super::text::unwrapped;
 use crate::prose::words::{self, Piece, shorten};

@@ -12,6 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 pub use channels::{channel_text, trail_text, which_text};
 pub use history::{blame_text, explanation_text, log_text};
+pub use page::wrap;
 pub(crate) use passage::unwrapped;
 
 use super::phrase::{self, count, root_named, some};

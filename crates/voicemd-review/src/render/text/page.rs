@@ -97,6 +97,14 @@ impl<'a> Page<'a> {
     }
 }
 
+/// The lines of `text`, made printable and no wider than `width`.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut bytes = Vec::new();
+    let mut page = Page::new(&mut bytes, width, false);
+    text.lines().for_each(|line| _ = page.hang((PLAIN, ""), &[(PLAIN, line)]));
+    String::from_utf8_lossy(&bytes).lines().map(str::to_owned).collect()
+}
+
 /// Cuts after spaces and between ideographs, and wherever a word would not fit in `room`.
 fn atoms<'t>(spans: impl Iterator<Item = Span<'t>>, room: usize) -> Vec<Atom<'t>> {
     let mut atoms = Vec::new();
