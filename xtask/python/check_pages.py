@@ -1,15 +1,14 @@
 """Uses the registry's pages in headless Chromium: URL TOKEN MARKUP SCREENSHOT_FOLDER."""
 
-import shutil
 import sys
 from pathlib import Path
 from urllib.parse import urlencode
 
 from axe_playwright_python.sync_playwright import Axe
+from chromium import launch
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 URL, TOKEN, MARKUP, SCREENSHOTS = sys.argv[1:]
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 VIEWS = {
     "overview": "/repos/{}",
     "contract": "/repos/{}/contract?rev=HEAD",
@@ -126,11 +125,9 @@ def check_markup(page: Page) -> None:
 
 
 def main() -> None:
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    assert chromium, "install Chromium, and put it on PATH"
     faults: list[str] = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        browser = launch(playwright)
         for width, scheme in [(1280, "light"), (1280, "dark"), (360, "light")]:
             check_looks(visitor(browser, faults, width, scheme), f"{width}-{scheme}")
         check_by_keyboard(visitor(browser, faults, 1280, "light"))

@@ -2,6 +2,7 @@
 
 mod activation;
 mod adapters;
+mod azure;
 mod clients;
 mod differences;
 mod evidence;
@@ -79,6 +80,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         ("adapters", &|| adapters::check(&rivals)),
         ("loaders", &|| loaders::check(&rivals)),
         ("clients", &|| clients::check(&rivals)),
+        ("azure", &|| azure::check(&rivals)),
         ("samples", &|| samples::check(&rivals)),
         ("hierarchies", &|| generate::check(&rivals, seeds.clone())),
     ];

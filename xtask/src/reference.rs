@@ -18,7 +18,9 @@ impl Reference {
     pub(crate) fn install() -> Result<Self> {
         let reference = Self { home: root().join("target").join(format!("reference-{VERSION}")) };
         let done = reference.home.join("installed");
-        if !done.exists() || output(Command::new(reference.program()).arg("--version")).is_err() {
+        let works =
+            || output(Command::new(reference.python()).args(["-c", "import voicemd, websockets"]));
+        if !done.exists() || works().is_err() {
             eprintln!("Installing voicemd {VERSION} for Python");
             reference.download().context(
                 "cannot install the reference; it needs Python 3.10 or later, with venv",
@@ -32,7 +34,7 @@ impl Reference {
         output(
             Command::new("python3").args(["-m", "venv", "--clear"]).arg(self.home.join("venv")),
         )?;
-        let package = format!("voicemd=={VERSION}");
+        let package = format!("voicemd[azure-voice]=={VERSION}");
         let pip = |args: &[&str]| {
             output(
                 Command::new(self.python())

@@ -9,6 +9,7 @@ mod compile;
 mod diff;
 mod discover;
 mod doctor;
+mod eval;
 mod explain;
 mod import;
 mod init;
@@ -36,6 +37,7 @@ pub(crate) enum Command {
     Log(log::Log),
     Blame(blame::Blame),
     Explain(explain::Explain),
+    Eval(Box<eval::Eval>),
     Promote(promote::Promote),
     Rollback(rollback::Rollback),
     Channels(channels::Channels),
@@ -88,6 +90,7 @@ impl Command {
             Self::Log(command) => command.run(out),
             Self::Blame(command) => command.run(out),
             Self::Explain(command) => command.run(out),
+            Self::Eval(command) => command.run(out),
             Self::Promote(command) => command.run(out),
             Self::Rollback(command) => command.run(out),
             Self::Channels(command) => command.run(out),

@@ -17,6 +17,12 @@ impl From<Vec<Diagnostic>> for Failure {
     }
 }
 
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        vec![diagnostic].into()
+    }
+}
+
 impl Failure {
     pub(crate) fn new(cause: impl ToString, cure: impl Into<String>) -> Self {
         vec![Diagnostic::error(cause.to_string(), cure)].into()
@@ -64,6 +70,12 @@ impl From<voicemd_release::Error> for Failure {
 
 impl From<voicemd_registry::Error> for Failure {
     fn from(error: voicemd_registry::Error) -> Self {
+        error.into_diagnostics().into()
+    }
+}
+
+impl From<voicemd_lab::Error> for Failure {
+    fn from(error: voicemd_lab::Error) -> Self {
         error.into_diagnostics().into()
     }
 }

@@ -1,10 +1,14 @@
 //! Paths as users type them, and whole files read or written.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
+use voicemd_core::saved;
+
 use crate::failure::Failure;
+
+const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 pub(crate) fn current_folder() -> Result<PathBuf, Failure> {
     std::env::current_dir().map_err(|error| {
@@ -70,31 +74,11 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
 
 /// A text file, with every kind of line end made LF.
 pub(crate) fn read(path: &Path) -> Result<String, Failure> {
-    let text = decode(fs::read(expand_home(path)), &path.to_string_lossy())?;
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    let bytes = saved::read(&expand_home(path), MAX_TEXT_BYTES)?;
+    Ok(saved::with_line_feeds(saved::decode(bytes, &path.to_string_lossy())?))
 }
 
 pub(crate) fn read_stdin() -> Result<String, Failure> {
-    let mut bytes = Vec::new();
-    decode(io::stdin().read_to_end(&mut bytes).map(|_| bytes), "standard input")
-}
-
-fn decode(bytes: io::Result<Vec<u8>>, name: &str) -> Result<String, Failure> {
-    let bytes = bytes
-        .map_err(|error| Failure::new(format!("cannot read {name}: {error}"), "check the path"))?;
-    String::from_utf8(bytes).map_err(|error| {
-        let (bytes, valid) = (error.as_bytes(), error.utf8_error().valid_up_to());
-        let line = 1 + bytes[..valid].iter().filter(|byte| **byte == b'\n').count();
-        let encoding = if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-            "UTF-16"
-        } else {
-            "WINDOWS-1252"
-        };
-        Failure::new(
-            format!("{name} is not UTF-8, at line {line}"),
-            format!(
-                "save it as UTF-8, or convert it, probably with `iconv -f {encoding} -t UTF-8`"
-            ),
-        )
-    })
+    const NAME: &str = "standard input";
+    Ok(saved::decode(saved::read_from(Ok(io::stdin()), NAME, MAX_TEXT_BYTES)?, NAME)?)
 }

@@ -2,12 +2,14 @@
 //!
 //! This is a library only so that they can share their code. It has no stable interface.
 
+mod azure;
 mod commands;
 mod entry;
 mod failure;
 mod files;
 mod options;
 mod scope;
+mod secrets;
 mod service;
 mod terminal;
 mod verify_release;
@@ -17,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use commands::Verdict;
+use azure::VoicemdAzure;
 use failure::Failure;
 use terminal::Output;
 use verify_release::VerifyRelease;
@@ -37,26 +39,36 @@ struct Voicemd {
 
 #[doc(hidden)]
 pub fn voicemd() -> ExitCode {
-    run(|out| Voicemd::parse().command.run(out))
+    run(2, |out| Ok(Voicemd::parse().command.run(out)? as u8))
 }
 
 #[doc(hidden)]
 pub fn verify_release() -> ExitCode {
-    run(|out| VerifyRelease::parse().run(out))
+    run(2, |out| Ok(VerifyRelease::parse().run(out)? as u8))
+}
+
+#[doc(hidden)]
+pub fn voicemd_azure() -> ExitCode {
+    let program = VoicemdAzure::parse();
+    match program.secrets.refuse_key_flag() {
+        Err(failure) => run(2, |_| Err(failure)),
+        Ok(()) => run(1, |out| program.run(out)),
+    }
 }
 
 /// The flags of every program, for man pages and completions.
-fn programs() -> [clap::Command; 2] {
-    [Voicemd::command(), VerifyRelease::command()]
+fn programs() -> [clap::Command; 3] {
+    [Voicemd::command(), VerifyRelease::command(), VoicemdAzure::command()]
 }
 
-fn run(program: impl FnOnce(&mut Output) -> Result<Verdict, Failure>) -> ExitCode {
+/// `failed` is the status for a job that could not be done.
+fn run(failed: u8, program: impl FnOnce(&mut Output) -> Result<u8, Failure>) -> ExitCode {
     let mut out = Output::new();
-    match program(&mut out).and_then(|verdict| Ok(out.flush().map(|()| verdict)?)) {
-        Ok(verdict) => ExitCode::from(verdict as u8),
+    match program(&mut out).and_then(|status| Ok(out.flush().map(|()| status)?)) {
+        Ok(status) => ExitCode::from(status),
         Err(failure) => {
             terminal::report(&failure.diagnostics);
-            ExitCode::from(if failure.is_verdict { 1 } else { 2 })
+            ExitCode::from(if failure.is_verdict { 1 } else { failed })
         }
     }
 }

@@ -78,6 +78,11 @@ pub(crate) fn report(diagnostics: &[Diagnostic]) {
     }
 }
 
+/// Says what a slow command is doing, apart from its output.
+pub(crate) fn note(line: &str) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
 /// Reports a failure that does not end the command.
 pub(crate) fn warn(mut failure: Failure) {
     failure.diagnostics.iter_mut().for_each(|it| it.severity = Severity::Warning);

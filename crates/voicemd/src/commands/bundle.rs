@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use voicemd_git::{Repository, shell_word};
+use voicemd_core::wording::shell_word;
+use voicemd_git::Repository;
 use voicemd_release::{Bundle as Compiled, SigningKey};
 use voicemd_review::render::printable;
 use voicemd_review::render::wording::count;

@@ -1,0 +1,66 @@
+//! The ways in which this crate can fail. None of them holds a key or an endpoint.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use voicemd_core::Diagnostic;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a run could not be made, stored or believed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A contract cannot be used.
+    #[error(transparent)]
+    Contract(#[from] voicemd_core::Error),
+
+    /// Anything else.
+    #[error("{cause}")]
+    Other {
+        /// What went wrong.
+        cause: String,
+        /// What to do about it.
+        cure: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl Display, cure: impl Display) -> Self {
+        Self::Other { cause: cause.to_string(), cure: cure.to_string() }
+    }
+
+    pub(crate) fn reading(path: &Path, error: impl Display) -> Self {
+        Self::new(format!("cannot read {}: {error}", path.display()), "check the path")
+    }
+
+    pub(crate) fn writing(path: &Path, error: impl Display) -> Self {
+        Self::new(
+            format!("cannot write in {}: {error}", path.display()),
+            "check that you may write there, and that the disk has room",
+        )
+    }
+
+    /// The same error, said of `subject`.
+    pub(crate) fn about(self, subject: impl Display) -> Self {
+        let about = |mut it: Diagnostic| {
+            it.message = format!("{subject}: {}", it.message);
+            it
+        };
+        let diagnostics = self.into_diagnostics().into_iter().map(about).collect();
+        voicemd_core::Error::Invalid(diagnostics).into()
+    }
+
+    /// The error as diagnostics, each with its cure.
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        match self {
+            Self::Contract(error) => error.into_diagnostics(),
+            Self::Other { cause, cure } => vec![Diagnostic::error(cause, cure)],
+        }
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Contract(diagnostic.into())
+    }
+}

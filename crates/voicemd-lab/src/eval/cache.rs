@@ -1,0 +1,47 @@
+//! Replies on disk, by the hash of their request.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use tempfile::NamedTempFile;
+use voicemd_core::Sha256;
+
+use super::model::Reply;
+use crate::error::{Error, Result};
+use crate::json;
+
+pub(super) struct Cache<'a>(pub(super) &'a Path);
+
+impl Cache<'_> {
+    /// A damaged entry counts as none.
+    pub(super) fn get(&self, request: Sha256) -> Option<Reply> {
+        let bytes = fs::read(self.path(request)).ok()?;
+        let (seal, reply): (Sha256, Reply) = serde_json::from_slice(&bytes).ok()?;
+        (seal == json::sha256(&(request, &reply))).then_some(reply)
+    }
+
+    /// Fails now if a reply could not be kept, before one is paid for.
+    pub(super) fn prepare(&self) -> Result<()> {
+        let probe = fs::create_dir_all(self.0).and_then(|()| tempfile::tempfile_in(self.0));
+        probe.map(drop).map_err(|error| {
+            let cause = format!("cannot keep replies in {}: {error}", self.0.display());
+            Error::new(cause, "name another folder with `--cache DIR`, or add `--no-cache`")
+        })
+    }
+
+    pub(super) fn put(&self, request: Sha256, reply: &Reply) -> Result<()> {
+        let entry = json!([json::sha256(&(request, reply)), reply]).to_string();
+        let write = || {
+            let mut file = NamedTempFile::new_in(self.0)?;
+            file.write_all(entry.as_bytes())?;
+            file.persist(self.path(request)).map(drop).map_err(|failed| failed.error)
+        };
+        write().map_err(|error| Error::writing(self.0, error))
+    }
+
+    fn path(&self, request: Sha256) -> PathBuf {
+        self.0.join(format!("{request}.json"))
+    }
+}

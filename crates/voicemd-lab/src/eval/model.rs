@@ -1,0 +1,211 @@
+//! A chat model behind an OpenAI-compatible or an Azure OpenAI endpoint.
+
+use std::time::Instant;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use voicemd_core::Sha256;
+
+use super::Question;
+use crate::error::{Error, Result};
+use crate::net::{self, Connection, Endpoint, Header, Key, Refusal};
+use crate::{Environment, json};
+
+const MAX_ANSWER_BYTES: usize = 16 << 20;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
+/// Which protocol an endpoint speaks.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Provider {
+    /// `POST /chat/completions`, with a bearer token if any.
+    OpenaiCompatible,
+    /// Azure OpenAI's deployments.
+    Azure,
+}
+
+/// How a model is to sample. What is not set is not sent.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "they are the protocol's own")]
+pub struct Sampling {
+    pub temperature: Option<f64>,
+    pub max_tokens: Option<u32>,
+    pub seed: Option<u32>,
+    pub reasoning_effort: Option<String>,
+}
+
+/// The flags that choose a model. A variable stands in for each that is not given.
+#[expect(missing_docs, reason = "`--help` describes each")]
+pub struct ModelOptions {
+    pub provider: Option<Provider>,
+    pub base_url: Option<String>,
+    pub model: Option<String>,
+    pub azure_endpoint: Option<String>,
+    pub azure_deployment: Option<String>,
+    pub azure_api_version: Option<String>,
+    pub allow_insecure_http: bool,
+    pub timeout: f64,
+    pub sampling: Sampling,
+    /// Whether the variables that name a judge come first.
+    pub is_judge: bool,
+}
+
+/// Which model answered, and how it was asked. It is safe to store.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Identity {
+    pub(super) provider: Provider,
+    pub(super) model: String,
+    pub(super) api_version: Option<String>,
+    pub(super) endpoint_sha256: Sha256,
+    #[serde(flatten)]
+    pub(super) sampling: Sampling,
+}
+
+/// What a model said.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Reply {
+    pub(super) response: String,
+    finish_reason: Option<String>,
+    provider_model: Option<String>,
+    usage: Value,
+    latency_ms: u64,
+    generated_at: String,
+}
+
+impl Reply {
+    /// Why this is not a whole reply.
+    pub(super) fn shortfall(&self) -> Option<String> {
+        match self.finish_reason.as_deref() {
+            None | Some("stop") if self.response.trim().is_empty() => {
+                Some("the reply is empty".into())
+            }
+            None | Some("stop") => None,
+            Some("length") => Some("the reply was cut off at the limit on tokens".into()),
+            Some(reason) => Some(format!("the reply ended with `{reason}`")),
+        }
+    }
+}
+
+/// A model that can be asked.
+pub struct Model {
+    pub(super) identity: Identity,
+    connection: Connection,
+    route: String,
+    lacks_key: bool,
+}
+
+impl Model {
+    /// The model that `options` and `environment` name, or `None` if they name no endpoint.
+    pub fn new(options: ModelOptions, environment: &Environment) -> Result<Option<Self>> {
+        let setting = |given: &Option<String>, flag: &'static str, variables: &[&'static str]| {
+            let stored =
+                variables.iter().find_map(|it| Some((environment.get(it)?.to_owned(), *it)));
+            given.clone().map(|it| (it, flag)).or(stored)
+        };
+        let base_url = setting(&options.base_url, "--base-url", &["VOICEMD_BASE_URL"]);
+        let resource =
+            setting(&options.azure_endpoint, "--azure-endpoint", &["AZURE_OPENAI_ENDPOINT"]);
+        let asks_for_azure = options.azure_endpoint.is_some() || options.azure_deployment.is_some();
+        let is_azure = options
+            .provider
+            .map_or(asks_for_azure || base_url.is_none(), |it| it == Provider::Azure);
+        let Some((url, origin)) = (if is_azure { resource } else { base_url }) else {
+            return Ok(None);
+        };
+
+        let (given, flag, variables) = match is_azure {
+            true => (
+                options.azure_deployment.or(options.model),
+                "--azure-deployment",
+                ["AZURE_OPENAI_JUDGE_DEPLOYMENT", "AZURE_OPENAI_CHAT_DEPLOYMENT"],
+            ),
+            false => (options.model, "--model", ["VOICEMD_JUDGE_MODEL", "VOICEMD_MODEL"]),
+        };
+        let variables = &variables[usize::from(!options.is_judge)..];
+        let (model, _) = setting(&given, flag, variables).ok_or_else(|| {
+            Error::new("no model is named", format!("give `{flag} NAME`, or set {}", variables[0]))
+        })?;
+        if options.sampling.temperature.is_some_and(|it| !(0.0..=2.0).contains(&it)) {
+            return Err(Error::new("`--temperature` is out of range", "give one from 0 to 2"));
+        }
+
+        let (provider, endpoint, key, api_version, route);
+        if is_azure {
+            let version = setting(&options.azure_api_version, "", &["AZURE_OPENAI_API_VERSION"]);
+            let version = version.map_or("2024-10-21".to_owned(), |it| it.0);
+            let [name, query] = [&model, &version].map(|it| utf8_percent_encode(it, RESERVED));
+            route = format!("/openai/deployments/{name}/chat/completions?api-version={query}");
+            (provider, api_version) = (Provider::Azure, Some(version));
+            endpoint = Endpoint::azure(&url, origin)?;
+            key = Key::from(environment, "AZURE_OPENAI_API_KEY", Header::ApiKey)?;
+        } else {
+            route = "/chat/completions".to_owned();
+            (provider, api_version) = (Provider::OpenaiCompatible, None);
+            endpoint = Endpoint::parse(url.trim_end_matches(&route), origin)?;
+            key = Key::from(environment, "VOICEMD_API_KEY", Header::Bearer)?;
+        }
+        if !(endpoint.is_secure || endpoint.is_loopback() || options.allow_insecure_http) {
+            return Err(Error::new(
+                format!("{origin} is plain HTTP to another machine, which anyone between can read"),
+                "use https://, or add `--allow-insecure-http`",
+            ));
+        }
+        let (endpoint_sha256, sampling) = (endpoint.fingerprint(), options.sampling);
+        Ok(Some(Self {
+            identity: Identity { provider, model, api_version, endpoint_sha256, sampling },
+            lacks_key: is_azure && key.is_none(),
+            connection: Connection::new(
+                endpoint,
+                key,
+                net::timeout(options.timeout, 3600.0, "--timeout")?,
+            )?,
+            route,
+        }))
+    }
+
+    /// The same for two questions exactly when the same request would go to the same place.
+    pub(super) fn request_sha256(&self, question: &Question) -> Sha256 {
+        json::sha256(&json!([self.identity.endpoint_sha256, self.route, self.body(question)]))
+    }
+
+    fn body(&self, question: &Question) -> Value {
+        let Identity { provider, model, sampling, .. } = &self.identity;
+        // OpenAI's newer models refuse the old name, and many other servers ignore the new one.
+        let is_openai =
+            *provider == Provider::Azure || self.connection.endpoint.is_at("api.openai.com");
+        let fields = [
+            ("model", json!((*provider != Provider::Azure).then_some(model))),
+            ("messages", question.messages.clone()),
+            ("temperature", json!(sampling.temperature)),
+            (
+                if is_openai { "max_completion_tokens" } else { "max_tokens" },
+                json!(sampling.max_tokens),
+            ),
+            ("seed", json!(sampling.seed)),
+            ("reasoning_effort", json!(sampling.reasoning_effort)),
+            ("response_format", question.response_format.clone()),
+        ];
+        fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
+    }
+
+    pub(super) fn ask(&self, question: &Question) -> Result<Reply, Refusal> {
+        if self.lacks_key {
+            let cure = "set it in the environment, or in a .env file of mode 0600";
+            return Err(Error::new("AZURE_OPENAI_API_KEY is not set", cure).into());
+        }
+        let (body, started) = (self.body(question).to_string(), Instant::now());
+        let answer = self.connection.post(&self.route, body.as_bytes(), MAX_ANSWER_BYTES)?;
+        let choice = self.connection.sole_choice(&answer)?;
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let message = &choice["message"];
+        Ok(Reply {
+            response: text(&message["content"]).or(text(&message["refusal"])).unwrap_or_default(),
+            finish_reason: text(&choice["finish_reason"]),
+            provider_model: text(&answer["model"]),
+            usage: json::counters(&answer["usage"]),
+            latency_ms: started.elapsed().as_millis() as u64,
+            generated_at: format!("{:.0}", jiff::Timestamp::now()),
+        })
+    }
+}
