@@ -80,9 +80,9 @@ impl Lab<'_> {
     /// Both accept the run, and both refuse it while one bit of any of its files is flipped.
     fn cross_verify(&self, manifest: &Path) -> Result<()> {
         let run = manifest.parent().context("no folder")?;
-        let verify = |program: &PathBuf| output(self.command(program).arg("verify").arg(run));
+        let verify = |program: &PathBuf| output(self.command(program).arg("verify").arg(manifest));
         self.programs.iter().try_for_each(|program| verify(program).map(drop))?;
-        let edited = ["output.transcript.txt", "raw.transcript.txt", "output.wav", "events.jsonl"];
+        let edited = ["output.transcript.txt", "raw.transcript.txt", "output.wav", "scenario.json"];
         for file in edited.map(|name| run.join(name)).iter().filter(|it| it.exists()) {
             let mut bytes = fs::read(file)?;
             let original = bytes.clone();

@@ -1,6 +1,7 @@
 //! What earlier versions wrote still opens. The files in tests/stored are never rewritten.
 
-use crate::sandbox::Sandbox;
+use crate::providers::AZURE;
+use crate::sandbox::{CONTRACT, Sandbox};
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
 
@@ -36,4 +37,17 @@ fn a_release_of_version_1() {
         passed(&place, &["release-1", "--only", source, "--source-root", root.to_str().unwrap()]),
         "checksums build_info sbom provenance links signature source source_archive lockfile"
     );
+}
+
+#[test]
+fn eval_results_of_version_1() {
+    let place = Sandbox::repository().write("VOICE.md", CONTRACT).clone();
+    place.run("cp", &format!("-r {STORED}/eval-1/. ."));
+    place.voicemd("eval score --cases one.jsonl --results results.jsonl").ends(0, "PASS one");
+}
+
+#[test]
+fn voice_evidence_of_version_1() {
+    let run = Sandbox::new().run(AZURE, &format!("verify {STORED}/stand-in-evidence-1"));
+    run.ends(0, r#""lane": "showcase""#);
 }
