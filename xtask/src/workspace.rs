@@ -14,6 +14,12 @@ pub(crate) fn root() -> PathBuf {
 /// Builds the programs under a Cargo profile, and returns the path of `voicemd`.
 pub(crate) fn build(profile: &str) -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    // Build scripts watch these, and would run again for having been started from this task.
+    let is_ours =
+        |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in std::env::vars_os().filter(|(name, _)| is_ours(&name.to_string_lossy())) {
+        cargo.env_remove(name);
+    }
     cargo.current_dir(root()).stderr(Stdio::inherit());
     cargo.args(["build", "--locked", "--package", "voicemd", "--profile", profile]);
     let messages = output(cargo.arg("--message-format=json-render-diagnostics"))?;

@@ -1,12 +1,16 @@
 //! The repositories that the benchmarks run on.
 
+mod words;
+
 use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
+use fastrand::Rng;
 
 use crate::repository::Repository;
 use crate::workspace::output;
+use words::Writer;
 
 const ROOT: &str = include_str!("../../../crates/voicemd/templates/full.md");
 const AGENTS_IN_A_TEAM: usize = 25;
@@ -26,6 +30,59 @@ pub(super) fn root_edit(top: &Path, contracts: usize) -> Result<Repository> {
     repository.replace("VOICE.md", "    - we guarantee\n", "")?;
     repository.commit("Drop a phrase")?;
     repository.git(&["gc", "--quiet"])?;
+    Ok(repository)
+}
+
+/// The same contracts. The last commit edits one agent, which another team's agent extends.
+pub(super) fn leaf_edit(top: &Path, contracts: usize) -> Result<Repository> {
+    let repository = root_edit(top, contracts)?;
+    let extends = "extends: ../../team-0/agent-1/VOICE.md\nname:";
+    repository.replace("teams/team-7/agent-176/VOICE.md", "name:", extends)?;
+    repository.commit("Borrow a voice")?;
+    repository.replace("teams/team-0/agent-1/VOICE.md", "[jargon 1]", "[jargon]")?;
+    repository.commit("Forbid more")?;
+    repository.git(&["gc", "--quiet"])?;
+    Ok(repository)
+}
+
+/// One contract, with an edit that is not committed, among `files` others, twenty to a folder.
+pub(super) fn crowded(top: &Path, files: usize) -> Result<Repository> {
+    let repository = Repository::init(top)?;
+    repository.write("VOICE.md", ROOT)?;
+    for index in 0..files {
+        let path = format!("package-{}/module-{}/file-{index}.txt", index / 1_000, index / 20);
+        repository.write(&path, &(index % 100).to_string())?;
+    }
+    // Git reads again any file that is as new as the index.
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    repository.commit("Add the files")?;
+    repository.git(&["gc", "--quiet"])?;
+    repository.replace("VOICE.md", "    - we guarantee\n", "")?;
+    Ok(repository)
+}
+
+/// A contract of prose, which the last commit replaces with other prose in the same language.
+pub(super) fn rewritten(top: &Path, bytes: usize) -> Result<Repository> {
+    let (repository, mut writer) = (Repository::init(top)?, Writer(Rng::with_seed(1)));
+    for message in ["Write", "Rewrite"] {
+        repository.write("VOICE.md", &writer.markdown(bytes))?;
+        repository.commit(message)?;
+    }
+    Ok(repository)
+}
+
+/// A contract that forbids `phrases` of two or three words, and a reply.txt that has none of them.
+pub(super) fn many_phrases(top: &Path, phrases: usize, bytes: usize) -> Result<Repository> {
+    let (repository, mut writer) = (Repository::init(top)?, Writer(Rng::with_seed(1)));
+    let reply = writer.markdown(bytes);
+    let mut forbidden = std::collections::BTreeSet::new();
+    while forbidden.len() < phrases {
+        let phrase = writer.words(2 + forbidden.len() % 2);
+        forbidden.extend((!reply.contains(&phrase)).then(|| format!("    - {phrase}\n")));
+    }
+    let head = "---\nvoice_spec: '0.1'\nkind: VoiceContract\nname: Strict\nlexicon:\n  forbidden:";
+    repository.write("VOICE.md", &format!("{head}\n{}---\n", String::from_iter(forbidden)))?;
+    repository.write("reply.txt", &reply)?;
     Ok(repository)
 }
 

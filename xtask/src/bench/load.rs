@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::row::{Row, Target};
 use super::{Bench, Times, fixtures};
 use crate::repository::Repository;
 use crate::service::Service;
@@ -58,7 +59,15 @@ pub(super) fn sidecar(bench: &Bench, folder: &Path) -> Result<Times> {
     ])
 }
 
-pub(super) fn registry(bench: &Bench, folder: &Path) -> Result<Times> {
+pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    let row = |work, times| Row::new(work, "the reference's sidecar", times, Target::Faster(100.0));
+    Ok(vec![
+        row("registry, a prompt at @prod", registry(bench, &folder.join("registry"))?),
+        row("sidecar, a prompt", sidecar(bench, &folder.join("sidecar"))?),
+    ])
+}
+
+fn registry(bench: &Bench, folder: &Path) -> Result<Times> {
     let repository = fixtures::root_edit(&folder.join("contracts"), 1_000)?;
     let voicemd = |args: &str| output(repository.command(&bench.ours).args(args.split(' ')));
     voicemd("promote prod --reason First")?;

@@ -1,9 +1,9 @@
-//! Times whole processes, from start to exit.
+//! Measures whole processes, from start to exit.
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::workspace::output;
 
@@ -30,4 +30,23 @@ pub(super) fn once(command: &mut Command) -> Result<(Duration, String)> {
     let start = Instant::now();
     let text = output(command)?;
     Ok((start.elapsed(), text))
+}
+
+/// The most memory that `command` holds. GNU time starts it, since a child of this process would be
+/// charged with what this one holds.
+pub(super) fn peak_megabytes(command: &Command) -> Result<u64> {
+    let mut time = Command::new("time");
+    time.args(["--format", "%M"]).arg(command.get_program()).args(command.get_args());
+    time.current_dir(command.get_current_dir().context("no folder")?);
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => time.env(name, value),
+            None => time.env_remove(name),
+        };
+    }
+    let done = time.stdout(Stdio::null()).output().context("cannot run GNU time; install it")?;
+    ensure!(done.status.success(), "{time:?} failed");
+    let said = String::from_utf8(done.stderr)?;
+    let kibibytes: u64 = said.lines().last().unwrap_or_default().parse()?;
+    Ok((kibibytes * 1024).div_ceil(1_000_000))
 }

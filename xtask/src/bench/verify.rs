@@ -5,13 +5,22 @@ use std::process::Command;
 
 use anyhow::Result;
 
+use super::row::{Row, Target};
 use super::timing::medians;
 use super::{Bench, Times, fixtures};
 use crate::release::{Options, fixture, run_in};
 use crate::workspace::output;
 
 /// The tiny workspace, with our own program inside its own, which gives it a real release's size.
-pub(super) fn release(bench: &Bench, folder: &Path) -> Result<Times> {
+pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    let row = |work, times| Row::new(work, "sha256sum -c", times, Target::Within(1.5));
+    Ok(vec![
+        row("verify, a release", release(bench, &folder.join("release"))?),
+        row("verify, a bundle of 1,000 contracts", bundle(bench, &folder.join("bundle"))?),
+    ])
+}
+
+fn release(bench: &Bench, folder: &Path) -> Result<Times> {
     let stamp = format!("std::fs::read({:?}).unwrap()", bench.ours);
     let workspace = fixture::workspace(&folder.join("workspace"), &stamp)?;
     let [private, public] = fixture::keys(folder, "key")?;
@@ -21,7 +30,7 @@ pub(super) fn release(bench: &Bench, folder: &Path) -> Result<Times> {
     compare(bench, &folder.join("out"), &public)
 }
 
-pub(super) fn bundle(bench: &Bench, folder: &Path) -> Result<Times> {
+fn bundle(bench: &Bench, folder: &Path) -> Result<Times> {
     let repository = fixtures::root_edit(&folder.join("contracts"), 1_000)?;
     let [private, public] = fixture::keys(folder, "key")?;
     output(

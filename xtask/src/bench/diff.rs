@@ -1,0 +1,111 @@
+//! `diff` and `log`, beside Git and the reference.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use super::row::Row;
+use super::row::Target::{Faster, Within};
+use super::timing::{medians, once, peak_megabytes};
+use super::{Bench, fixtures};
+use crate::repository::Repository;
+use crate::workspace::output;
+
+const DIFF: &str = "diff HEAD~1 --profile spoken";
+
+fn command(repository: &Repository, program: impl AsRef<Path>, args: &str) -> Command {
+    let mut command = repository.command(program.as_ref());
+    command.args(args.split(' '));
+    command
+}
+
+/// Our command, once it has been seen to say `expected`.
+fn ours(bench: &Bench, repository: &Repository, args: &str, expected: &str) -> Result<Command> {
+    let mut command = command(repository, &bench.ours, args);
+    ensure!(output(&mut command)?.contains(expected), "`{args}` does not say `{expected}`");
+    Ok(command)
+}
+
+pub(super) fn one_contract(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    const BY_HAND: &str = r#""$0" compile --profile spoken --start ../base >../old &&
+        "$0" compile --profile spoken >../new && ! diff ../old ../new"#;
+    let repository = fixtures::root_edit(&folder.join("head"), 1)?;
+    repository.git(&["worktree", "add", "--quiet", "--detach", "../base", "HEAD~1"])?;
+    let mut ours = ours(bench, &repository, DIFF, "we guarantee")?;
+    let mut theirs = repository.command("sh");
+    theirs.args(["-c", BY_HAND]).arg(bench.reference.program());
+    let beside_git = medians([&mut ours, &mut command(&repository, "git", "diff HEAD~1")], 400)?;
+    let by_hand = medians([&mut ours, &mut theirs], 30)?;
+    Ok(vec![
+        Row::new("diff, one contract", "git diff", beside_git, Within(1.5)),
+        Row::new("diff, one contract", "two reference compiles and diff", by_hand, Faster(100.0)),
+    ])
+}
+
+pub(super) fn root_edit(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    const CONTRACTS: usize = 1_000;
+    let small = fixtures::root_edit(&folder.join("head"), CONTRACTS)?;
+    let large = fixtures::root_edit(&folder.join("large"), 10 * CONTRACTS)?;
+    small.git(&["worktree", "add", "--quiet", "--detach", "../base", "HEAD~1"])?;
+    let mut theirs = bench.reference.script("hash_checkouts.py");
+    let (their_time, hashes) =
+        once(theirs.arg("spoken").args([folder.join("base"), folder.join("head")]))?;
+
+    let mut json = command(&small, &bench.ours, &format!("{DIFF} --format=json"));
+    let report: Value = serde_json::from_str(&output(&mut json)?)?;
+    let hashes: Value = serde_json::from_str(&hashes)?;
+    let agrees = |context: &&Value| {
+        let name = context["contract"].as_str().unwrap_or_default();
+        (&context["base_sha256"], &context["head_sha256"]) == (&hashes[0][name], &hashes[1][name])
+    };
+    let agreed = report["contexts"].as_array().into_iter().flatten().filter(agrees).count();
+    ensure!(agreed == CONTRACTS, "only {agreed} contracts have the reference's hashes");
+    let times = [medians([&mut json], 20)?[0], their_time];
+
+    let mut rows =
+        vec![Row::new("a root edit over 1,000 contracts", "the reference", times, Faster(500.0))];
+    for format in ["text", "markdown", "json", "github", "sarif"] {
+        let args = format!("{DIFF} --format={format}");
+        let mut over_all = ours(bench, &large, &args, "we guarantee")?;
+        let times = medians([&mut over_all, &mut command(&small, &bench.ours, &args)], 7)?;
+        let row = Row::new(&format!("over 10,000, as {format}"), "over 1,000", times, Within(12.0));
+        rows.push(row.using(peak_megabytes(&over_all)?));
+    }
+    Ok(rows)
+}
+
+pub(super) fn leaf_edit(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    let repository = fixtures::leaf_edit(folder, 10_000)?;
+    let mut ours = ours(bench, &repository, "diff HEAD~1 HEAD", "in 2 of 10000 contracts")?;
+    let mut git = command(&repository, "git", "grep -l extends HEAD -- *VOICE.md");
+    let times = medians([&mut ours, &mut git], 40)?;
+    Ok(vec![Row::new("a leaf edit among 10,000 contracts", "git grep", times, Within(1.5))])
+}
+
+pub(super) fn work_tree(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    let repository = fixtures::crowded(folder, 100_000)?;
+    let mut ours = ours(bench, &repository, "diff", "we guarantee")?;
+    let times = medians([&mut ours, &mut command(&repository, "git", "status")], 20)?;
+    Ok(vec![Row::new("the work tree, among 100,000 files", "git status", times, Within(2.0))])
+}
+
+pub(super) fn prose(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    let repository = fixtures::rewritten(folder, 1 << 20)?;
+    let mut ours = ours(bench, &repository, "diff HEAD~1 HEAD", "1 changed")?;
+    let mut git = command(&repository, "git", "diff --word-diff HEAD~1 HEAD");
+    let times = medians([&mut ours, &mut git], 10)?;
+    let row = Row::new("two unrelated 1 MiB files", "git diff --word-diff", times, Within(10.0));
+    Ok(vec![row.using(peak_megabytes(&ours)?)])
+}
+
+pub(super) fn log(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    const EDITS: usize = 50;
+    let repository = fixtures::long_history(folder, 10_000, EDITS)?;
+    let mut ours = command(&repository, &bench.ours, "log --profile=spoken --format=json");
+    let log: Value = serde_json::from_str(&output(&mut ours)?)?;
+    ensure!(log["commits"].as_array().map(Vec::len) == Some(EDITS), "the log missed some commits");
+    let times = medians([&mut ours, &mut command(&repository, "git", "log -- VOICE.md")], 30)?;
+    Ok(vec![Row::new("log, 10,000 commits", "git log", times, Within(1.5))])
+}
