@@ -72,6 +72,7 @@ pub(crate) struct Connection {
     pub(crate) endpoint: Endpoint,
     key: Option<Key>,
     timeout: Duration,
+    authorities: Vec<CertificateDer<'static>>,
     agent: OnceLock<ureq::Agent>,
 }
 
@@ -82,7 +83,10 @@ impl Connection {
                 format!("{variable} is set, and a key is never sent over plain HTTP"),
                 format!("use an https:// address, or unset {variable}"),
             )),
-            _ => Ok(Self { endpoint, key, timeout, agent: OnceLock::new() }),
+            _ => {
+                let authorities = if endpoint.is_secure { authorities()? } else { Vec::new() };
+                Ok(Self { endpoint, key, timeout, authorities, agent: OnceLock::new() })
+            }
         }
     }
 
@@ -139,8 +143,16 @@ impl Connection {
 }
 
 /// The system's authorities, or those that `SSL_CERT_FILE` and `SSL_CERT_DIR` name.
-fn authorities() -> Vec<CertificateDer<'static>> {
-    rustls_native_certs::load_native_certs().certs
+fn authorities() -> Result<Vec<CertificateDer<'static>>> {
+    let loaded = rustls_native_certs::load_native_certs();
+    if !loaded.certs.is_empty() {
+        return Ok(loaded.certs);
+    }
+    let why = loaded.errors.first().map(|it| format!(": {it}")).unwrap_or_default();
+    Err(Error::new(
+        format!("there is no certificate authority to trust{why}"),
+        "point SSL_CERT_FILE at a PEM file, or unset it and install ca-certificates",
+    ))
 }
 
 #[expect(

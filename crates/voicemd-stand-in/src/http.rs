@@ -56,6 +56,10 @@ pub(crate) fn serve(mut stream: impl Read + Write, is_secure: bool, shared: &Sha
         Fault::Status(status, header) => {
             return answer(&mut stream, *status, header, &refusal(*status));
         }
+        Fault::Filtered => {
+            let error = json!({"error": {"code": "content_filter", "message": "Stopped."}});
+            return answer(&mut stream, 400, "", &error);
+        }
         _ if request.target.starts_with("/openai/v1/realtime?") => {
             let accept = tungstenite::handshake::derive_accept_key(
                 request.header("sec-websocket-key").as_bytes(),

@@ -34,6 +34,8 @@ pub enum Fault {
     None,
     /// This status, with this header line unless it is empty, and an error that quotes the key.
     Status(u16, String),
+    /// The 400 with which Azure's content filter stops a prompt.
+    Filtered,
     /// This JSON: the body of a 200, or the event that follows a session's opening.
     Says(Value),
     /// Half of the answer, and then the connection is dropped.

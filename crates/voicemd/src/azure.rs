@@ -61,7 +61,7 @@ enum Command {
 
     /// Get one spoken reply from a new session of the Realtime API
     #[command(
-        after_help = "Example:\n  voicemd-azure realtime --mini --voice apps/support/VOICE.md --prompt 'Is my order late?'"
+        after_help = "Example:\n  voicemd-azure realtime --mini --voice VOICE.md --profile spoken --prompt 'Is my order late?'"
     )]
     Realtime {
         /// [env: AZURE_OPENAI_REALTIME_DEPLOYMENT] [default: gpt-realtime-2.1]

@@ -24,6 +24,12 @@ impl From<Diagnostic> for Failure {
 }
 
 impl Failure {
+    /// The same failure, with `place` before each cause.
+    pub(crate) fn about(mut self, place: &str) -> Self {
+        self.diagnostics.iter_mut().for_each(|it| it.message = format!("{place}: {}", it.message));
+        self
+    }
+
     pub(crate) fn new(cause: impl ToString, cure: impl Into<String>) -> Self {
         vec![Diagnostic::error(cause.to_string(), cure)].into()
     }

@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 use crate::json;
 
 const SHAPE: &str = "see examples/azure-voice/scenarios.json for the form";
+const LISTING: &str =
+    "list each under `contracts` by its path from the scenario file, or give `--voice`";
 
 /// A file of scenarios, and of the contracts that a matrix runs.
 pub struct Scenarios {
@@ -55,9 +57,12 @@ impl Scenarios {
         let all = &self.document.scenarios;
         let [source] = all.iter().filter(|it| it["id"] == id).collect::<Vec<_>>()[..] else {
             let ids: Vec<_> = all.iter().filter_map(|it| it["id"].as_str()).collect();
-            let cure = format!("the scenarios are: {}", ids.join(", "));
+            let cure = format!("choose one with `--scenario`: {}", ids.join(", "));
             return Err(Error::new(
-                format!("there is not exactly one scenario called `{id}`"),
+                format!(
+                    "there {} called `{id}`",
+                    if ids.contains(&id) { "are several scenarios" } else { "is no scenario" }
+                ),
                 cure,
             ));
         };
@@ -78,7 +83,12 @@ impl Scenarios {
         let Some(path) = &self.path else { return Ok(VoiceFile::built_in().collect()) };
         let real = |path: &Path| fs::canonicalize(path).map_err(|it| Error::reading(path, it));
         let folder = real(path)?.with_file_name("");
-        let find = |Listed { path }: &Listed| match real(&folder.join(path))? {
+        let absent = |path: &Path| {
+            Error::new(format!("there is no contract at {}", folder.join(path).display()), LISTING)
+        };
+        let find = |Listed { path }: &Listed| match real(&folder.join(path))
+            .map_err(|_| absent(path))?
+        {
             found if found.starts_with(&folder) && path.is_relative() => {
                 Ok(VoiceFile::Stored(found))
             }
@@ -88,7 +98,7 @@ impl Scenarios {
             )),
         };
         match &self.document.contracts[..] {
-            [] => Err(Error::new("the scenario file lists no contracts", SHAPE)),
+            [] => Err(Error::new("the scenario file lists no contracts", LISTING)),
             listed => listed.iter().map(find).collect(),
         }
     }
@@ -153,7 +163,7 @@ impl Checks {
                 "no manifest may have a field called `{name}`, so rename that fact"
             ));
         }
-        let phrases = Phrases::deserialize(&scenario["assertions"])
+        let phrases = Phrases::deserialize(scenario.get("assertions").unwrap_or(&json!({})))
             .map_err(|error| format!("in `assertions`, {error}"))?;
         let compile = |pattern: &String| {
             RegexBuilder::new(pattern).case_insensitive(true).build().map_err(|error| {

@@ -162,6 +162,7 @@ impl Run {
         json!({
             "status": "verified",
             "manifest": self.path.file_name().map(|it| it.to_string_lossy()),
+            "run": self.path.parent().and_then(Path::file_name).map(|it| it.to_string_lossy()),
             "lane": lane,
             "deployment": deployment,
             "artifacts": artifacts.iter().map(|(name, it)| (name, entry(it))).collect::<Value>(),

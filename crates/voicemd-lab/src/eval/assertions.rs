@@ -8,7 +8,16 @@ use voicemd_core::wording::{count_words, fold};
 
 use crate::json;
 
-const NAMES: &str = "must_contain, must_contain_any, must_not_contain, exact_text, json_equals, max_words, ascii_only and lint_clean";
+pub(super) const NAMES: [&str; 8] = [
+    "must_contain",
+    "must_contain_any",
+    "must_not_contain",
+    "exact_text",
+    "json_equals",
+    "max_words",
+    "ascii_only",
+    "lint_clean",
+];
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -36,7 +45,7 @@ impl Assertions {
     /// Why these would not check what their author meant.
     pub(super) fn fault(&self) -> Option<String> {
         if let Some(name) = self.others.keys().find(|name| !name.starts_with("x-")) {
-            return Some(format!("`{name}` is not an assertion; they are {NAMES}"));
+            return Some(format!("`{name}` is not an assertion; they are {}", NAMES.join(", ")));
         }
         let mut phrases = (self.must_contain.iter())
             .chain(&self.must_not_contain)

@@ -122,7 +122,7 @@ impl Caller<'_> {
         match (all.collect(), failure) {
             (Some(replies), None) => Ok(Answers { identity: self.model.identity.clone(), replies }),
             (_, failure) => {
-                Err(failure.unwrap_or_else(|| Error::new("interrupted", "run it again to go on")))
+                Err(failure.unwrap_or_else(|| Error::new("interrupted", "run it again")))
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The same cases under two revisions, wherever the prompt differs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 use voicemd_core::{Contract, Selector, Sha256};
@@ -77,6 +77,8 @@ impl Plan {
                 let is_named = |name: &String| name.trim_end_matches('/') == &*contract.name;
                 (only.is_empty() || only.contains(&case.fields.id))
                     && case.fields.contract.as_ref().is_none_or(is_named)
+                    && (case.selector.names())
+                        .all(|(axis, own)| report.selector.get(axis).is_none_or(|it| it == own))
             };
             let chosen: Vec<_> = cases.chosen().filter(is_chosen).collect();
             let stage = Stage { contract, asked: &report.selector, corpus: cases.sha256, compact };
@@ -127,6 +129,17 @@ impl Plan {
             ));
         }
         Ok(())
+    }
+
+    /// The contract and the selector of each case in `corpus` that is not run. Either may be a slip.
+    pub fn unused<'a>(&self, corpus: &'a Corpus) -> Vec<(Option<&'a str>, &'a Selector)> {
+        let used: BTreeSet<_> = self.pairs.iter().map(|it| it.trials[0].case.id()).collect();
+        let mut seen = HashSet::new();
+        let unused = corpus.chosen().filter(|case| !used.contains(case.id()));
+        let places = unused.map(|case| (case.fields.contract.as_deref(), &case.selector));
+        places
+            .filter(|place| (place.0.is_some() || !place.1.is_empty()) && seen.insert(*place))
+            .collect()
     }
 
     /// Two for each pair: the base's, then the head's.

@@ -9,7 +9,7 @@ use voicemd_core::wording::closest;
 use voicemd_core::{Contract, Selector, Sha256, saved};
 use voicemd_review::render::wording::some;
 
-use super::assertions::Assertions;
+use super::assertions::{self, Assertions};
 use crate::error::{Error, Result};
 use crate::json;
 
@@ -68,6 +68,9 @@ pub(super) struct Fields {
 impl Case {
     fn parse(source: Value) -> Result<Self, String> {
         for name in source.as_object().ok_or("this is not an object")?.keys() {
+            if assertions::NAMES.contains(&name.as_str()) {
+                return Err(format!("`{name}` belongs inside `assertions`"));
+            }
             let is_own = FIELDS.contains(&name.as_str()) || name.starts_with("x-");
             if let Some(meant) =
                 closest(name, FIELDS.into_iter()).filter(|_| !is_own && name.len() > 4)
@@ -77,7 +80,8 @@ impl Case {
                 ));
             }
         }
-        let fields = Fields::deserialize(&source).map_err(|error| error.to_string())?;
+        let fields = serde_path_to_error::deserialize::<_, Fields>(&source)
+            .map_err(|error| error.to_string())?;
         if fields.id.trim().is_empty() || fields.prompt.trim().is_empty() {
             return Err("`id` or `prompt` is empty".to_owned());
         }

@@ -9,7 +9,7 @@ use voicemd_core::Sha256;
 
 use super::Question;
 use crate::error::{Error, Result};
-use crate::net::{self, Connection, Endpoint, Header, Key, Refusal};
+use crate::net::{self, Connection, Endpoint, Header, Key, Refusal, Retry};
 use crate::{Environment, json};
 
 const MAX_ANSWER_BYTES: usize = 16 << 20;
@@ -195,7 +195,13 @@ impl Model {
             return Err(Error::new("AZURE_OPENAI_API_KEY is not set", cure).into());
         }
         let (body, started) = (self.body(question).to_string(), Instant::now());
-        let answer = self.connection.post(&self.route, body.as_bytes(), MAX_ANSWER_BYTES)?;
+        let answer = match self.connection.post(&self.route, body.as_bytes(), MAX_ANSWER_BYTES) {
+            // It fails its case, as a reply that the filter stops halfway does, and the run goes on.
+            Err(Refusal { retry: Retry::Filtered, .. }) => {
+                json!({"choices": [{"message": {}, "finish_reason": "content_filter"}]})
+            }
+            answer => answer?,
+        };
         let choice = self.connection.sole_choice(&answer)?;
         let text = |value: &Value| value.as_str().map(str::to_owned);
         let message = &choice["message"];

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use voicemd_core::{parse_json, saved};
+use voicemd_review::render::wording::shorten;
 
 use super::model::Reply;
 use crate::error::{Error, Result};
@@ -73,11 +74,20 @@ impl Rubric {
             json!({"type": "object", "required": names, "properties": properties, "additionalProperties": false})
         };
         let score = json!({"type": "integer", "enum": [1, 2, 3, 4, 5]});
+        let failure = match self.failures() {
+            Some(named) => json!({"type": "string", "enum": named}),
+            None => json!({"type": "string"}),
+        };
         object(json!({
             "rationale": {"type": "string"},
             "scores": object(self.dimensions.iter().map(|it| (&it.id, score.clone())).collect()),
-            "critical_failures": {"type": "array", "items": {"type": "string"}},
+            "critical_failures": {"type": "array", "items": failure},
         }))
+    }
+
+    /// The critical failures that it names, if it names any.
+    fn failures(&self) -> Option<&Vec<Value>> {
+        self.source["critical_failures"].as_array().filter(|it| !it.is_empty())
     }
 
     pub(super) fn judgment(&self, reply: &Reply) -> Result<Judgment> {
@@ -89,8 +99,14 @@ impl Rubric {
         let text = reply.response.trim();
         let fenced =
             text.strip_prefix("```").and_then(|it| it.strip_suffix("```")?.split_once('\n'));
-        let judgment: Judgment =
-            parse_json(fenced.map_or(text, |(_, inside)| inside).as_bytes()).map_err(refuse)?;
+        let judgment: Judgment = parse_json(fenced.map_or(text, |(_, inside)| inside).as_bytes())
+            .map_err(|fault| {
+            refuse(format!("`{}` is not the JSON asked for: {fault}", shorten(text, 80)))
+        })?;
+        let is_named = |it: &&String| self.failures().is_none_or(|all| all.contains(&json!(it)));
+        if let Some(other) = judgment.critical_failures.iter().find(|it| !is_named(it)) {
+            return Err(refuse(format!("`{other}` is not one of the rubric's critical failures")));
+        }
         let is_scored = |it: &Dimension| matches!(judgment.scores.get(&it.id), Some(1..=5));
         if judgment.scores.len() != self.dimensions.len() || !self.dimensions.iter().all(is_scored)
         {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::refusal::too_large;
-use super::{Connection, Refusal, authorities, cryptography};
+use super::{Connection, Refusal, cryptography};
 use crate::Error;
 
 const MAX_ERROR_BYTES: u64 = 64 << 10;
@@ -51,8 +51,8 @@ impl Connection {
     }
 
     fn new_agent(&self) -> ureq::Agent {
-        let roots = self.endpoint.is_secure.then(authorities).unwrap_or_default();
-        let roots = roots.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+        let roots =
+            self.authorities.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::Specific(Arc::new(roots)))
             .unversioned_rustls_crypto_provider(cryptography());

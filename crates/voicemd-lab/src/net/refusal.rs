@@ -26,6 +26,8 @@ pub(crate) enum Retry {
     Throttled,
     /// The server failed, perhaps after doing the work.
     Faulty,
+    /// The provider's content filter stopped it, which is an answer of a kind.
+    Filtered,
 }
 
 impl From<Error> for Refusal {
@@ -61,6 +63,11 @@ impl Connection {
                 };
                 return Error::new(format!("the endpoint answered {status}"), cure).into();
             }
+            400 if said.starts_with("content_filter") => (Retry::Filtered, "reword the prompt"),
+            404 if self.key.as_ref().is_some_and(|key| key.variable.starts_with("AZURE_")) => (
+                Retry::Never,
+                "check the deployment's name, in its flag or its AZURE_OPENAI_*_DEPLOYMENT",
+            ),
             404 => (
                 Retry::Never,
                 "check the name of the model, and the path of the address (often /v1)",

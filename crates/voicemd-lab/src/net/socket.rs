@@ -13,7 +13,7 @@ use tungstenite::{HandshakeError, Message, WebSocket};
 
 use super::refusal::too_large;
 use super::tunnel::Tunnel;
-use super::{Connection, Refusal, authorities, cryptography};
+use super::{Connection, Refusal, cryptography};
 use crate::error::{Error, Result};
 
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
@@ -47,7 +47,7 @@ impl Connection {
 
     fn secure_stream(&self) -> io::Result<StreamOwned<ClientConnection, Tunnel>> {
         let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(authorities());
+        roots.add_parsable_certificates(self.authorities.clone());
         let config = ClientConfig::builder_with_provider(cryptography())
             .with_safe_default_protocol_versions()
             .map_err(io::Error::other)?

@@ -95,7 +95,9 @@ impl Matrix {
         let results: Vec<_> = cells.map(cell).collect();
         let has_evidence = results.iter().any(|it| it.get("manifest").is_some());
         let gallery = has_evidence.then(|| super::gallery(&self.running.output_root, None));
-        let gallery = gallery.and_then(|page| page.map_err(terminal::warn).ok());
+        let gallery = gallery.and_then(|page| {
+            page.map_err(|it| terminal::warn(it.about("no gallery was written"))).ok()
+        });
         let (word, status) = if results.iter().all(|it| it["passed"] == true) {
             ("passed", 0)
         } else {

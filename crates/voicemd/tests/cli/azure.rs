@@ -194,7 +194,7 @@ fn bad_input_costs_no_call() {
         ("audio --voice off.md", "does not apply to speech"),
         ("audio --voice calm", "calm_support"),
         ("audio --profile loud", "no profile `loud`"),
-        ("audio --scenario none", "the scenarios are: degraded-service-en"),
+        ("audio --scenario none", "`--scenario`: degraded-service-en"),
         ("audio --scenario-file s.json --scenario s", "the pattern `(?=a)`"),
         ("audio --output-root VOICE.md", "cannot write"),
         ("realtime --deployment a&b", "a deployment's name"),

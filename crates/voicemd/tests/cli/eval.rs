@@ -253,6 +253,14 @@ fn a_reply_that_was_cut_off_fails() {
 }
 
 #[test]
+fn a_prompt_that_a_filter_stops_fails_its_case() {
+    let (provider, place) = parrot();
+    provider.fail([Fault::Filtered]);
+    place.voicemd("eval run --cases one.jsonl").ends(0, "");
+    place.voicemd("eval score --cases one.jsonl").ends(1, "ended with `content_filter`");
+}
+
+#[test]
 fn a_judges_scores_are_weighted_and_labelled() {
     let provider = StandIn::start(|body| match body["model"].as_str() {
         Some("wise") => "```json\n{\"scores\": {\"a\": 5, \"b\": 1}, \"critical_failures\": [], \"rationale\": \"Curt.\"}\n```",
@@ -293,7 +301,8 @@ fn a_judges_scores_are_weighted_and_labelled() {
 
     judge("--model wise --min-score 4.5").ends(1, "FAIL 4.00 one\n  Curt.");
     judge("--model stern").ends(1, "critical: It lies.");
-    for model in ["wild", "small"] {
+    place.replace("rubric.json", "{", r#"{"critical_failures": ["It swears."], "#);
+    for model in ["wild", "small", "stern"] {
         judge(&format!("--model {model}")).ends(2, "the judge's reply is unusable");
         judge(&format!("--model {model} --dry-run")).ends(0, "make 1 call.");
     }

@@ -121,6 +121,7 @@ fn an_unknown_authority_gets_no_request() {
             .ends(code, "SSL_CERT_FILE");
     }
     assert!(provider.take().is_empty());
+    place.env("SSL_CERT_FILE", "absent.pem").run(AZURE, "doctor").ends(1, "absent.pem");
 }
 
 #[test]

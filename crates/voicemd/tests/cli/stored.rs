@@ -49,5 +49,5 @@ fn eval_results_of_version_1() {
 #[test]
 fn voice_evidence_of_version_1() {
     let run = Sandbox::new().run(AZURE, &format!("verify {STORED}/stand-in-evidence-1"));
-    run.ends(0, r#""lane": "showcase""#);
+    run.ends(0, r#""lane": "transcribe-to-realtime""#);
 }

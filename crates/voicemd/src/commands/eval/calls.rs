@@ -161,7 +161,14 @@ impl CallOptions {
         });
         let bill =
             caller.as_ref().map_or_else(|| Bill::without_model(questions), |it| it.bill(questions));
+        let excess = (bill.calls > self.pace.max_calls).then(|| {
+            Failure::new(
+                format!("this would make {}, which is over the limit", describe(bill)),
+                format!("narrow it, or allow that with `--max-calls {}`", bill.calls),
+            )
+        });
         if self.pace.dry_run {
+            excess.into_iter().for_each(terminal::warn);
             if as_json {
                 versioned(&bill, out)
             } else {
@@ -175,12 +182,7 @@ impl CallOptions {
                 "give `--base-url URL --model NAME`, or `--azure-endpoint URL --azure-deployment NAME`",
             )
         })?;
-        if bill.calls > self.pace.max_calls {
-            return Err(Failure::new(
-                format!("this would make {}", describe(bill)),
-                format!("narrow it, or allow that with `--max-calls {}`", bill.calls),
-            ));
-        }
+        excess.map_or(Ok(()), Err)?;
         terminal::note(&format!("Making {}", describe(bill)));
         watch(&caller, questions, bill.calls).map(Some).map_err(|mut failure| {
             let kept = caller.bill(questions).cached;

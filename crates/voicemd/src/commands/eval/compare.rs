@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use voicemd_lab::eval::{Plan, render};
+use voicemd_review::Error;
 use voicemd_review::render::versioned;
 
 use super::CaseOptions;
@@ -64,6 +65,16 @@ impl Compare {
         let report = voicemd_review::diff(base.clone(), head.clone(), &request)?;
         let contracts = report.changed_contracts(&base, &head, &request)?;
         let plan = Plan::new(&report, &contracts, corpus.as_ref(), &self.cases.only, self.compact)?;
+        // A review of just that place fails if neither side has it, and says what they do have.
+        for (contract, selector) in corpus.iter().flat_map(|it| plan.unused(it)) {
+            let mut place = request.clone();
+            place.start = contract.filter(|it| *it != ".").unwrap_or_default().into();
+            place.selector = selector.clone();
+            match voicemd_review::diff(base.clone(), head.clone(), &place) {
+                Ok(_) | Err(Error::NotAFolder(_)) => {}
+                Err(error) => return Err(Failure::from(error).about("in `--cases`")),
+            }
+        }
 
         let (questions, mut answers) = (plan.questions(), None);
         if !questions.is_empty() || self.calls.is_dry_run() {

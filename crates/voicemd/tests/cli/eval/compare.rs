@@ -174,3 +174,20 @@ fn a_reply_stays_text() {
     </td></tr></table>
     "#);
 }
+
+#[test]
+fn a_case_for_a_place_that_does_not_exist_is_an_error() {
+    let (provider, place) = emboldened("Yes.");
+    for (fields, flags, code, words) in [
+        (r#""profile": "spokn""#, "", 2, "spoken"),
+        (r#""contract": "twn""#, "", 2, "in `--cases`"),
+        (r#""contract": "own""#, "", 0, "No case can be run"),
+        (r#""must_contain": ["a"]"#, "", 2, "belongs inside `assertions`"),
+        (r#""assertions": {"must_contain": "a"}"#, "", 2, "assertions.must_contain"),
+        (r#""profile": "spoken""#, "--dry-run --max-calls 1", 0, "over the limit"),
+    ] {
+        place.write("one.jsonl", format!(r#"{{"id": "one", "prompt": "Hello?", {fields}}}"#));
+        place.voicemd(&format!("eval compare HEAD~1 --cases one.jsonl {flags}")).ends(code, words);
+    }
+    assert!(provider.take().is_empty());
+}
