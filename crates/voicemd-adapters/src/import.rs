@@ -35,6 +35,10 @@ impl Import {
     pub fn new(path: &Path, text: &str, dialect: Option<Dialect>) -> Result<Self, Vec<Diagnostic>> {
         let json = text.trim_start_matches('\u{feff}');
         let is_json = json.trim_start().starts_with(['{', '[']);
+        if let Some(line) = json.lines().position(|line| line.starts_with("<<<<<<< ")) {
+            let cause = format!("line {} starts a merge conflict", line + 1);
+            return Err(Error::new(cause, "keep one side, and delete the markers").into());
+        }
         if dialect.map_or(is_json, |it| it == Dialect::Npc) {
             return Ok(npc::import(json, dialect.is_some())?);
         }

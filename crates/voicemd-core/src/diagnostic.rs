@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use crate::limits::MAX_DIAGNOSTICS;
 use crate::{Origin, Selector, Text};
 
 /// Whether a diagnostic makes the contract unusable.
@@ -25,7 +26,7 @@ pub struct Location {
     pub line: u32,
     /// The character in that line, from 1.
     pub column: u32,
-    /// The text of the line.
+    /// The text of the line; empty if it is too long to show.
     pub text: String,
 }
 
@@ -107,4 +108,15 @@ impl Problem {
         let diagnostic = Diagnostic::warning(message, help);
         Self { diagnostic, origin: origin.into(), key: None, context: None }
     }
+}
+
+/// The first errors and the first warnings, so that a file cannot bury its reader, or fill memory.
+pub(crate) fn first_few(problems: impl IntoIterator<Item = Problem>) -> Vec<Problem> {
+    let mut counts = [0; 2];
+    let is_early = |problem: &Problem| {
+        let count = &mut counts[usize::from(problem.diagnostic.is_error())];
+        *count += 1;
+        *count <= MAX_DIAGNOSTICS
+    };
+    problems.into_iter().filter(is_early).collect()
 }

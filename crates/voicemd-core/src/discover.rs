@@ -1,5 +1,6 @@
 //! Finds the sources that apply to a folder (specification, section 7).
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::load::{Loader, SourceCache};
@@ -56,11 +57,22 @@ impl Discovery {
         let mut contract = None;
         for (file, root) in &files {
             let loader = Loader { tree, cache: &cache, root };
-            contract = Some(loader.load(contract.as_ref(), root, file)?);
+            contract = Some(loader.load(contract.as_ref(), file, follow(tree, root, file)?)?);
         }
         let contract = contract.ok_or_else(|| Error::NoContract { start: lexical(&self.start) })?;
         contract.require_readable()?;
         Ok(contract)
+    }
+
+    /// A warning for each file that the search passes over, though it looks like a contract.
+    pub fn passed_over(&self, tree: &dyn SourceTree) -> Vec<Diagnostic> {
+        let (None, Ok((folder, root))) = (&self.explicit, self.bounds(tree)) else {
+            return Vec::new();
+        };
+        let folders = folder.ancestors().take_while(|above| above.starts_with(&root));
+        // A folder that may be entered but not listed has no file that could be told of.
+        let found = folders.filter_map(|folder| passed_over(tree, folder).ok().flatten());
+        found.map(|(_, warning)| warning).collect()
     }
 
     /// The top of the project that the start is in.
@@ -159,7 +171,36 @@ pub(crate) fn candidate(
     Ok(None)
 }
 
+/// Whether `name` is that of a contract's file, perhaps in another case or as Notepad saves it.
+pub fn resembles_source(name: &OsStr) -> bool {
+    let names = ["VOICE.md", "VOICE.override.md", "VOICE.md.txt"];
+    names.iter().any(|it| name.eq_ignore_ascii_case(it))
+}
+
+/// In a folder that has no source, a file that was probably meant as one, and a warning of it.
+pub(crate) fn passed_over(
+    tree: &dyn SourceTree,
+    folder: &Path,
+) -> Result<Option<(PathBuf, Diagnostic)>, TreeError> {
+    if candidate(tree, folder)?.is_some() {
+        return Ok(None);
+    }
+    let files = tree.list(folder, resembles_source)?.into_iter().filter(|it| !it.is_folder);
+    Ok(files.map(|it| it.name).min().map(|name| {
+        let (why, cure) = match CANDIDATES.iter().any(|it| name == *it) {
+            true => ("it is a link that leads to no file", "point the link at a real file"),
+            false => ("its name is not exactly VOICE.md", "if it is a contract, rename it"),
+        };
+        let file = folder.join(name);
+        let warning = Diagnostic::warning(format!("{} is not read: {why}", file.display()), cure);
+        (file, warning)
+    }))
+}
+
 pub(crate) fn has_root_marker(tree: &dyn SourceTree, folder: &Path) -> Result<bool, TreeError> {
+    if tree.lacks_all(folder, &ROOT_MARKERS)? {
+        return Ok(false);
+    }
     for marker in ROOT_MARKERS {
         if let Target::Found(..) | Target::Outside = follow(tree, folder, Path::new(marker))? {
             return Ok(true);

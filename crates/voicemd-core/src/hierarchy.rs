@@ -1,14 +1,15 @@
 //! Resolves many contracts in one confined tree, sharing all that they have in common.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use crate::discover::{candidate, has_root_marker};
+use crate::discover::{candidate, has_root_marker, passed_over};
 use crate::load::{Loader, SourceCache, is_secret};
 use crate::tree::walk::{Target, follow};
-use crate::{Contract, SourceTree, TreeError};
+use crate::{Contract, Diagnostic, SourceTree, TreeError};
 
 /// The contracts of a tree whose top is a root, such as a commit. Paths are relative to that top.
 ///
@@ -18,7 +19,7 @@ pub struct Hierarchy<'t> {
     tree: &'t dyn SourceTree,
     sources: Arc<SourceCache>,
     /// Only folders with a resolved descendant are kept, so that leaves cost no memory.
-    parents: RwLock<HashMap<PathBuf, Inheritance>>,
+    parents: RwLock<HashMap<OsString, Inheritance>>,
 }
 
 /// What a folder hands down.
@@ -64,7 +65,11 @@ impl<'t> Hierarchy<'t> {
                 }
             }
             let root = follow(self.tree, top, root)?.into_folder().unwrap_or_default();
-            contract = Some(self.loader(&root).load(contract.as_ref(), top, file)?);
+            contract = Some(self.loader(&root).load(
+                contract.as_ref(),
+                file,
+                follow(self.tree, top, file)?,
+            )?);
         }
         Ok(contract)
     }
@@ -77,9 +82,15 @@ impl<'t> Hierarchy<'t> {
         Ok(candidate(self.tree, folder)?.map(|(name, _)| folder.join(name)))
     }
 
+    /// If `folder` has no source, a file there that was probably meant as one, and a warning of it.
+    pub fn passed_over(&self, folder: &Path) -> Result<Option<(PathBuf, Diagnostic)>, TreeError> {
+        passed_over(self.tree, folder)
+    }
+
     /// Whether `folder` has a contract of its own: a source, or a marker that cuts inheritance.
     pub fn is_contract(&self, folder: &Path) -> Result<bool, TreeError> {
-        Ok(self.own_file(folder)?.is_some() || self.is_root(folder)?)
+        Ok(self.tree.is_folder(folder)?
+            && (candidate(self.tree, folder)?.is_some() || has_root_marker(self.tree, folder)?))
     }
 
     /// Whether `folder` has a root marker.
@@ -109,22 +120,22 @@ impl<'t> Hierarchy<'t> {
             Some(parent) if !has_root_marker(self.tree, folder)? => self.inherited_from(parent)?,
             _ => Inheritance { root: folder.into(), contract: None },
         };
-        if let Some((name, _)) = candidate(self.tree, folder)? {
-            let (top, file) = (Path::new(""), folder.join(name));
-            here.contract =
-                Some(self.loader(&here.root).load(here.contract.as_ref(), top, &file)?);
+        if let Some((name, target)) = candidate(self.tree, folder)? {
+            let (parent, file) = (here.contract.as_ref(), folder.join(name));
+            here.contract = Some(self.loader(&here.root).load(parent, &file, target)?);
         }
         Ok(here)
     }
 
     fn inherited_from(&self, folder: &Path) -> Result<Inheritance, TreeError> {
-        if let Some(known) = self.parents.read().unwrap_or_else(PoisonError::into_inner).get(folder)
+        if let Some(known) =
+            self.parents.read().unwrap_or_else(PoisonError::into_inner).get(folder.as_os_str())
         {
             return Ok(known.clone());
         }
         let resolved = self.resolve(folder)?;
         let mut parents = self.parents.write().unwrap_or_else(PoisonError::into_inner);
-        Ok(parents.entry(folder.to_owned()).or_insert(resolved).clone())
+        Ok(parents.entry(folder.into()).or_insert(resolved).clone())
     }
 
     fn loader<'a>(&'a self, root: &'a Path) -> Loader<'a> {

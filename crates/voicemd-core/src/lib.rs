@@ -55,6 +55,8 @@ pub use compile::{CompileOptions, Format};
 pub use context::Context;
 pub use contract::{Contract, Layer};
 pub use diagnostic::{Diagnostic, Location, Severity};
+#[doc(hidden)]
+pub use discover::resembles_source;
 pub use discover::{CANDIDATES, Discovery, ROOT_MARKERS};
 pub use error::Error;
 pub use hash::Sha256;
@@ -75,7 +77,9 @@ pub use value::{Map, Node, Origin, Text, Value};
 /// For the other crates of the workspace. Not a stable interface.
 #[doc(hidden)]
 pub mod wording {
-    pub use crate::text::{closest, count_words, fold, shell_word};
+    pub use crate::text::{
+        closest, count_words, fold, json_as_yaml, needs_yaml_escape, shell_word,
+    };
 }
 
 /// The version of the specification that this crate implements.

@@ -1,4 +1,4 @@
-//! Every bound on untrusted input. The values are those of the specification and its reference.
+//! Every bound on untrusted input. Unless a comment says otherwise, the values are the specification's.
 
 /// The largest source that is read, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
@@ -9,6 +9,8 @@ pub(crate) const MAX_SYMLINK_HOPS: usize = 40;
 
 pub(crate) const MAX_YAML_NODES: usize = 20_000;
 pub(crate) const MAX_YAML_ALIASES: usize = 100;
+/// Ours. Within the two bounds above, a file of a megabyte could otherwise stand for gigabytes.
+pub(crate) const MAX_ALIASED_BYTES: usize = 1 << 20;
 /// The reference has no stated bound; this is the depth at which its interpreter gives up.
 pub(crate) const MAX_YAML_DEPTH: usize = 327;
 pub(crate) const MAX_INTEGER_DIGITS: usize = 4_300;
@@ -24,3 +26,8 @@ pub(crate) const MAX_TOTAL_PATTERN_CHARS: usize = 16_384;
 pub(crate) const MAX_PATTERN_INPUT_CHARS: usize = 65_536;
 /// Input characters times pattern characters.
 pub(crate) const MAX_PATTERN_WORK: usize = 1 << 24;
+
+/// Ours: of the errors that one check finds, and of its warnings, only so many are kept.
+pub(crate) const MAX_DIAGNOSTICS: usize = 100;
+/// Ours: a diagnostic does not quote a longer line.
+pub(crate) const MAX_QUOTED_BYTES: usize = 4_096;

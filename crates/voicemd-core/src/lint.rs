@@ -1,5 +1,6 @@
 //! Checks a reply against the parts of a context that a program can enforce.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
@@ -166,22 +167,23 @@ impl Linter {
             AhoCorasick::builder().ascii_case_insensitive(true).build(phrases).ok()
         };
         let is_large = phrases.len() > SMALL.0 || text.len() > SMALL.1;
-        let starts = match is_large.then(|| self.phrases.get_or_init(automaton)) {
+        // Where each phrase that occurs does so first.
+        let mut starts = BTreeMap::new();
+        match is_large.then(|| self.phrases.get_or_init(automaton)) {
             Some(Some(automaton)) => {
-                let mut starts = vec![None; phrases.len()];
                 for found in automaton.find_overlapping_iter(text) {
-                    starts[found.pattern()].get_or_insert(found.start());
+                    starts.entry(found.pattern().as_usize()).or_insert(found.start());
                 }
-                starts
             }
             _ => {
                 let folded = text.to_ascii_lowercase();
-                phrases.iter().map(|phrase| folded.find(&phrase.to_ascii_lowercase())).collect()
+                let find = |phrase: &Text| folded.find(&phrase.to_ascii_lowercase());
+                starts.extend(
+                    phrases.iter().enumerate().filter_map(|(index, it)| Some((index, find(it)?))),
+                );
             }
-        };
-        let found =
-            phrases.iter().zip(starts).filter_map(|(phrase, start)| Some((&**phrase, start?)));
-        found
+        }
+        (starts.into_iter().map(|(index, start)| (&*phrases[index], start)))
             .map(|(phrase, start)| {
                 let evidence = text.get(start..start + phrase.len());
                 Finding::error(

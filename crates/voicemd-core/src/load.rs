@@ -1,11 +1,14 @@
 //! Reads a file and what it `extends` onto the end of a contract (specification, section 8).
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use crate::limits::{MAX_CONTRACT_BYTES, MAX_EXTENDS_DEPTH, MAX_SOURCE_BYTES, MAX_SOURCES};
+use crate::limits::{
+    MAX_CONTRACT_BYTES, MAX_DIAGNOSTICS, MAX_EXTENDS_DEPTH, MAX_SOURCE_BYTES, MAX_SOURCES,
+};
 use crate::tree::walk::{Target, follow};
 use crate::{
     ContentId, Contract, Diagnostic, Entry, Node, Source, SourceTree, TreeError, Value, text,
@@ -13,7 +16,7 @@ use crate::{
 
 /// Sources already read, so that each version of a file is parsed once, whichever tree has it.
 #[derive(Default)]
-pub(crate) struct SourceCache(Mutex<HashMap<PathBuf, Vec<Version>>>);
+pub(crate) struct SourceCache(Mutex<HashMap<OsString, Vec<Version>>>);
 
 struct Version {
     content: Option<ContentId>,
@@ -29,14 +32,14 @@ impl SourceCache {
     ) -> Result<Arc<Source>, TreeError> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if content.is_some()
-            && let Some(versions) = lock().get(path)
+            && let Some(versions) = lock().get(path.as_os_str())
             && let Some(known) = versions.iter().find(|version| version.content == content)
         {
             return Ok(known.source.clone());
         }
         let source = Source::new(path.to_owned(), tree.read(path, MAX_SOURCE_BYTES)?);
         let mut cache = lock();
-        let versions = cache.entry(path.to_owned()).or_default();
+        let versions = cache.entry(path.into()).or_default();
         let is_same = |known: &&Version| {
             known.source.size == source.size && known.source.has_same_text(&source)
         };
@@ -58,15 +61,15 @@ pub(crate) struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    /// `parent`, followed by the file at `path` from `folder` and all that it extends.
+    /// `parent`, followed by the file at `path`, which led to `target`, and all that it extends.
     ///
     /// Whatever is wrong with the files is recorded in the contract; only the tree's failures end
     /// the load.
     pub(crate) fn load(
         &self,
         parent: Option<&Contract>,
-        folder: &Path,
         path: &Path,
+        target: Target,
     ) -> Result<Contract, TreeError> {
         let mut chain = Chain {
             sources: parent.map(|parent| parent.sources().to_vec()).unwrap_or_default(),
@@ -74,18 +77,18 @@ impl Loader<'_> {
             faults: Vec::new(),
             is_full: false,
         };
-        self.visit(&mut chain, folder, path, None)?;
+        self.visit(&mut chain, path, target, None)?;
         Ok(Contract::new(parent, chain.sources, chain.faults))
     }
 
     fn visit(
         &self,
         chain: &mut Chain,
-        folder: &Path,
         path: &Path,
+        target: Target,
         reference: Option<&Node>,
     ) -> Result<(), TreeError> {
-        let source = match self.open(chain, folder, path)? {
+        let source = match self.open(chain, path, target)? {
             Ok(Some(source)) => source,
             Ok(None) => return Ok(()),
             Err(fault) => {
@@ -97,13 +100,13 @@ impl Loader<'_> {
         let references =
             source.extends().map(|node| node.as_list().unwrap_or(std::slice::from_ref(node)));
         for reference in references.unwrap_or_default() {
-            if chain.is_full {
+            if chain.is_full || chain.faults.len() >= MAX_DIAGNOSTICS {
                 break;
             }
             match local_path(reference) {
                 Ok(path) => {
-                    let folder = source.path().parent().unwrap_or(folder);
-                    self.visit(chain, folder, path, Some(reference))?;
+                    let folder = source.path().parent().unwrap_or(self.root);
+                    self.visit(chain, path, follow(self.tree, folder, path)?, Some(reference))?;
                 }
                 Err(fault) => chain.blame(fault, Some(reference)),
             }
@@ -116,10 +119,10 @@ impl Loader<'_> {
     fn open(
         &self,
         chain: &mut Chain,
-        folder: &Path,
         path: &Path,
+        target: Target,
     ) -> Result<Result<Option<Arc<Source>>, Diagnostic>, TreeError> {
-        let (file, content) = match self.admit(path, follow(self.tree, folder, path)?) {
+        let (file, content) = match self.admit(path, target) {
             Ok(found) => found,
             Err(fault) => return Ok(Err(fault)),
         };

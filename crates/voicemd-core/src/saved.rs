@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Diagnostic, parse_json};
 
@@ -46,12 +47,8 @@ pub fn read_text(path: &Path, most: u64) -> Result<String, Diagnostic> {
 
 /// UTF-8, exactly as it is.
 pub fn decode(bytes: Vec<u8>, name: &str) -> Result<String, Diagnostic> {
-    let refuse = |fault: String, encoding: &str| {
-        let cure = format!(
-            "save it as UTF-8, or convert it, probably with `iconv -f {encoding} -t UTF-8`"
-        );
-        Diagnostic::error(format!("{name} {fault}"), cure)
-    };
+    let refuse =
+        |fault: String, encoding| Diagnostic::error(format!("{name} {fault}"), convert(encoding));
     if let Some(encoding) = utf16(&bytes) {
         return Err(refuse("is UTF-16, not UTF-8".into(), encoding));
     }
@@ -60,6 +57,20 @@ pub fn decode(bytes: Vec<u8>, name: &str) -> Result<String, Diagnostic> {
         let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();
         refuse(format!("is not UTF-8, at line {line}"), "WINDOWS-1252")
     })
+}
+
+/// The cure for a file in `encoding`.
+pub fn convert(encoding: &str) -> String {
+    format!("save it as UTF-8, or convert it with `iconv -f {encoding} -t UTF-8`")
+}
+
+/// `text` as it is usually typed, with no byte-order mark, composed accents and plain spaces, if
+/// it is not so already.
+pub fn retyped(text: &str) -> Option<String> {
+    let plain = |c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c };
+    let retype =
+        || text.nfc().filter(|c| !matches!(c, '\u{feff}' | '\u{200b}')).map(plain).collect();
+    (!text.is_ascii()).then(retype).filter(|it: &String| it != text)
 }
 
 /// The name that `iconv` has for the encoding, if a text starts as UTF-16 does.

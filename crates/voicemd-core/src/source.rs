@@ -4,13 +4,14 @@ mod decode;
 mod dialect;
 mod frontmatter;
 mod scalar;
+mod typography;
 mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::diagnostic::Problem;
-use crate::limits::MAX_SOURCE_BYTES;
+use crate::limits::{MAX_QUOTED_BYTES, MAX_SOURCE_BYTES};
 use crate::{Content, Diagnostic, Location, Map, Node, Origin, Sha256, validate};
 use frontmatter::Parts;
 
@@ -72,6 +73,10 @@ impl Source {
             }
         };
         let parts = split(&text, id, &mut faults);
+        faults.extend(typography::decomposed(&text[parts.body.clone()]).map(|offset| {
+            let (cause, cure) = typography::DECOMPOSED_IN_PROSE;
+            Problem::warning(origin_at(id, &text, 1, parts.body.start + offset), cause, cure)
+        }));
         Self {
             id,
             path,
@@ -166,7 +171,10 @@ impl Source {
     }
 
     pub(crate) fn locate(&self, Origin { line, column, .. }: Origin) -> Location {
-        let text = self.text.split('\n').nth(line as usize - 1).unwrap_or_default().to_owned();
+        let ends = memchr::memchr_iter(b'\n', self.text.as_bytes());
+        let start = std::iter::once(0).chain(ends.map(|end| end + 1)).nth(line as usize - 1);
+        let text = start.and_then(|start| self.text[start..].split('\n').next());
+        let text = text.filter(|it| it.len() <= MAX_QUOTED_BYTES).unwrap_or_default().to_owned();
         Location { path: self.path.clone(), line, column, text }
     }
 

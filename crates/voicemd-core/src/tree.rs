@@ -24,6 +24,12 @@ pub trait SourceTree: Sync {
     /// The subfolders of `folder`, and those of its files and links whose name is `wanted`.
     fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError>;
 
+    /// Whether `folder` surely has none of `names`. A tree that can tell at a glance saves a lookup of each.
+    #[doc(hidden)]
+    fn lacks_all(&self, _folder: &Path, _names: &[&str]) -> Result<bool, TreeError> {
+        Ok(false)
+    }
+
     /// Whether `path` is the top or a folder. A link to a folder is not one.
     fn is_folder(&self, path: &Path) -> Result<bool, TreeError> {
         Ok(path.parent().is_none() || self.entry(path)? == Some(Entry::Folder))

@@ -13,7 +13,7 @@ pub use authority::capability;
 pub(crate) use ids::repeated_ids;
 pub use level::Level;
 
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, first_few};
 use crate::limits::MAX_SELECTABLE_CONTEXTS;
 use crate::normalize::{LANGUAGE_ALIAS, scopes};
 use crate::select::{Refusal, select_alone};
@@ -233,8 +233,8 @@ fn place(contract: &Contract, problems: Vec<Problem>) -> Vec<Diagnostic> {
         let identity = if problem.key.is_some() { "" } else { &diagnostic.message };
         !is_echo && messages.insert((problem.origin, problem.key.clone(), identity.to_owned()))
     };
-    let fresh = problems.into_iter().filter(|problem| is_new(problem));
-    fresh
+    first_few(problems.into_iter().filter(|problem| is_new(problem)))
+        .into_iter()
         .map(|mut problem| {
             if let Some(selector) = &problem.context {
                 problem.diagnostic.message += &format!(" (with {selector})");

@@ -11,7 +11,7 @@ use gix::objs::tree::EntryKind;
 use voicemd_core::{Child, Content, ContentId, Entry, SourceTree, TreeError};
 
 use crate::objects::Objects;
-use crate::path::from_git;
+use crate::path::{from_git, to_git};
 
 /// A parsed tree object, sorted by name.
 pub(crate) struct Folder(Vec<Item>);
@@ -19,6 +19,8 @@ pub(crate) struct Folder(Vec<Item>);
 /// One entry of a tree or of the index.
 pub(crate) struct Item {
     pub(crate) name: Box<[u8]>,
+    /// The first bytes of the name, which settle most comparisons in one step.
+    start: u128,
     pub(crate) kind: EntryKind,
     pub(crate) id: ObjectId,
     /// Saves a trip to the shared cache on every step of every path.
@@ -44,9 +46,23 @@ impl Folder {
     }
 }
 
+fn find<'a>(items: &'a [Item], name: &[u8]) -> Option<&'a Item> {
+    let start = start_of(name);
+    let from =
+        items.partition_point(|it| it.start < start || it.start == start && *it.name < *name);
+    items.get(from).filter(|it| it.start == start && *it.name == *name)
+}
+
+/// Names order as these do, since Git's have no zero byte.
+fn start_of(name: &[u8]) -> u128 {
+    let mut bytes = [0; size_of::<u128>()];
+    bytes.iter_mut().zip(name).for_each(|(slot, byte)| *slot = *byte);
+    u128::from_be_bytes(bytes)
+}
+
 impl Item {
     pub(crate) fn new(name: &[u8], kind: EntryKind, id: ObjectId) -> Self {
-        Self { name: name.into(), kind, id, folder: OnceLock::new() }
+        Self { name: name.into(), start: start_of(name), kind, id, folder: OnceLock::new() }
     }
 
     /// What `rest` names below this item. Here and below, `path` is the whole path, for messages.
@@ -57,11 +73,10 @@ impl Item {
         path: &Path,
     ) -> Result<Option<&Self>, TreeError> {
         let mut item = self;
-        for name in rest {
-            let items = item.children(objects, path)?;
-            match items.binary_search_by(|child| (*child.name).cmp(name.as_encoded_bytes())) {
-                Ok(index) => item = &items[index],
-                Err(_) => return Ok(None),
+        for name in to_git(rest).split(|byte| *byte == b'/').filter(|name| !name.is_empty()) {
+            match find(item.children(objects, path)?, name) {
+                Some(child) => item = child,
+                None => return Ok(None),
             }
         }
         Ok(Some(item))
@@ -136,6 +151,12 @@ impl CommitTree {
 impl SourceTree for CommitTree {
     fn entry(&self, path: &Path) -> Result<Option<Entry>, TreeError> {
         self.item(path)?.map(|item| item.entry(&self.objects, path)).transpose()
+    }
+
+    fn lacks_all(&self, folder: &Path, names: &[&str]) -> Result<bool, TreeError> {
+        let items =
+            self.item(folder)?.map_or(Ok(&[][..]), |it| it.children(&self.objects, folder))?;
+        Ok(names.iter().all(|name| find(items, name.as_bytes()).is_none()))
     }
 
     fn read(&self, path: &Path, limit: usize) -> Result<Content, TreeError> {

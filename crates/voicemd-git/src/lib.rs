@@ -22,12 +22,18 @@ mod stored;
 mod time;
 mod work_tree;
 
-pub use channels::{Action, Amendment, CHANNELS_BRANCH, Channel, Entry, Ledger, Pins, is_channel};
-pub use credentials::without_credentials;
 pub use error::Error;
-pub use history::{Commit, History};
-pub use path::matches_glob;
 pub use repository::{Repository, Sides};
-pub use snapshot::{CommitId, Pinned, Snapshot};
-pub use stored::{FileMode, StoredCommit, StoredFile};
-pub use time::Time;
+pub use snapshot::{CommitId, Snapshot};
+
+// For the other crates of the workspace, and no stable interface.
+#[doc(hidden)]
+pub use {
+    channels::{Action, Amendment, CHANNELS_BRANCH, Channel, Entry, Ledger, Pins, is_channel},
+    credentials::without_credentials,
+    history::{Commit, History},
+    path::matches_glob,
+    snapshot::Pinned,
+    stored::{FileMode, StoredCommit, StoredFile},
+    time::Time,
+};

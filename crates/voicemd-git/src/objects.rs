@@ -13,6 +13,8 @@ use crate::commit_tree::Folder;
 use crate::error::damaged;
 use crate::lfs;
 
+pub(crate) const MAX_OBJECT_BYTES: u64 = 32 << 20;
+
 /// For each thread.
 const DELTA_CACHE_BYTES: usize = 24 << 20;
 
@@ -39,16 +41,24 @@ impl Objects {
         quarantine: Option<&Path>,
         rehashes: bool,
     ) -> Result<Self, TreeError> {
+        let open = |folder: &Path| {
+            let alloc_limit_bytes = (!rehashes).then_some(MAX_OBJECT_BYTES as usize);
+            let options =
+                gix::odb::store::init::Options { alloc_limit_bytes, ..Default::default() };
+            gix::odb::at_opts(folder, repository.object_hash(), [], options)
+                .map_err(|error| TreeError::io(folder, &error))
+        };
+        let mut database = match rehashes {
+            // The files of a release are all read, whatever their size.
+            true => open(repository.objects.store_ref().path())?,
+            false => repository.objects.clone().into_inner(),
+        };
         // gix keeps only 64 delta bases by default, and a long walk inflates the rest again and again.
-        let mut database = repository.objects.clone().into_inner();
         database.set_pack_cache(|| {
             Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(DELTA_CACHE_BYTES))
         });
         let mut prototypes = vec![database];
-        if let Some(folder) = quarantine {
-            let handle = gix::odb::at(folder, repository.object_hash());
-            prototypes.push(handle.map_err(|error| TreeError::io(folder, &error))?);
-        }
+        prototypes.extend(quarantine.map(open).transpose()?);
         let config = repository.config_snapshot();
         let is_promisor =
             |name: &String| config.boolean(&*format!("remote.{name}.promisor")) == Some(true);
@@ -89,8 +99,15 @@ impl Objects {
             return Ok((Kind::Tree, Vec::new()));
         }
         let mut buffer = Vec::new();
-        let (kind, bytes) = self.search(id, path, |handle| {
+        let found = self.search(id, path, |handle| {
             Ok(handle.try_find(&id, &mut buffer)?.map(|object| (object.kind, object.data.to_vec())))
+        });
+        let (kind, bytes) = found.map_err(|error| match self.header(id, path) {
+            Ok(Header { kind, size }) if size > MAX_OBJECT_BYTES => TreeError::new(
+                format!("the {kind} {id} has {size} bytes; the limit is {MAX_OBJECT_BYTES}"),
+                "find the commit that made it with `git log --find-object`, and leave that out",
+            ),
+            _ => error,
         })?;
         if self.rehashes && gix::objs::compute_hash(id.kind(), kind, &bytes).ok() != Some(id) {
             return Err(damaged(format_args!("object {id}"), "its content has another id"));

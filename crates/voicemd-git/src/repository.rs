@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::objects::Objects;
+use crate::objects::{MAX_OBJECT_BYTES, Objects};
 use crate::revision::{Revisions, Span};
 use crate::{CommitId, Error, History, Snapshot, StoredCommit, Time, is_channel};
 
@@ -28,8 +28,12 @@ impl Repository {
     pub fn discover(folder: &Path) -> Result<Self, Error> {
         let refuse = |error| no_repository(folder, &error);
         let start = folder.ancestors().find(|above| above.is_dir()).unwrap_or(folder);
-        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides(start)
-            .map_err(refuse)?;
+        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
+            start,
+            Default::default(),
+            |options, _| bounded(options),
+        )
+        .map_err(refuse)?;
         let mut repository = shared.to_thread_local();
         let config = repository.config_snapshot();
 
@@ -49,7 +53,7 @@ impl Repository {
 
     /// The repository whose work tree or Git folder is just `folder`, whatever the environment says.
     pub fn open(folder: &Path) -> Result<Self, Error> {
-        let opened = gix::open_opts(folder, gix::open::Options::isolated());
+        let opened = gix::open_opts(folder, bounded(gix::open::Options::isolated()));
         Self::new(opened.map_err(|error| no_repository(folder, &error))?)
     }
 
@@ -72,6 +76,7 @@ impl Repository {
 
     /// This repository, with each channel as it was at `time`.
     #[must_use]
+    #[doc(hidden)]
     pub fn as_of(self, time: Option<Time>) -> Self {
         Self { as_of: time, ..self }
     }
@@ -79,11 +84,13 @@ impl Repository {
     /// This repository, with each object held to its id as it is read. Git takes what it finds on
     /// disk on trust, so a repository from a stranger could otherwise give a commit any content.
     #[must_use]
+    #[doc(hidden)]
     pub fn rehashing(self) -> Self {
         Self { rehashes: true, ..self }
     }
 
     /// The commit that `revision` names.
+    #[doc(hidden)]
     pub fn commit(&self, revision: &str) -> Result<StoredCommit, Error> {
         let objects = self.objects()?;
         let id = Revisions::new(&self.gix, &objects).commit(revision)?;
@@ -91,12 +98,14 @@ impl Repository {
     }
 
     /// The commit with the whole id `id`, if this repository has it. No ref can stand in for it.
+    #[doc(hidden)]
     pub fn find_commit(&self, id: &str) -> Result<Option<StoredCommit>, Error> {
         let found = self.commit_by_id(id)?.filter(|it| it.to_string() == id);
         found.map(|id| self.stored(id)).transpose()
     }
 
     /// The commit `id`.
+    #[doc(hidden)]
     pub fn stored(&self, id: CommitId) -> Result<StoredCommit, Error> {
         Ok(StoredCommit::read(id.0, self.objects()?)?)
     }
@@ -114,6 +123,7 @@ impl Repository {
     /// folder. The path need not exist now, and links inside the repository are left alone.
     ///
     /// Away from a work tree, as in a bare repository, a relative path starts at the top.
+    #[doc(hidden)]
     pub fn locate(&self, current: &Path, path: &Path) -> Result<PathBuf, Error> {
         let git_dir = real(self.gix.git_dir());
         let full = clean(&current.join(path)).unwrap_or_default();
@@ -134,11 +144,13 @@ impl Repository {
     }
 
     /// Whether it lacks the older part of its history.
+    #[doc(hidden)]
     pub fn is_shallow(&self) -> bool {
         self.gix.is_shallow().unwrap_or(true)
     }
 
     /// The folder by which [`open`](Self::open) finds it again.
+    #[doc(hidden)]
     pub fn place(&self) -> PathBuf {
         self.top
             .clone()
@@ -176,6 +188,7 @@ impl Repository {
     }
 
     /// The commits from `revision` back, along first parents or along all.
+    #[doc(hidden)]
     pub fn history(&self, revision: &str, all_parents: bool) -> Result<History, Error> {
         let objects = self.objects()?;
         let revisions = Revisions::new(&self.gix, &objects);
@@ -201,6 +214,11 @@ pub struct Sides {
     pub head: Snapshot,
     /// For `A...B`, where the base is the merge base, the tip of A.
     pub target: Option<Snapshot>,
+}
+
+/// A tree, a commit or the base of a delta can be a few bytes on disk, and gigabytes once inflated.
+fn bounded(options: gix::open::Options) -> gix::open::Options {
+    options.config_overrides([format!("gitoxide.objects.allocLimit={MAX_OBJECT_BYTES}")])
 }
 
 fn no_repository(folder: &Path, error: &gix::Error) -> Error {

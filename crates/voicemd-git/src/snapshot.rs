@@ -85,6 +85,7 @@ impl Snapshot {
     }
 
     /// What it holds, if this is a channel.
+    #[doc(hidden)]
     pub fn pinned(&self) -> Option<&Pinned> {
         self.pinned.as_ref()
     }

@@ -1,8 +1,8 @@
 //! Evidence that some files came from one commit: checksums, BUILD_INFO, an SPDX SBOM and in-toto
 //! provenance.
 //!
-//! [`Bundle`] releases a repository's contracts with that evidence. [`verify`] checks a bundle or a
-//! release of programs, without running or unpacking anything in it.
+//! [`verify`] checks a bundle of contracts or a release of programs,
+//! without running or unpacking anything in it.
 
 mod bundle;
 mod digest;
@@ -14,10 +14,13 @@ mod publish;
 mod snapshot;
 mod verify;
 
-pub use bundle::Bundle;
 pub use error::Error;
-pub use key::{PublicKey, SigningKey};
+pub use key::PublicKey;
 pub use verify::{Check, Status, Verification, VerifyRequest, verify};
+
+// For the programs, and no stable interface.
+#[doc(hidden)]
+pub use {bundle::Bundle, key::SigningKey};
 
 /// What `cargo xtask release` shares with this crate. The files that it writes are a stable
 /// interface; these items are not.

@@ -22,21 +22,34 @@ pub(crate) fn align<T: Eq + Hash>(
         InternedInput { before: Vec::new(), after: Vec::new(), interner: Interner::new(0) };
     input.update_before(before.into_iter());
     input.update_after(after.into_iter());
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_no_heuristic(&input);
-
-    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
     let (old_end, new_end) = (input.before.len(), input.after.len());
-    let hunks = diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after)));
     let mut runs = Vec::new();
     let (mut old, mut new) = (0, 0);
-    for (before, after) in hunks.chain([(old_end..old_end, new_end..new_end)]) {
+    for (before, after) in hunks(&input).into_iter().chain([(old_end..old_end, new_end..new_end)]) {
         runs.push(Run { is_equal: true, before: old..before.start, after: new..after.start });
         (old, new) = (before.end, after.end);
         runs.push(Run { is_equal: false, before, after });
     }
     runs.retain(|run| !run.before.is_empty() || !run.after.is_empty());
     runs
+}
+
+/// What is replaced, and by what.
+fn hunks<T>(input: &InternedInput<T>) -> Vec<(Range<usize>, Range<usize>)> {
+    /// Myers' search takes minutes on a longer stretch whose items keep recurring.
+    const MAX_SEARCHED: usize = 30_000;
+    let (old, new) = (&input.before, &input.after);
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let end = ends.take_while(|(a, b)| a == b).count();
+    let (before, after) = (start..old.len() - end, start..new.len() - end);
+    if before.len() + after.len() > MAX_SEARCHED.max(4 * input.interner.num_tokens() as usize) {
+        return vec![(before, after)];
+    }
+    let mut diff = Diff::compute(Algorithm::Myers, input);
+    diff.postprocess_no_heuristic(input);
+    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
 }
 
 /// A multiset of pieces, for asking quickly how alike two things are.

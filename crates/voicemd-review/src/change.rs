@@ -156,7 +156,7 @@ pub enum Kind {
 
 impl Kind {
     /// Whether this is a change to the Markdown.
-    pub fn is_prose(self) -> bool {
+    pub(crate) fn is_prose(self) -> bool {
         use Kind::*;
         matches!(self, ProseAdded | ProseRemoved | ProseChanged | ProseMoved | ProseRewrapped)
             || matches!(self, SectionAdded | SectionRemoved | SectionMoved | SectionRenamed)

@@ -15,14 +15,14 @@ mod state;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use voicemd_core::{Contract, Diagnostic, Selector, Sha256, TreeError};
+use voicemd_core::{Contract, Diagnostic, Selector, Sha256};
 
 pub(crate) use masks::EditKey;
 
 use crate::direction::Contrasts;
 use crate::prose::ProseDiffer;
 use crate::scope::{Both, Pair, Trees};
-use crate::{BrokenTest, Change, Kind, Mask, Status};
+use crate::{BrokenTest, Change, Error, Kind, Mask, Place, Status};
 use contexts::Comparison;
 use lineage::Lineage;
 use masks::FileEdits;
@@ -43,6 +43,8 @@ pub(crate) struct Comparer<'a> {
 pub(crate) struct Outcome {
     pub(crate) contexts: Vec<Listed>,
     pub(crate) masks: Vec<(Arc<EditKey>, Mask)>,
+    /// The edit and the place of each of those.
+    pub(crate) masked: HashSet<(Arc<EditKey>, Place)>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) broken_tests: Vec<BrokenTest>,
 }
@@ -67,7 +69,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// Compares a contract whose sources differ.
-    pub(crate) fn compare(&self, pair: &Pair) -> Result<Outcome, TreeError> {
+    pub(crate) fn compare(&self, pair: &Pair) -> Result<Outcome, Error> {
         let contracts = pair.contracts.as_ref().map(Option::as_ref);
         let mut outcome = Outcome::default();
         let warnings = contracts.head.into_iter().flat_map(Contract::read_diagnostics);
@@ -102,17 +104,18 @@ impl<'a> Comparer<'a> {
             baseline,
             lineage,
             everywhere,
+            breadth: selectors.len(),
         };
 
         for selector in &selectors {
-            let listed = comparison.context(selector, &mut outcome);
+            let listed = comparison.context(selector, &mut outcome)?;
             outcome.contexts.extend(listed);
         }
         if let (true, Some(base), Some(head)) = (self.asked.is_none(), baseline.base, baseline.head)
             && head.errors().is_empty()
             && base.errors().is_empty()
         {
-            comparison.combinations(Both { base, head }, &selectors, &mut outcome);
+            comparison.combinations(Both { base, head }, &selectors, &mut outcome)?;
         }
         outcome.broken_tests = broken_tests::find(contracts, self.asked);
         let warnings = contracts.head.map(|head| new_warnings(head, &outcome.contexts));

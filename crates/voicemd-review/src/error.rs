@@ -129,6 +129,13 @@ impl Error {
         Self::Refused { cause: cause.into(), cure: cure.into() }
     }
 
+    pub(crate) fn too_far_reaching(most: usize, place: &str) -> Self {
+        Self::refused(
+            format!("in {place}, the changes times the contexts that they reach are over {most}"),
+            "split the change, or review a part at a time with `--profile NAME` or `--start DIR`",
+        )
+    }
+
     /// What to do about it.
     pub fn help(&self) -> String {
         match self {

@@ -56,7 +56,9 @@ impl Policies {
         let mut notices = Vec::from_iter(
             head.as_ref().err().filter(|it| base.as_ref().err() != Some(it)).cloned(),
         );
-        let in_force = match Policy::read(target)? {
+        let read =
+            if std::ptr::eq(target, trees.base) { base.clone() } else { Policy::read(target)? };
+        let in_force = match read {
             Ok(policy) => policy,
             // The change that mends the file must be able to pass, and nothing else along with it.
             Err(error) if base.is_err() && head.as_ref().is_ok_and(Policy::exists) => {

@@ -35,17 +35,23 @@ mod sides;
 
 pub use cause::{Cause, Mechanism};
 pub use change::{Change, ChangeId, Kind, Mask, Place, Side};
-pub use channels::{
-    ChannelStatus, Lag, Match, Period, PinStatus, Promotion, Span, TrailEntry, Which, WhichRequest,
-    channel_status, plan_rollback, trail, which,
-};
 pub use direction::{Direction, Rule, Witness};
 pub use error::Error;
-pub use gate::{Approval, Assessment, FailOn, Note, Standing};
-pub use history::{Blame, Explanation, Log, LogEntry, Setting, Statement, blame, explain, log};
-pub use inventory::{Inventory, NamedContract, commit_for, contract_at};
+pub use gate::{Assessment, FailOn, Note, Standing};
 pub use replay::{Example, Replay, Replies};
 pub use report::{BrokenTest, ContextDiff, Move, Notice, Report, Revision, Status};
 pub use review::{Request, Version, diff};
-pub use scope::{look_alikes, stray_files};
-pub use sides::ChangedContract;
+
+// For the programs, and no stable interface.
+#[doc(hidden)]
+pub use {
+    channels::{
+        ChannelStatus, Lag, Match, Period, PinStatus, Promotion, Span, TrailEntry, Which,
+        WhichRequest, channel_status, plan_rollback, trail, which,
+    },
+    gate::Approval,
+    history::{Blame, Explanation, Log, LogEntry, Setting, Statement, blame, explain, log},
+    inventory::{Inventory, NamedContract, commit_for, contract_at},
+    scope::{look_alikes, stray_files},
+    sides::ChangedContract,
+};

@@ -86,6 +86,7 @@ impl ProseDiffer {
         slot.get_or_init(|| {
             let documents = pair.map(|source| Document::parse(source.map_or("", Source::body)));
             let first_lines = pair.map(|source| source.map_or(1, Source::body_line));
+            let mut known = HashMap::default();
             let change = |edit: Edit| {
                 let sources = pair.zip(first_lines);
                 let (source, first_line) =
@@ -100,7 +101,8 @@ impl ProseDiffer {
                     cause: Cause::edit(place.clone(), edit.side),
                     source: place,
                 });
-                Some((edit, Arc::new(change)))
+                // A report holds an edit once, however often it recurs.
+                Some((edit, known.entry(change.id).or_insert_with(|| Arc::new(change)).clone()))
             };
             edits::between(documents.as_ref()).into_iter().filter_map(change).collect()
         });

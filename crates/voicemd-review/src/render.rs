@@ -8,11 +8,16 @@ mod printable;
 mod text;
 
 pub use annotations::{github, sarif};
-pub use json::{json, versioned};
+pub use json::json;
 pub use markdown::markdown;
-pub use printable::printable;
-pub use text::{
-    TextOptions, blame_text, channel_text, explanation_text, log_text, text, trail_text, which_text,
+pub use text::{TextOptions, text};
+
+// For the programs, and no stable interface.
+#[doc(hidden)]
+pub use {
+    json::versioned,
+    printable::printable,
+    text::{blame_text, channel_text, explanation_text, log_text, trail_text, which_text},
 };
 
 /// The phrases of the text and Markdown forms, for the programs and the registry's pages. Not a

@@ -1,11 +1,11 @@
 //! Lints past replies on both sides, to show what a change does to real traffic.
 
-use std::io::BufRead;
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use voicemd_core::{Finding, Linter, Selector};
+use voicemd_core::{Finding, Linter, Selector, saved};
 
 use crate::prose::words::shorten;
 use crate::scope::view::View;
@@ -13,7 +13,7 @@ use crate::scope::{Both, Views};
 use crate::{Error, Report, Request, Version};
 
 const EXAMPLES: usize = 5;
-const MAX_LINE_BYTES: u64 = 16 << 20;
+const MAX_LINE_BYTES: usize = 16 << 20;
 /// The linters kept at one time.
 const MAX_LINTERS: usize = 4_096;
 
@@ -84,24 +84,19 @@ impl Report {
         for number in 1.. {
             let bad = |cause: String| Error::BadReply { line: number, cause };
             bytes.clear();
-            match std::io::Read::take(&mut replies, MAX_LINE_BYTES)
-                .read_until(b'\n', &mut bytes)
-                .map_err(|it| bad(it.to_string()))?
-            {
-                0 => break,
-                size if size as u64 == MAX_LINE_BYTES => {
-                    return Err(bad(format!("it is over {MAX_LINE_BYTES} bytes")));
-                }
-                _ => {}
+            if !next_line(&mut replies, &mut bytes).map_err(|it| bad(it.to_string()))? {
+                break;
             }
-            let text = str::from_utf8(&bytes)
-                .map_err(|_| bad("it is not UTF-8".into()))?
-                .trim_start_matches('\u{feff}');
-            if text.trim().is_empty() {
+            let text = str::from_utf8(&bytes).ok().filter(|_| saved::utf16(&bytes).is_none());
+            let text = text.ok_or_else(|| {
+                let encoding = saved::utf16(&bytes).unwrap_or("WINDOWS-1252");
+                let cause = format!("cannot replay line {number} of the replies: it is not UTF-8");
+                Error::refused(cause, saved::convert(encoding))
+            })?;
+            if text.trim_start_matches('\u{feff}').trim().is_empty() {
                 continue;
             }
-            let line: Line = serde_json::from_str(text)
-                .map_err(|it| bad(it.to_string().replace(" at line 1", " at")))?;
+            let line: Line = saved::json_line(text).map_err(bad)?;
             let names = [&line.profile, &line.audience, &line.surface, &line.tone];
             let own = Selector::from_fn(|axis| names[axis as usize].as_deref());
             let key = (
@@ -140,6 +135,25 @@ impl Report {
                 .map(|it| it.linter())
                 .map_err(|error| format!("at the {side}, {error}"))
         }))
+    }
+}
+
+/// Reads up to an LF, a CRLF or a lone CR, and says whether there was a line.
+fn next_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    loop {
+        let buffer = reader.fill_buf()?;
+        let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+        let (size, is_cr) = (buffer.len(), end.is_some_and(|end| buffer[end] == b'\r'));
+        line.extend(&buffer[..end.unwrap_or(size)]);
+        reader.consume(end.map_or(size, |end| end + 1));
+        if is_cr && reader.fill_buf()?.starts_with(b"\n") {
+            reader.consume(1);
+        }
+        if line.len() > MAX_LINE_BYTES {
+            return Err(io::Error::other(format!("it is over {MAX_LINE_BYTES} bytes")));
+        } else if end.is_some() || size == 0 {
+            return Ok(end.is_some() || !line.is_empty());
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod tally;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -23,6 +24,8 @@ const BATCH: usize = 512;
 const PARALLEL_FROM: usize = 8;
 /// Up to this many contracts, the unchanged ones are validated too, for the sake of a warning.
 const CHECK_UNCHANGED_UP_TO: usize = 1_000;
+/// Changes times the contexts that they reach.
+const MAX_REACH: usize = 5_000_000;
 
 /// What to compare. The default is every context in the tree.
 #[derive(Clone, Debug, Default)]
@@ -110,7 +113,13 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
             .entry(subject.pins(views)?)
             .or_insert_with(|| (trees, Comparer::new(trees, asked)));
     }
+    let reach = AtomicUsize::new(0);
+    let within_reach = |more| match reach.fetch_add(more, Relaxed) + more {
+        ..=MAX_REACH => Ok(()),
+        _ => Err(Error::too_far_reaching(MAX_REACH, "all")),
+    };
     let compare = |subject: &Subject| {
+        within_reach(0)?;
         let (trees, comparer) = &comparers[&subject.pins(views)?];
         let pair = subject.resolve(*trees)?;
         let (outcome, is_unchanged) = match pair.contracts.as_ref() {
@@ -120,7 +129,8 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
             }
             _ => (comparer.compare(&pair)?, false),
         };
-        Ok::<_, TreeError>((pair.names, outcome, is_unchanged))
+        within_reach(outcome.contexts.iter().map(|it| it.changes.len()).sum())?;
+        Ok::<_, Error>((pair.names, outcome, is_unchanged))
     };
 
     let mut tally = Tally::default();

@@ -88,7 +88,7 @@ pub(crate) fn subjects(
     if !request.files.is_empty() {
         return Ok((vec![files::subject(trees, &request.files)?], Vec::new()));
     }
-    let (mut subjects, warnings) = folders::subjects(trees, &request.start)?;
+    let (mut subjects, warnings) = folders::subjects(trees, &request.start, policy)?;
     subjects.extend(extras::subjects(trees, &policy.paths, &request.start)?);
     if subjects.is_empty() {
         let strays = stray_files(trees.head.tree(), Path::new(""));

@@ -25,6 +25,7 @@ pub struct ChangedContract {
 
 impl Report {
     /// The contracts of the report that `request` gave for these two sides.
+    #[doc(hidden)]
     pub fn changed_contracts(
         &self,
         base: &Version<'_>,

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use voicemd_core::saved;
 
 use crate::failure::Failure;
+use crate::interrupt;
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
@@ -62,6 +63,15 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     }
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
+    interrupt::after(|| swap_in(folder, path, text, existing))
+}
+
+fn swap_in(
+    folder: &Path,
+    path: &Path,
+    text: &str,
+    existing: Option<fs::Metadata>,
+) -> io::Result<()> {
     let mut builder = tempfile::Builder::new();
     let mut file =
         builder.prefix(".voicemd-").make_in(folder, |path| fs::File::create_new(path))?;

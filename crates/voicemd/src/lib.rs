@@ -7,6 +7,7 @@ mod commands;
 mod entry;
 mod failure;
 mod files;
+mod interrupt;
 mod options;
 mod scope;
 mod secrets;
@@ -30,7 +31,7 @@ use verify_release::VerifyRelease;
     name = "voicemd",
     version,
     args_override_self = true,
-    after_help = "Exit status: 0 fine, 1 a negative verdict, 2 could not do the job."
+    after_help = "Example:\n  voicemd diff HEAD~1 --profile spoken\n\nExit status: 0 fine, 1 a negative verdict, 2 could not do the job."
 )]
 struct Voicemd {
     #[command(subcommand)]

@@ -99,6 +99,7 @@ impl SourceOptions {
             return if errors.is_empty() { Ok(contract) } else { Err(errors.into()) };
         }
         let discovery = self.discovery()?;
+        terminal::report(&discovery.passed_over(&DiskTree));
         discovery.load(&DiskTree).map_err(|error| match error {
             Error::NoContract { .. } if let Some(help) = stray_help(&discovery) => {
                 Failure::new(error, help)
@@ -159,7 +160,7 @@ impl SelectorOptions {
     }
 }
 
-/// How a command other than `diff` prints.
+// How a command other than `diff` prints. A doc comment here would replace each command's summary.
 #[derive(Args)]
 pub(crate) struct OutputOptions {
     /// The form of the output

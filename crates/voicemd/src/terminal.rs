@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use voicemd_core::{Diagnostic, Severity};
@@ -102,9 +102,13 @@ fn render(diagnostic: &Diagnostic, color: bool) -> String {
         let line = format!("{before}{marked}{}", show(&rest[token(rest).len()..]));
         let here = std::env::current_dir().unwrap_or_default();
         let path = at.path.strip_prefix(here).unwrap_or(&at.path).to_string_lossy();
-        let snippet =
-            Snippet::source(line).line_start(at.line as usize).path(printable(&path).into_owned());
-        group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
+        let name = printable(&path).into_owned();
+        let snippet = Snippet::source(line).line_start(at.line as usize).path(name.clone());
+        group = match at.text.is_empty() {
+            true => group
+                .element(Origin::path(name).line(at.line as usize).char_column(at.column as usize)),
+            false => group.element(snippet.annotation(AnnotationKind::Primary.span(span))),
+        };
     }
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group.element(Level::HELP.message(printable(&diagnostic.help)))])

@@ -127,8 +127,9 @@ fn findings(outcome: &Outcome) -> (Vec<&str>, bool) {
         .stdout
         .lines()
         .take_while(|it| it.starts_with("conformance: ") || it.starts_with("source: "));
-    // The reference is silent about a missed `---`.
+    // The reference is silent about these.
+    let ours = ["does not open frontmatter", "curly quotes", "decomposed", "no-break space"];
     let is_shared =
-        |line: &str| line.starts_with("warning: ") && !line.contains("does not open frontmatter");
+        |line: &str| line.starts_with("warning: ") && !ours.iter().any(|it| line.contains(it));
     (fixed.collect(), outcome.code == 0 && outcome.stdout.lines().any(is_shared))
 }

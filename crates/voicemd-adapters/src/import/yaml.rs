@@ -2,6 +2,7 @@
 //! which a general emitter, made for one of them, does not promise.
 
 use serde_json::Value;
+use voicemd_core::wording::{json_as_yaml, needs_yaml_escape};
 
 /// A blank line sets each section apart.
 pub(super) fn document(entries: &[(&String, &Value)]) -> String {
@@ -63,17 +64,8 @@ fn node(out: &mut String, value: &Value, indent: usize) {
 
 fn scalar(text: &str) -> String {
     const WORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
-    let needs_escape = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-    };
-    if text.contains(needs_escape) {
-        let escape = |c: char| match c {
-            '"' | '\\' | '\n' | '\t' => c.escape_default().to_string(),
-            _ if needs_escape(c) => format!("\\u{:04x}", u32::from(c)),
-            _ => c.to_string(),
-        };
-        return format!("\"{}\"", text.chars().map(escape).collect::<String>());
+    if text.contains(needs_yaml_escape) {
+        return json_as_yaml(&text.into());
     }
     let is_plain = text.starts_with(char::is_alphabetic)
         && !text.ends_with(char::is_whitespace)

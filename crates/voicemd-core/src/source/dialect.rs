@@ -9,6 +9,7 @@ use std::ops::Range;
 use granit_parser::{ErrorKind, Options, ScalarStyle, ScanError};
 
 use crate::limits::MAX_YAML_DEPTH;
+use crate::saved;
 
 /// Each repair parses the frontmatter again.
 const MAX_REPAIRS: usize = 64;
@@ -37,6 +38,9 @@ pub(super) fn forbidden_character(yaml: &str) -> Option<(usize, String, String)>
     let is_late_mark = |offset, c| c == '\u{feff}' && offset == blank && offset > 0;
     let (offset, found) =
         yaml.char_indices().find(|(at, c)| forbidden(*c) || is_late_mark(*at, *c))?;
+    if let Some(encoding) = saved::utf16(yaml.as_bytes()) {
+        return Some((0, "this is UTF-16, not UTF-8".into(), saved::convert(encoding)));
+    }
     let code = u32::from(found);
     Some((
         offset,

@@ -5,9 +5,9 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span, StructureStyle};
 
-use super::{SourceId, dialect, origin_at, scalar};
-use crate::diagnostic::Problem;
-use crate::limits::{MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES};
+use super::{SourceId, dialect, origin_at, scalar, typography};
+use crate::diagnostic::{Problem, first_few};
+use crate::limits::{MAX_ALIASED_BYTES, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES};
 use crate::{Map, Node, Origin, Text, Value, text};
 
 #[derive(Debug)]
@@ -30,7 +30,7 @@ pub(super) fn parse(yaml: &str, source: SourceId, first_line: u32) -> Parsed {
     loop {
         let mut builder = Builder::new(&yaml, source, first_line);
         match builder.run() {
-            Ok(data) => return Parsed { data: Some(data), problems: builder.problems },
+            Ok(data) => return Parsed { data: Some(data), problems: first_few(builder.problems) },
             Err(Stop::Refused(problem)) => return failed(*problem),
             Err(Stop::Syntax(error)) => match dialect::repair(&yaml, &error, &mut repairs) {
                 Some(repaired) => yaml = repaired.into(),
@@ -55,6 +55,7 @@ fn refuse<T>(at: Origin, message: impl Into<String>, help: &str) -> Result<T, St
 struct Built {
     node: Node,
     nodes: usize,
+    bytes: usize,
     depth: usize,
 }
 
@@ -67,6 +68,7 @@ struct Open {
     /// In a mapping, keys and values alternate.
     children: Vec<Node>,
     nodes_before: usize,
+    bytes_before: usize,
     depth: usize,
 }
 
@@ -80,7 +82,9 @@ struct Builder<'a> {
     anchor_names: HashSet<String>,
     /// Counted as if every alias were written out.
     nodes: usize,
+    bytes: usize,
     aliases: usize,
+    aliased_bytes: usize,
     /// The quoted scalars that are not pure ASCII.
     quoted: Vec<Range<usize>>,
     problems: Vec<Problem>,
@@ -97,7 +101,9 @@ impl<'a> Builder<'a> {
             anchors: HashMap::default(),
             anchor_names: HashSet::default(),
             nodes: 0,
+            bytes: 0,
             aliases: 0,
+            aliased_bytes: 0,
             quoted: Vec::new(),
             problems: Vec::new(),
         }
@@ -155,7 +161,8 @@ impl<'a> Builder<'a> {
             Event::Scalar { value, style, anchor_id, .. } => {
                 self.count(1, 0, origin)?;
                 let node = Node { value: self.scalar(&value, style, span), origin };
-                self.finish(Built { node, nodes: 1, depth: 0 }, anchor_id);
+                self.bytes += value.len();
+                self.finish(Built { node, nodes: 1, bytes: value.len(), depth: 0 }, anchor_id);
                 Ok(())
             }
             Event::SequenceStart { anchor_id, style, .. } => {
@@ -190,6 +197,9 @@ impl<'a> Builder<'a> {
         };
         self.problems
             .extend(scalar.fault().map(|(cause, cure)| Problem::error(origin, cause, cure)));
+        let is_plain = matches!(style, ScalarStyle::Plain { .. });
+        let slip = typography::in_scalar(written, is_plain, scalar.is_in_flow);
+        self.problems.extend(slip.map(|(cause, cure)| Problem::warning(origin, cause, cure)));
         self.quoted.extend(span.byte_range().filter(|_| scalar.is_quoted() && !written.is_ascii()));
         match style {
             // The parser spells an empty value `~`, and the reference reads one as "".
@@ -219,6 +229,7 @@ impl<'a> Builder<'a> {
             is_flow,
             children: Vec::new(),
             nodes_before,
+            bytes_before: self.bytes,
             depth: 1,
         });
         Ok(())
@@ -232,7 +243,10 @@ impl<'a> Builder<'a> {
         };
         let node = Node { value, origin: open.origin };
         let nodes = self.nodes - open.nodes_before;
-        self.finish(Built { node, nodes, depth: open.depth }, open.anchor);
+        self.finish(
+            Built { node, nodes, bytes: self.bytes - open.bytes_before, depth: open.depth },
+            open.anchor,
+        );
     }
 
     fn mapping(&mut self, children: Vec<Node>) -> Map {
@@ -276,6 +290,12 @@ impl<'a> Builder<'a> {
             return refuse(origin, "this alias is inside its own anchor", "write the value out");
         };
         self.count(built.nodes, built.depth, origin)?;
+        self.bytes += built.bytes;
+        self.aliased_bytes += built.bytes;
+        if self.aliased_bytes > MAX_ALIASED_BYTES {
+            let message = format!("aliases repeat more than {MAX_ALIASED_BYTES} bytes of text");
+            return refuse(origin, message, "share long texts through `extends` instead");
+        }
         built.node.origin = origin;
         self.finish(built, 0);
         Ok(())

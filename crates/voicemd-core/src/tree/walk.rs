@@ -37,7 +37,9 @@ pub(crate) fn follow(
     folder: &Path,
     path: &Path,
 ) -> Result<Target, TreeError> {
-    follow_counting(tree, folder.to_owned(), path, &mut 0)
+    let mut here = PathBuf::with_capacity(folder.as_os_str().len() + 1 + path.as_os_str().len());
+    here.as_mut_os_string().push(folder);
+    follow_counting(tree, here, path, &mut 0)
 }
 
 fn follow_counting(

@@ -21,6 +21,7 @@ pub(crate) fn split(revision: &str) -> (&str, Option<&str>) {
     }
 }
 
+#[doc(hidden)]
 impl Repository {
     /// The channels branch as it is now, or as it was at the time given to [`as_of`](Self::as_of).
     pub fn ledger(&self) -> Result<Ledger, Error> {

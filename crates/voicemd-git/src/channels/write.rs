@@ -45,6 +45,7 @@ impl Amendment {
     }
 }
 
+#[doc(hidden)]
 impl Repository {
     /// The channel as a revision, whether or not the branch has it so.
     pub fn preview(&self, name: &str, channel: Channel) -> Result<Snapshot, Error> {

@@ -12,7 +12,10 @@ use super::state::{self, State};
 use super::{Listed, Outcome, budget, cause, combinations, delta, may_define, settings};
 use crate::direction::{self, Case, Contrasts};
 use crate::scope::Both;
-use crate::{Change, ChangeId, Side};
+use crate::{Change, ChangeId, Error, Side};
+
+/// Changes times contexts.
+const MAX_REACH_IN_CONTRACT: usize = 1_000_000;
 
 pub(super) struct Comparison<'a> {
     pub(super) file_edits: &'a FileEdits,
@@ -23,10 +26,16 @@ pub(super) struct Comparison<'a> {
     pub(super) lineage: Lineage<'a>,
     /// The changes that reach every context, whatever its selector.
     pub(super) everywhere: Vec<Arc<Change>>,
+    /// How many contexts are compared.
+    pub(super) breadth: usize,
 }
 
 impl Comparison<'_> {
-    pub(super) fn context(&self, selector: &Selector, outcome: &mut Outcome) -> Option<Listed> {
+    pub(super) fn context(
+        &self,
+        selector: &Selector,
+        outcome: &mut Outcome,
+    ) -> Result<Option<Listed>, Error> {
         let states = self.contracts.map(|contract| State::of(contract, selector));
         let status = state::status(states.as_ref());
         if let State::Invalid(.., errors) = &states.head {
@@ -40,14 +49,10 @@ impl Comparison<'_> {
             {
                 Vec::from_iter(settings::removal(base, head, selector, &self.lineage).map(Arc::new))
             }
-            _ => self.changes(selector, &states, outcome),
+            _ => self.changes(selector, &states, outcome)?,
         };
-        Some(Listed {
-            selector: selector.clone(),
-            status: status?,
-            hashes: states.as_ref().map(State::hash),
-            changes,
-        })
+        let hashes = states.as_ref().map(State::hash);
+        Ok(status.map(|status| Listed { selector: selector.clone(), status, hashes, changes }))
     }
 
     fn changes(
@@ -55,7 +60,7 @@ impl Comparison<'_> {
         selector: &Selector,
         states: &Both<State>,
         outcome: &mut Outcome,
-    ) -> Vec<Arc<Change>> {
+    ) -> Result<Vec<Arc<Change>>, Error> {
         // A context that is new is held against what it would have had.
         let is_defined = self.baseline.base.is_some_and(|base| may_define(base, selector));
         let stand_in =
@@ -77,6 +82,9 @@ impl Comparison<'_> {
         let mut deltas = delta::between_selected(data.base, data.head);
         if is_defined {
             deltas.extend(settings::bindings(views));
+        }
+        if (deltas.len() + self.everywhere.len()) * self.breadth > MAX_REACH_IN_CONTRACT {
+            return Err(Error::too_far_reaching(MAX_REACH_IN_CONTRACT, "one contract"));
         }
         self.note_masks(views.head, &deltas, outcome);
         // A new context has no prompt at the base, so it is held against the one that it would have had.
@@ -114,7 +122,7 @@ impl Comparison<'_> {
                     .and_then(|(text, it)| settings::budget(text, side, it, data)),
             );
         }
-        changes.into_iter().map(Arc::new).chain(self.everywhere.iter().cloned()).collect()
+        Ok(changes.into_iter().map(Arc::new).chain(self.everywhere.iter().cloned()).collect())
     }
 
     fn note_masks(&self, head: cause::View<'_>, felt: &[delta::Delta], outcome: &mut Outcome) {
@@ -122,11 +130,7 @@ impl Comparison<'_> {
         for sources in self.lineage.kept.iter().filter(|it| !it.base.has_same_text(it.head)) {
             for (edit, mask) in masks::find(&self.file_edits.of(*sources), sources.head, head, felt)
             {
-                if !outcome
-                    .masks
-                    .iter()
-                    .any(|(known, by)| *known == edit && by.source == mask.source)
-                {
+                if outcome.masked.insert((edit.clone(), mask.source.clone())) {
                     outcome.masks.push((edit, mask));
                 }
             }
@@ -139,7 +143,7 @@ impl Comparison<'_> {
         contracts: Both<&Contract>,
         compared: &[Selector],
         outcome: &mut Outcome,
-    ) {
+    ) -> Result<(), Error> {
         let found = combinations::search(contracts, compared);
         let ids =
             |listed: &Listed| listed.changes.iter().map(|change| change.id).collect::<Vec<_>>();
@@ -149,7 +153,7 @@ impl Comparison<'_> {
         };
         for selector in &found.selectors {
             let mut aside = Outcome::default();
-            let Some(listed) = self.context(selector, &mut aside) else { continue };
+            let Some(listed) = self.context(selector, &mut aside)? else { continue };
             // A combination that never worked is no one's context.
             let known = shown.len();
             if listed.hashes.any(|hash| hash.is_some()) {
@@ -166,5 +170,6 @@ impl Comparison<'_> {
                 "name those that you use, with `--audience`, `--surface` and `--tone`, or give them a profile",
             ));
         }
+        Ok(())
     }
 }

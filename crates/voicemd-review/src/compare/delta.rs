@@ -201,11 +201,15 @@ enum Identity<'a> {
 }
 
 fn identity(item: &Node) -> Identity<'_> {
-    (item.id().map(Identity::Id).or(item.as_text().map(Identity::Text))).unwrap_or_else(|| {
-        let mut json = serde_json::json!(item.value);
-        json.sort_all_objects();
-        Identity::Json(json.to_string())
-    })
+    let named = item.id().map(Identity::Id).or(item.as_text().map(Identity::Text));
+    named.unwrap_or_else(|| Identity::Json(json(item)))
+}
+
+/// The same text for values that are equal.
+pub(super) fn json(value: &Value) -> String {
+    let mut json = serde_json::json!(value);
+    json.sort_all_objects();
+    json.to_string()
 }
 
 /// A collection's keys, ids or items, in order.

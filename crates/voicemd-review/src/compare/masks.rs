@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use voicemd_core::{Axis, Contract, Selector, Source, Value};
 
-use super::delta::{self, Delta};
+use super::delta::{self, Delta, KeyPath, json};
 use super::mention::{self, Verb};
 use crate::report::name_of;
 use crate::scope::Both;
@@ -33,10 +33,6 @@ impl EditKey {
             item: item.map(json),
         }
     }
-}
-
-fn json(value: &Value) -> String {
-    serde_json::json!(value).to_string()
 }
 
 /// One edit in one file, whatever its effect.
@@ -94,11 +90,14 @@ pub(super) fn find<'a>(
     (contract, active): (&'a Contract, &'a Selector),
     felt: &'a [Delta],
 ) -> impl Iterator<Item = (Arc<EditKey>, Mask)> + 'a {
+    fn sign(delta: &Delta) -> (&KeyPath, Option<String>) {
+        (&delta.path, delta.item().map(json))
+    }
+    let felt: HashSet<_> = felt.iter().map(sign).collect();
     edits.iter().filter_map(move |Edit { key, delta }| {
         let overlay = key.overlay.as_ref().map(|(axis, name)| (*axis, name.as_str()));
         let is_selected = overlay.is_none_or(|(axis, name)| active.get(axis) == Some(name));
-        if !is_selected || felt.iter().any(|it| it.path == delta.path && it.item() == delta.item())
-        {
+        if !is_selected || felt.contains(&sign(delta)) {
             return None;
         }
         let is_edited = |layer: &voicemd_core::Layer<'_>| {

@@ -238,13 +238,6 @@ fn write_entry(out: &mut String, change: &Change, contexts: &[&ContextDiff]) {
     }
 }
 
-/// JSON is YAML, once the characters that YAML may not hold as they are have been escaped.
 fn yaml(value: impl serde::Serialize) -> String {
-    let escape = |c: char| match c {
-        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
-            format!("\\u{:04x}", u32::from(c))
-        }
-        _ => c.to_string(),
-    };
-    serde_json::json!(value).to_string().chars().map(escape).collect()
+    voicemd_core::wording::json_as_yaml(&serde_json::json!(value))
 }

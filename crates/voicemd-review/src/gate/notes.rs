@@ -63,7 +63,7 @@ pub struct Note {
 }
 
 /// A note as review.yaml has it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct NoteRule {
     pub(super) note: Note,
     /// A checklist's paths; for another note, its key.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use voicemd_core::{Hierarchy, Map, Node, TreeError};
+use voicemd_core::{Hierarchy, Map, Node, Severity, TreeError};
 use voicemd_git::matches_glob;
 
 use super::fields::{Document, Read};
@@ -64,7 +64,7 @@ impl fmt::Display for FailOn {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Policy {
     /// The file's data, which knows its lines; `None` if there is no file.
     pub(super) data: Option<Map>,
@@ -89,6 +89,11 @@ impl Policy {
 
     fn parse(file: &Document) -> Read<Self> {
         let data = file.top(&["fail_on", "paths", "ignore", "notes"])?;
+        // A glob in curly quotes would match nothing, so what is a warning elsewhere is refused here.
+        if let Some(mut slip) = file.0.diagnostics().next() {
+            slip.severity = Severity::Error;
+            return Err(slip);
+        }
         let mut policy = Self {
             paths: file.texts(&data, "paths")?,
             ignore: file.texts(&data, "ignore")?,

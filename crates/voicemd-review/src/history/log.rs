@@ -10,6 +10,7 @@ use voicemd_git::{Commit, History, Snapshot};
 
 use super::Watcher;
 use crate::compare::Comparer;
+use crate::gate::Policy;
 use crate::report::name_of;
 use crate::review::require_selector;
 use crate::scope::{self, Both, Subject, Trees};
@@ -149,7 +150,7 @@ fn subject(trees: Trees<'_>, target: &Request) -> Result<Subject, Error> {
     let start = &target.start;
     let mut old = start.clone();
     if trees.base.folder(start)?.is_none() && trees.head.folder(start)?.is_some() {
-        let (subjects, _) = scope::folders::subjects(trees, start)?;
+        let (subjects, _) = scope::folders::subjects(trees, start, &Policy::default())?;
         let moved = subjects.iter().map(Subject::names).find(|names| names.head == Some(start));
         old = moved.and_then(|names| names.base).cloned().unwrap_or(old);
     }

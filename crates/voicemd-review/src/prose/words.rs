@@ -70,7 +70,6 @@ pub(crate) fn weighty_words(texts: [&str; 2]) -> Vec<String> {
     balance.into_iter().filter(|(_, balance)| *balance != 0).map(|(word, _)| word).collect()
 }
 
-/// At most `most` characters of `text`, with an ellipsis if that is not all.
 /// `text`, cut with an ellipsis if it has more than `most` characters.
 pub fn shorten(text: &str, most: usize) -> String {
     match text.grapheme_indices(true).nth(most) {

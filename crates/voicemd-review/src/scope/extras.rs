@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use voicemd_git::matches_glob;
 
-use super::survey::{Search, files};
+use super::survey::{Search, search_files};
 use super::{Subject, Trees};
 use crate::Error;
 use crate::report::name_of;
@@ -24,14 +24,19 @@ pub(super) fn subjects(
         let glob = glob.trim_start_matches("./");
         let fixed: PathBuf =
             glob.split('/').take_while(|part| !part.contains(['*', '?', '['])).collect();
-        let found = match tree.folder(&fixed)? {
-            Some(folder) => files(tree.tree(), &folder, Search::any(MAX_FILES_SEARCHED))?,
-            None => Vec::from_iter(tree.exists(&fixed)?.then_some(fixed)),
+        let search = Search::any(MAX_FILES_SEARCHED);
+        let (found, is_whole) = match tree.folder(&fixed)? {
+            Some(folder) => search_files(tree.tree(), &folder, search)?,
+            None => (Vec::from_iter(tree.exists(&fixed)?.then_some(fixed)), true),
         };
-        if found.len() == MAX_FILES_SEARCHED {
-            return Err(Error::TooLarge(format!(
-                "more than {MAX_FILES_SEARCHED} files to match `{glob}` against"
-            )));
+        if !is_whole {
+            return Err(Error::refused(
+                format!(
+                    "there are over {MAX_FILES_SEARCHED} files or {} folders to match `{glob}` against",
+                    search.max_folders
+                ),
+                "in `paths` of .voicemd/review.yaml, start that glob with a folder",
+            ));
         }
         named.extend(
             found
@@ -39,17 +44,19 @@ pub(super) fn subjects(
                 .filter(|file| file.starts_with(start) && matches_glob(glob, &name_of(file))),
         );
     }
-    let mut subjects = Vec::new();
+    let (mut subjects, mut seen) = (Vec::new(), BTreeSet::new());
     for file in named {
         let mut subject = match super::files::subject(trees, &[file]) {
-            Err(Error::NotAFile(_)) => continue,
+            // A link to a folder, or to nothing.
+            Err(Error::NotAFile(_) | Error::NoSuchPath(_)) => continue,
             subject => subject?,
         };
         subject.end_unless(|name| {
             globs.iter().any(|glob| matches_glob(glob.trim_start_matches("./"), name))
         });
         // A file that moved may match under both of its names.
-        subjects.extend((!subjects.contains(&subject)).then_some(subject));
+        subjects
+            .extend(seen.insert(subject.names().map(|it| it.cloned()).each()).then_some(subject));
     }
     Ok(subjects)
 }

@@ -1,26 +1,32 @@
 //! The contracts at and below a folder, with moved folders paired to their old selves.
 
-use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
+use rayon::prelude::*;
 use voicemd_core::{Diagnostic, Hierarchy, Sha256, TreeError};
 
 use super::files::{content, fingerprint};
-use super::survey::{Search, Survey, files};
+use super::survey::{PARALLEL_FROM, Search, Survey, files};
 use super::{Both, Subject, Trees};
 use crate::Error;
 use crate::align::{Fingerprint, Matching};
+use crate::gate::Policy;
+use crate::report::name_of;
 
 /// How alike, in percent, two things must be to count as one that moved. It is Git's default.
 pub(super) const RENAME_LIKENESS: usize = 50;
+const MAX_PASSED_OVER: usize = 1_000;
 
 pub(crate) fn subjects(
     trees: Trees<'_>,
     start: &Path,
+    policy: &Policy,
 ) -> Result<(Vec<Subject>, Vec<Diagnostic>), Error> {
     let start = &start_folder(trees, start)?;
     let survey = Survey::default();
-    let Census { mut stayed, mut lone } = census(trees, &survey, start)?;
+    let Census { mut stayed, mut lone, barren } = census(trees, &survey, start)?;
     if lone.as_ref().any(|folders| !folders.is_empty()) && start.parent().is_some() {
         // The other end of a move may lie anywhere.
         lone = census(trees, &survey, Path::new(""))?.lone;
@@ -35,7 +41,10 @@ pub(crate) fn subjects(
     let placed = trees
         .zip(lone.as_ref())
         .map(|(tree, folders)| Vec::from_iter(folders.iter().map(|it| (tree, it))));
-    let (moved, warnings) = pair_lone(placed.as_ref().map(Vec::as_slice))?;
+    let (moved, mut warnings) = pair_lone(placed.as_ref().map(Vec::as_slice))?;
+    for folder in barren.iter().take(MAX_PASSED_OVER) {
+        warnings.extend(passed_over(trees, folder, policy)?);
+    }
     let in_scope = |names: &Both<Option<PathBuf>>| {
         names.as_ref().any(|name| name.as_ref().is_some_and(|name| name.starts_with(start)))
     };
@@ -47,6 +56,21 @@ pub(crate) fn subjects(
     });
 
     Ok((folders.into_iter().map(Subject::Folder).collect(), warnings))
+}
+
+/// A warning if the change touches a file that looks like the folder's contract, and is not reviewed.
+fn passed_over(
+    trees: Trees<'_>,
+    folder: &Path,
+    policy: &Policy,
+) -> Result<Option<Diagnostic>, TreeError> {
+    let Some((file, warning)) = trees.head.passed_over(folder)? else { return Ok(None) };
+    let state = trees.try_map(|tree| {
+        let is_there = tree.tree().is_folder(folder)? && tree.tree().entry(&file)?.is_some();
+        Ok((is_there, content(tree, &file)?))
+    })?;
+    let is_known = policy.lists(&name_of(&file)) || policy.ignores(&name_of(&file));
+    Ok((state.base != state.head && !is_known).then_some(warning))
 }
 
 /// Folders that only one side has, each with the tree that has it.
@@ -87,33 +111,59 @@ fn start_folder(trees: Trees<'_>, start: &Path) -> Result<PathBuf, Error> {
 }
 
 /// Contract folders, by whether both sides have the folder.
+#[derive(Default)]
 struct Census {
     stayed: Vec<PathBuf>,
     lone: Both<Vec<PathBuf>>,
+    /// Folders of the head that look as if they had a contract, and have none on either side.
+    barren: Vec<PathBuf>,
+}
+
+enum Standing {
+    Stayed,
+    Lone,
+    Barren,
 }
 
 fn census(trees: Trees<'_>, survey: &Survey, start: &Path) -> Result<Census, Error> {
-    let found =
-        trees.try_map(|tree| survey.folders(tree.tree(), start).map(BTreeSet::from_iter))?;
-    let mut stayed = Vec::new();
-    for folder in found.base.intersection(&found.head) {
-        if trees.head.is_contract(folder)? || trees.base.is_contract(folder)? {
-            stayed.push(folder.clone());
+    let found = trees.try_map(|tree| survey.folders(tree.tree(), start))?;
+    let mut sides: HashMap<&OsStr, Both<bool>> = HashMap::default();
+    found.base.iter().for_each(|it| sides.entry(it.as_os_str()).or_default().base = true);
+    found.head.iter().for_each(|it| sides.entry(it.as_os_str()).or_default().head = true);
+    let only_at_head = found.head.iter().filter(|it| !sides[it.as_os_str()].base);
+    let folders: Vec<_> = found.base.iter().chain(only_at_head).collect();
+
+    let place = |folder: &&PathBuf| {
+        let is_found = sides[folder.as_os_str()];
+        let (ours, other) =
+            if is_found.head { (trees.head, trees.base) } else { (trees.base, trees.head) };
+        Ok(match is_found {
+            Both { base: true, head: true } if other.is_contract(folder)? => Standing::Stayed,
+            _ if !ours.is_contract(folder)? => Standing::Barren,
+            Both { base: true, head: true } => Standing::Stayed,
+            _ if folder.parent().is_none() || has_files(other, folder)? => Standing::Stayed,
+            _ => Standing::Lone,
+        })
+    };
+    let standings: Vec<Result<_, TreeError>> = match folders.len() {
+        ..PARALLEL_FROM => folders.iter().map(place).collect(),
+        _ => folders.par_iter().map(place).collect(),
+    };
+    let mut census = Census::default();
+    for (folder, standing) in folders.into_iter().zip(standings) {
+        let is_at_head = sides[folder.as_os_str()].head;
+        match standing? {
+            Standing::Stayed => census.stayed.push(folder.clone()),
+            Standing::Lone if is_at_head => census.lone.head.push(folder.clone()),
+            Standing::Lone => census.lone.base.push(folder.clone()),
+            Standing::Barren => census.barren.extend(is_at_head.then(|| folder.clone())),
         }
     }
-    let others = Both { base: (trees.head, &found.head), head: (trees.base, &found.base) };
-    let lone =
-        trees.zip(found.as_ref()).zip(others).try_map(|((tree, ours), (other, theirs))| {
-            let mut lone = Vec::new();
-            for folder in ours.difference(theirs) {
-                if tree.is_contract(folder)? {
-                    let is_on_both = folder.parent().is_none() || has_files(other, folder)?;
-                    if is_on_both { &mut stayed } else { &mut lone }.push(folder.clone());
-                }
-            }
-            Ok::<_, TreeError>(lone)
-        })?;
-    Ok(Census { stayed, lone })
+    // A folder on a disk is listed in no particular order.
+    for folders in [&mut census.lone.base, &mut census.lone.head, &mut census.barren] {
+        folders.sort();
+    }
+    Ok(census)
 }
 
 /// To Git, a folder exists only while it holds a file.

@@ -6,14 +6,16 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use voicemd_core::{CANDIDATES, Child, ContentId, ROOT_MARKERS, SourceTree, TreeError};
+use voicemd_core::{
+    CANDIDATES, Child, ContentId, ROOT_MARKERS, SourceTree, TreeError, resembles_source,
+};
 
 use crate::Error;
 
 const MAX_CONTRACTS: usize = 100_000;
 const MAX_DEPTH: usize = 256;
 /// Below this many subfolders, starting threads costs more than they save.
-const PARALLEL_FROM: usize = 8;
+pub(super) const PARALLEL_FROM: usize = 8;
 
 /// Finds the folders that may hold a contract. A subtree that it has seen before, on either side or
 /// under another name, is not read again.
@@ -29,7 +31,7 @@ struct Found {
 }
 
 impl Survey {
-    /// The folders at or below `start` with an entry whose name could make them a contract.
+    /// The folders at or below `start` with an entry whose name could make them a contract, or nearly.
     pub(super) fn folders(
         &self,
         tree: &dyn SourceTree,
@@ -56,8 +58,9 @@ impl Survey {
         if depth > MAX_DEPTH {
             return Err(Error::TooLarge(format!("folders nested more than {MAX_DEPTH} deep")));
         }
-        let mut children = tree.list(folder, is_landmark)?;
-        let is_here = children.iter().any(|child| is_landmark(&child.name));
+        let is_notable = |name: &OsStr| is_landmark(name) || resembles_source(name);
+        let mut children = tree.list(folder, is_notable)?;
+        let is_here = children.iter().any(|child| is_notable(&child.name));
         children.retain(|child| {
             child.is_folder && !ROOT_MARKERS.iter().any(|name| child.name == *name)
         });
@@ -123,6 +126,15 @@ pub(super) fn files(
     folder: &Path,
     search: Search,
 ) -> Result<Vec<PathBuf>, TreeError> {
+    Ok(search_files(tree, folder, search)?.0)
+}
+
+/// The same, and whether the search stayed within its bounds.
+pub(super) fn search_files(
+    tree: &dyn SourceTree,
+    folder: &Path,
+    search: Search,
+) -> Result<(Vec<PathBuf>, bool), TreeError> {
     let mut files = Vec::new();
     let mut folders = Vec::from_iter(tree.is_folder(folder)?.then(|| folder.to_owned()));
     let mut next = 0;
@@ -138,8 +150,9 @@ pub(super) fn files(
             }
         }
     }
+    let is_whole = files.len() < search.max_files && folders.len() < search.max_folders;
     files.truncate(search.max_files);
-    Ok(files)
+    Ok((files, is_whole))
 }
 
 /// A few files below `folder` that are named like a contract, for the message when discovery finds
@@ -152,8 +165,7 @@ pub fn stray_files(tree: &dyn SourceTree, folder: &Path) -> Vec<PathBuf> {
 pub fn look_alikes(tree: &dyn SourceTree, folder: &Path, most: usize) -> Vec<PathBuf> {
     let search = Search {
         wanted: |name| {
-            let name = name.to_string_lossy().to_lowercase();
-            matches!(&*name, "voice.md" | "voice.override.md") || name.ends_with(".voice.md")
+            resembles_source(name) || name.to_string_lossy().to_lowercase().ends_with(".voice.md")
         },
         enters: |name| {
             ![".git", ".venv", "node_modules", "target"].iter().any(|skipped| name == *skipped)

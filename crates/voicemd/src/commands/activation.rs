@@ -10,7 +10,6 @@ use crate::failure::Failure;
 use crate::options::{SelectorOptions, SourceOptions};
 use crate::terminal::Output;
 
-/// Say whether a contract applies to one output; exit 1 if it does not
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  voicemd activation chat --request '@no-voice just the log, please'"

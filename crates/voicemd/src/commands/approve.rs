@@ -8,7 +8,6 @@ use crate::files;
 use crate::scope::{ScopeOptions, versions};
 use crate::terminal::Output;
 
-/// Record that changes which the gate stops are agreed to
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  voicemd approve --against origin/main 9c246897 --reason \"Legal has agreed\""

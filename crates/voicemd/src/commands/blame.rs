@@ -8,7 +8,6 @@ use crate::options::OutputOptions;
 use crate::scope::ScopeOptions;
 use crate::terminal::Output;
 
-/// Show each committed value of one context, with the commit that last changed it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd blame --start apps/support --profile spoken")]
 pub(crate) struct Blame {

@@ -12,6 +12,7 @@ use voicemd_review::render::wording::count;
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::{current_folder, expand_home};
+use crate::interrupt;
 use crate::scope::{AsOf, warn_of_uncommitted_edits};
 use crate::terminal::Output;
 
@@ -21,7 +22,6 @@ const EXAMPLES: &str = "Example:
 
 Exit status: 0 written; 1 a contract is invalid; 2 it could not be made.";
 
-/// Compile every context of a commit into a folder, with the evidence of a release
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Bundle {
@@ -56,7 +56,7 @@ impl Bundle {
                 .map_or("unsigned".into(), |it| format!("signed by {:.12}", it.public().id())),
         );
         let ignored = bundle.ignored().join(", ");
-        bundle.write(&expand_home(&self.out), key.as_ref())?;
+        interrupt::after(|| bundle.write(&expand_home(&self.out), key.as_ref()))?;
         writeln!(out, "{summary}")?;
         if !ignored.is_empty() {
             writeln!(out, "Left out, as review.yaml ignores them: {}", printable(&ignored))?;

@@ -17,7 +17,6 @@ use crate::terminal::{self, Output};
 
 const ENTRIES_SHOWN: usize = 10;
 
-/// Show each channel's pins, how far they lag, and the audit trail
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd channels prod --as-of 2026-03-01T14:30Z")]
 pub(crate) struct Channels {

@@ -11,7 +11,6 @@ use crate::files;
 use crate::options::{SelectorOptions, SourceOptions};
 use crate::terminal::Output;
 
-/// Turn a contract into a prompt, JSON or a hash
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd compile --profile spoken --format sha256")]
 pub(crate) struct Compile {

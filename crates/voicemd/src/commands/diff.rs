@@ -20,7 +20,6 @@ const EXAMPLES: &str = "Examples:
 Exit status: 0 after a report; 1 if a context is invalid, if the gate fails, or with
 --exit-code if any context is listed; 2 if the comparison could not be made.";
 
-/// Show what a change does to every contract that it reaches
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Diff {
@@ -91,7 +90,8 @@ impl Diff {
             Level::Any => FailOn::Any,
             Level::Never => FailOn::Never,
         });
-        let sides = repository.sides(&self.revisions, self.staged)?;
+        // The process is about to end, and freeing every tree one by one would take a while.
+        let sides = std::mem::ManuallyDrop::new(repository.sides(&self.revisions, self.staged)?);
         let (base, head) = versions(&sides);
         let mut report = voicemd_review::diff(base.clone(), head.clone(), &request)?;
         report.approve_flags = self.scope.flags();

@@ -9,7 +9,6 @@ use crate::failure::Failure;
 use crate::options::{SourceOptions, stray_help};
 use crate::terminal::{self, Output};
 
-/// List the files that apply to a folder, broad to specific
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd discover --start apps/support")]
 pub(crate) struct Discover {

@@ -14,7 +14,6 @@ use crate::failure::Failure;
 use crate::options::SourceOptions;
 use crate::terminal::Output;
 
-/// Check the contract, the installed adapters, and what a review needs; exit 1 on a fault
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd doctor --start apps/support")]
 pub(crate) struct Doctor {

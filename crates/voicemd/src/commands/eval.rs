@@ -20,7 +20,6 @@ use crate::terminal::{self, Output};
 
 const RESULTS: &str = "evals/results.jsonl";
 
-/// See what a model says under a contract, and what a change does to that
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  voicemd eval compare HEAD~1 HEAD --base-url http://127.0.0.1:8080/v1 --model NAME"

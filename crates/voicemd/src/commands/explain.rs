@@ -8,7 +8,6 @@ use crate::files::current_folder;
 use crate::options::{OutputOptions, SelectorOptions, SourceOptions};
 use crate::terminal::Output;
 
-/// Show a value in force, and each file, line and overlay that sets, masks or deletes it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd explain response.max_words --profile spoken")]
 pub(crate) struct Explain {

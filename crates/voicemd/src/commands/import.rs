@@ -11,7 +11,6 @@ use crate::failure::Failure;
 use crate::files;
 use crate::terminal::Output;
 
-/// Turn a character profile or an Efeonce brand file into a contract
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  voicemd import brand.md -o VOICE.md\n  voicemd import cast.json -o characters"

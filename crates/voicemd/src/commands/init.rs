@@ -8,7 +8,6 @@ use crate::failure::Failure;
 use crate::files;
 use crate::terminal::Output;
 
-/// Write a VOICE.md to start from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd init --mode full")]
 pub(crate) struct Init {

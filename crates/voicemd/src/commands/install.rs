@@ -11,9 +11,9 @@ use voicemd_review::render::printable;
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::{self, expand_home};
+use crate::interrupt;
 use crate::terminal::{self, Output};
 
-/// Teach coding agents to use this project's VOICE.md
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd install --target claude --target cursor --mode always")]
 pub(crate) struct Install {
@@ -35,7 +35,6 @@ enum ModeName {
     Explicit,
 }
 
-/// Remove what `install` wrote, and keep what you have edited
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd uninstall --target cursor")]
 pub(crate) struct Uninstall {
@@ -108,7 +107,7 @@ impl Uninstall {
         if self.dry_run {
             anstream::eprintln!("This is a dry run: nothing was changed.");
         } else {
-            plan.apply()?;
+            interrupt::after(|| plan.apply())?;
         }
         Ok(plan.outcomes().try_for_each(|(path, it)| {
             writeln!(out, "{it}: {}", printable(&path.to_string_lossy()))

@@ -3,15 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use voicemd_core::Finding;
+use voicemd_core::{Diagnostic, Finding, saved};
 
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files;
 use crate::options::{SelectorOptions, SourceOptions};
-use crate::terminal::Output;
+use crate::terminal::{self, Output};
 
-/// Check a reply against a contract; exit 1 on a finding that is an error
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd lint --profile spoken --text \"We guarantee it!\"")]
 pub(crate) struct Lint {
@@ -37,11 +36,19 @@ pub(crate) struct Lint {
 impl Lint {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let linter = self.sources.context(&self.selector)?.linter();
-        let findings = linter.lint(&match (self.text, self.file) {
+        let text = match (self.text, self.file) {
             (Some(text), _) => text,
             (None, Some(file)) => files::read(&file)?,
             (None, None) => files::read_stdin()?,
-        });
+        };
+        let findings = linter.lint(&text);
+        let rules = |all: &[Finding]| all.iter().map(|it| it.rule_id.clone()).collect::<Vec<_>>();
+        if saved::retyped(&text).is_some_and(|it| rules(&linter.lint(&it)) != rules(&findings)) {
+            terminal::report(&[Diagnostic::warning(
+                "the reply has a byte-order mark, a decomposed accent or an unusual space, which changes the findings",
+                "the specification checks a reply just as it is; save it as UTF-8 in the NFC form, with plain spaces and no mark",
+            )]);
+        }
         if self.json {
             writeln!(out, "{:#}", serde_json::json!(findings))?;
         } else if findings.is_empty() {

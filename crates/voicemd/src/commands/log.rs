@@ -8,7 +8,6 @@ use crate::options::OutputOptions;
 use crate::scope::ScopeOptions;
 use crate::terminal::Output;
 
-/// List the commits that changed one context, inherited edits included
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd log --start apps/support --profile spoken")]
 pub(crate) struct Log {

@@ -10,7 +10,6 @@ use crate::failure::Failure;
 use crate::files;
 use crate::terminal::Output;
 
-/// Write the man pages and the shell completions of every program
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd manual --out ~/.local/share/voicemd")]
 pub(crate) struct Manual {
@@ -24,6 +23,7 @@ impl Manual {
         let folder = files::destination(&self.out)?;
         for program in crate::programs() {
             let mut program = program.disable_help_subcommand(true);
+            program.build();
             let name = program.get_name().to_owned();
             for shell in [Shell::Bash, Shell::Fish, Shell::PowerShell, Shell::Zsh] {
                 let mut script = Vec::new();

@@ -4,7 +4,6 @@ use super::Verdict;
 use crate::failure::Failure;
 use crate::options::SourceOptions;
 
-/// Offer the contract and its review to a coding agent, as an MCP server on standard input and output
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  claude mcp add voicemd -- voicemd mcp")]
 pub(crate) struct Mcp {

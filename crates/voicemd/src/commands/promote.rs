@@ -14,7 +14,6 @@ const EXAMPLES: &str = "Examples:
 
 Exit status: 0 promoted; 1 a contract is invalid; 2 nothing was promoted, for another reason.";
 
-/// Pin the contracts at or below a folder to a commit, on a channel
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Promote {

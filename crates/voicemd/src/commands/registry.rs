@@ -17,7 +17,6 @@ const EXAMPLES: &str = "Examples:
   voicemd registry
   voicemd registry --host 0.0.0.0 --token-file token --repo policy=git@example.com:policy.git";
 
-/// Serve the committed contracts, channels and diffs of repositories, as JSON and as pages
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Registry {

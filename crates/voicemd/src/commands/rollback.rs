@@ -7,7 +7,6 @@ use crate::entry::EntryOptions;
 use crate::failure::Failure;
 use crate::terminal::Output;
 
-/// Undo the newest promotion at or below a folder; again, the one before it
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  voicemd rollback prod --start apps/support --reason 'Too curt' --push"

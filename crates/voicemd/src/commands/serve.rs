@@ -19,7 +19,6 @@ const EXAMPLES: &str = "Examples:
   voicemd serve --start apps/support --rev @prod                       what a channel holds
   voicemd serve --start apps/support --bundle policy --key public.pem  a bundle, once it verifies";
 
-/// Serve one contract to the application beside it, over HTTP
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Serve {

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use voicemd_core::{CaseResult, Outcome};
+use voicemd_core::{CaseResult, Outcome, saved};
 
 use super::Verdict;
 use crate::failure::Failure;
@@ -13,7 +13,6 @@ use crate::files;
 use crate::options::SourceOptions;
 use crate::terminal::{self, Output};
 
-/// Run the tests that a contract carries
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd test --responses replies.jsonl")]
 pub(crate) struct Test {
@@ -62,9 +61,9 @@ fn read_responses(path: &Path) -> Result<BTreeMap<String, String>, Failure> {
     for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty()) {
         let refuse =
             |cause: &str, cure| Failure::new(format!("{}:{number}: {cause}", path.display()), cure);
-        let item: Value = serde_json::from_str(line).map_err(|error| {
-            refuse(&format!("this is not JSON, at column {}", error.column()), SHAPE)
-        })?;
+        // As in the reference, the later of two equal keys counts.
+        let item: Value = (serde_json::from_str(line).or_else(|_| saved::json_line(line)))
+            .map_err(|fault| refuse(&format!("this is not JSON: {fault}"), SHAPE))?;
         let id = item["id"]
             .as_str()
             .ok_or_else(|| refuse("`id` is missing, or is not a string", SHAPE))?;

@@ -10,7 +10,6 @@ use crate::failure::Failure;
 use crate::options::SourceOptions;
 use crate::terminal::Output;
 
-/// Check a contract and every context that it declares
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd validate --strict")]
 pub(crate) struct Validate {

@@ -11,7 +11,6 @@ use crate::options::OutputOptions;
 use crate::scope;
 use crate::terminal::{self, Output};
 
-/// Trace a hash to its contract, selector and commits, and its time on each channel; exit 1 if none has it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd which 21f18aab")]
 pub(crate) struct Which {

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use voicemd_core::Diagnostic;
@@ -14,10 +13,9 @@ use voicemd_review::render::{printable, versioned};
 
 use crate::failure::Failure;
 use crate::files::expand_home;
+use crate::interrupt;
 use crate::secrets::SecretOptions;
 use crate::terminal::{self, Output};
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub(super) struct CallOptions {
@@ -157,7 +155,7 @@ impl CallOptions {
             cache: cache.as_deref(),
             concurrency: self.pace.concurrency.into(),
             retries: self.pace.retries,
-            interrupted: &INTERRUPTED,
+            interrupted: &interrupt::REQUESTED,
         });
         let bill =
             caller.as_ref().map_or_else(|| Bill::without_model(questions), |it| it.bill(questions));
@@ -184,15 +182,17 @@ impl CallOptions {
         })?;
         excess.map_or(Ok(()), Err)?;
         terminal::note(&format!("Making {}", describe(bill)));
-        watch(&caller, questions, bill.calls).map(Some).map_err(|mut failure| {
-            let kept = caller.bill(questions).cached;
-            failure.diagnostics.extend((kept > 0).then(|| {
-                let cause =
-                    format!("the cache has {kept} of the {} replies", bill.calls + bill.cached);
-                Diagnostic::warning(cause, "the same command will ask only for the rest")
-            }));
-            failure
-        })
+        interrupt::patiently(|| watch(&caller, questions, bill.calls)).map(Some).map_err(
+            |mut failure| {
+                let kept = caller.bill(questions).cached;
+                failure.diagnostics.extend((kept > 0).then(|| {
+                    let cause =
+                        format!("the cache has {kept} of the {} replies", bill.calls + bill.cached);
+                    Diagnostic::warning(cause, "the same command will ask only for the rest")
+                }));
+                failure
+            },
+        )
     }
 
     fn cache(&self) -> Option<PathBuf> {
@@ -207,11 +207,6 @@ fn watch(caller: &Caller<'_>, questions: &[Question], calls: usize) -> Result<An
     let bar = ProgressBar::new(calls as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.enable_steady_tick(std::time::Duration::from_millis(500));
-    // With no handler, an interrupt merely loses the calls that are under way.
-    _ = ctrlc::set_handler(|| match INTERRUPTED.swap(true, Relaxed) {
-        false => terminal::note("\nWaiting for the calls under way; interrupt again to drop them"),
-        true => std::process::exit(130),
-    });
     let answers = caller.ask(questions, &|progress| match progress {
         Progress::Answered => bar.inc(1),
         Progress::Waiting(wait, why) => bar.suspend(|| {
