@@ -10,7 +10,7 @@ const FERRYMAN: &str = r#"{"id": 9007199254740993, "name": "Odo: the Ferryman", 
   "catchphrases": ["Mind the step; it's wet."], "forbidden_topics": ["lost_brother"],
   "emotional_triggers": [], "relationship_posture": {"debtors": "cold_formal"}, "home": {"x": 3}}"#;
 
-const BRAND: &str = r#"---
+pub(crate) const BRAND: &str = r#"---
 version: alpha
 name: Larkspur
 language: {primary: en-GB, contractions: allowed}

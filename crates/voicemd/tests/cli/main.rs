@@ -8,16 +8,22 @@ mod channels;
 mod commands;
 mod diff;
 mod discovery;
+mod docs;
 mod durability;
 mod eval;
+#[cfg(target_os = "linux")]
+mod faults;
 mod gate;
 mod git;
 mod history;
+#[cfg(target_os = "linux")]
+mod hostile;
 mod import;
 mod incomplete;
 mod providers;
 mod registry;
 mod sandbox;
+mod saved;
 mod server;
 mod sidecar;
 mod stored;

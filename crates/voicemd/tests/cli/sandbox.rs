@@ -191,6 +191,13 @@ impl Sandbox {
         report["contexts"].as_array().unwrap().iter().map(line).collect()
     }
 
+    /// The id of each change that `diff` finds, with spaces between.
+    pub(crate) fn change_ids(&self, args: &str) -> String {
+        let report = self.report(args);
+        let ids = report["changes"].as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap());
+        ids.collect::<Vec<_>>().join(" ")
+    }
+
     /// The message of a `diff` that must fail.
     pub(crate) fn refusal(&self, args: &str) -> String {
         let run = self.voicemd(&format!("diff {args}"));

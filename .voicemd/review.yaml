@@ -1,0 +1,2 @@
+fail_on: loosened
+ignore: ["fuzz/**"]
