@@ -1,0 +1,4 @@
+//! The `pattern` target.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| voicemd_fuzz::pattern(bytes));
