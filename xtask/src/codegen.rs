@@ -1,8 +1,10 @@
 //! Writes the files that are generated from the code.
 
+mod cli;
+
 use anyhow::{Result, ensure};
 
-use crate::workspace::{read, root, write};
+use crate::workspace::{build, read, root, write};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -12,12 +14,23 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let files = [
+    update(options, [("docs/cli.md", cli::reference(&build("dev")?)?)])?;
+    update(options, from_libraries())
+}
+
+fn from_libraries() -> [(&'static str, String); 4] {
+    [
         ("schema/voice.schema.json", voicemd_core::json_schema()),
         ("schema/registry.openapi.json", voicemd_registry::registry_openapi()),
         ("schema/sidecar.openapi.json", voicemd_registry::sidecar_openapi()),
         ("docs/directions.md", directions()),
-    ];
+    ]
+}
+
+fn update(
+    options: &Options,
+    files: impl IntoIterator<Item = (&'static str, String)>,
+) -> Result<()> {
     for (name, content) in files {
         let path = root().join(name);
         if read(&path).ok().as_ref() != Some(&content) {
@@ -39,5 +52,5 @@ fn directions() -> String {
 
 #[test]
 fn generated_files_are_up_to_date() {
-    run(&Options { check: true }).unwrap();
+    update(&Options { check: true }, from_libraries()).unwrap();
 }

@@ -3,6 +3,8 @@
 /// The largest source that is read, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 pub(crate) const MAX_CONTRACT_BYTES: usize = 4 << 20;
+/// Ours, for all the contracts of one command. Git stores a file once, however many folders have it.
+pub(crate) const MAX_CACHED_BYTES: usize = 256 << 20;
 pub(crate) const MAX_SOURCES: usize = 64;
 pub(crate) const MAX_EXTENDS_DEPTH: usize = 8;
 pub(crate) const MAX_SYMLINK_HOPS: usize = 40;

@@ -2,12 +2,13 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
 use crate::limits::{
-    MAX_CONTRACT_BYTES, MAX_DIAGNOSTICS, MAX_EXTENDS_DEPTH, MAX_SOURCE_BYTES, MAX_SOURCES,
+    MAX_CACHED_BYTES, MAX_CONTRACT_BYTES, MAX_DIAGNOSTICS, MAX_EXTENDS_DEPTH, MAX_SOURCE_BYTES, MAX_SOURCES,
 };
 use crate::tree::walk::{Target, follow};
 use crate::{
@@ -16,7 +17,10 @@ use crate::{
 
 /// Sources already read, so that each version of a file is parsed once, whichever tree has it.
 #[derive(Default)]
-pub(crate) struct SourceCache(Mutex<HashMap<OsString, Vec<Version>>>);
+pub(crate) struct SourceCache {
+    versions: Mutex<HashMap<OsString, Vec<Version>>>,
+    bytes: AtomicUsize,
+}
 
 struct Version {
     content: Option<ContentId>,
@@ -30,7 +34,7 @@ impl SourceCache {
         path: &Path,
         content: Option<ContentId>,
     ) -> Result<Arc<Source>, TreeError> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.versions.lock().unwrap_or_else(PoisonError::into_inner);
         if content.is_some()
             && let Some(versions) = lock().get(path.as_os_str())
             && let Some(known) = versions.iter().find(|version| version.content == content)
@@ -46,6 +50,13 @@ impl SourceCache {
         let known = versions.iter().find(is_same).map(|known| known.source.clone());
         if let (Some(known), None) = (&known, content) {
             return Ok(known.clone());
+        }
+        let added = if known.is_some() { 0 } else { source.size };
+        if self.bytes.fetch_add(added, Relaxed) + added > MAX_CACHED_BYTES {
+            return Err(TreeError::new(
+                format!("the contracts have more than {} MiB of sources", MAX_CACHED_BYTES >> 20),
+                "take one part at a time, with `--start DIR`",
+            ));
         }
         let source = known.unwrap_or_else(|| Arc::new(source));
         versions.push(Version { content, source: source.clone() });

@@ -13,6 +13,9 @@ use super::fields::{Document, Read};
 use crate::report::name_of;
 use crate::{Change, ContextDiff, Error, Report};
 
+/// For the approvals that one review reads, each of which counts as at least the second.
+const MAX_BYTES: usize = 16 << 20;
+const MIN_BYTES: usize = 2 << 10;
 const FOLDER: &str = ".voicemd/approvals";
 const SHORTEST_PREFIX: usize = 4;
 
@@ -44,10 +47,22 @@ pub(super) fn added(
     if fresh.is_empty() {
         return Ok((entries, errors));
     }
-    let gone = gone.iter().filter_map(|(tree, name)| Document::open(tree, name).transpose());
+    let mut room = MAX_BYTES;
+    let mut open = |tree: &Hierarchy<'_>, name: &Path| {
+        let file = Document::open(tree, name)?;
+        let size = file.as_ref().map_or(0, |it| it.0.frontmatter().len());
+        room = room.checked_sub(size.max(MIN_BYTES)).ok_or_else(|| {
+            TreeError::new(
+                format!("the approvals that came and went have more than {} MiB", MAX_BYTES >> 20),
+                "delete old approvals in a change of their own, and add fewer at a time",
+            )
+        })?;
+        Ok::<_, TreeError>(file)
+    };
+    let gone = gone.iter().filter_map(|(tree, name)| open(tree, name).transpose());
     let gone: Vec<Document> = gone.collect::<Result<_, _>>()?;
     for name in fresh {
-        let Some(file) = Document::open(head, &name)? else { continue };
+        let Some(file) = open(head, &name)? else { continue };
         match parse(&file) {
             // An old approval under a new name is not a new one.
             Ok(_) if gone.iter().any(|old| old.0.data() == file.0.data()) => {}

@@ -17,6 +17,7 @@ use crate::report::name_of;
 
 /// How alike, in percent, two things must be to count as one that moved. It is Git's default.
 pub(super) const RENAME_LIKENESS: usize = 50;
+const MAX_MOVED_BYTES: usize = 64 << 20;
 const MAX_PASSED_OVER: usize = 1_000;
 
 pub(crate) fn subjects(
@@ -177,13 +178,17 @@ fn pair_moves(lone: Lone<'_>) -> Result<(Matching, bool), TreeError> {
     if lone.any(<[_]>::is_empty) {
         return Ok((matching, true));
     }
-    let texts = lone.try_map(|folders| {
-        let own_text = |(tree, folder): &(&Hierarchy<'_>, &PathBuf)| match tree.own_file(folder)? {
-            Some(file) => content(tree, &file),
-            None => Ok(None),
-        };
-        folders.iter().map(own_text).collect::<Result<Vec<_>, TreeError>>()
-    })?;
+    let (mut texts, mut bytes) = (Both::<Vec<_>>::default(), 0);
+    for (folders, texts) in [(lone.base, &mut texts.base), (lone.head, &mut texts.head)] {
+        for (tree, folder) in folders {
+            let text = tree.own_file(folder)?.map(|it| content(tree, &it)).transpose()?.flatten();
+            bytes += text.as_ref().map_or(0, String::len);
+            if bytes > MAX_MOVED_BYTES {
+                return Ok((matching, false));
+            }
+            texts.push(text);
+        }
+    }
     let digests = texts
         .as_ref()
         .map(|texts| texts.iter().map(|it| it.as_ref().map(Sha256::of)).collect::<Vec<_>>());
