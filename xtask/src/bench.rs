@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::reference::Reference;
-use crate::workspace::build;
+use crate::workspace::build_as_released;
 use row::Row;
 
 #[derive(clap::Args)]
@@ -50,11 +50,14 @@ const BENCHMARKS: [(&str, Benchmark); 10] = [
 ];
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let bench = Bench { ours: build("release")?, reference: Reference::install()? };
     let folder = tempfile::Builder::new()
         .prefix("voicemd-bench-")
         .disable_cleanup(options.keep)
         .tempdir()?;
+    for program in ["voicemd", "verify-release"] {
+        std::fs::copy(build_as_released(program)?, folder.path().join(program))?;
+    }
+    let bench = Bench { ours: folder.path().join("voicemd"), reference: Reference::install()? };
     println!("{}", row::HEADER);
     let mut missed = 0;
     for (name, measure) in BENCHMARKS {

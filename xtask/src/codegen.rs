@@ -14,7 +14,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    update(options, [("docs/cli.md", cli::reference(&build("dev")?)?)])?;
+    update(options, [("docs/cli.md", cli::reference(&build()?)?)])?;
     update(options, from_libraries())
 }
 

@@ -25,7 +25,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let program = build("dev")?;
+    let program = build()?;
     let folder = tempfile::Builder::new().prefix("voicemd-demo-").tempdir()?.keep();
     let repository = sample(&folder)?;
     let places =

@@ -65,7 +65,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let reference = Reference::install()?;
     let folder = tempfile::Builder::new().prefix("voicemd-interop-").tempdir()?;
     let scratch = folder.path().canonicalize()?;
-    let rivals = Rivals { ours: build("dev")?, reference: &reference, scratch: &scratch };
+    let rivals = Rivals { ours: build()?, reference: &reference, scratch: &scratch };
 
     let seeds = options.seed..options.seed + options.hierarchies;
     let checks: [(&str, &dyn Fn() -> Result<Tally>); _] = [

@@ -11,8 +11,20 @@ pub(crate) fn root() -> PathBuf {
     manifest.parent().unwrap_or(manifest).to_owned()
 }
 
-/// Builds the programs under a Cargo profile, and returns the path of `voicemd`.
-pub(crate) fn build(profile: &str) -> Result<PathBuf> {
+/// Builds the programs, and returns the path of `voicemd`.
+pub(crate) fn build() -> Result<PathBuf> {
+    compile("voicemd", "build", &[])
+}
+
+/// Builds one program optimized, and linked as a release links it. A static C library makes a start
+/// about a millisecond quicker.
+pub(crate) fn build_as_released(program: &str) -> Result<PathBuf> {
+    let linking = if cfg!(target_os = "macos") { "-crt-static" } else { "+crt-static" };
+    let flag = format!("-Ctarget-feature={linking}");
+    compile(program, "rustc", &["--release", "--bin", program, "--", &flag])
+}
+
+fn compile(program: &str, verb: &str, args: &[&str]) -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     // Build scripts watch these, and would run again for having been started from this task.
     let is_ours =
@@ -21,14 +33,14 @@ pub(crate) fn build(profile: &str) -> Result<PathBuf> {
         cargo.env_remove(name);
     }
     cargo.current_dir(root()).stderr(Stdio::inherit());
-    cargo.args(["build", "--locked", "--package", "voicemd", "--profile", profile]);
-    let messages = output(cargo.arg("--message-format=json-render-diagnostics"))?;
+    cargo.args([verb, "--locked", "--package=voicemd", "--message-format=json-render-diagnostics"]);
+    let messages = output(cargo.args(args))?;
     let mut messages =
         messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
-    let program = messages.find_map(|it| {
-        it["executable"].as_str().filter(|_| it["target"]["name"] == "voicemd").map(PathBuf::from)
+    let built = messages.find_map(|it| {
+        it["executable"].as_str().filter(|_| it["target"]["name"] == program).map(PathBuf::from)
     });
-    program.context("cargo built no voicemd")
+    built.with_context(|| format!("cargo built no {program}"))
 }
 
 /// The standard output of a command that must succeed.

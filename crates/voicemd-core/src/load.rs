@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 
 use crate::limits::{
-    MAX_CACHED_BYTES, MAX_CONTRACT_BYTES, MAX_DIAGNOSTICS, MAX_EXTENDS_DEPTH, MAX_SOURCE_BYTES, MAX_SOURCES,
+    MAX_CACHED_BYTES, MAX_CONTRACT_BYTES, MAX_DIAGNOSTICS, MAX_EXTENDS_DEPTH, MAX_SOURCE_BYTES,
+    MAX_SOURCES,
 };
 use crate::tree::walk::{Target, follow};
 use crate::{

@@ -13,6 +13,8 @@ pub(super) fn medians<const N: usize>(
     runs: usize,
 ) -> Result<[Duration; N]> {
     const WARM_UP: usize = 2;
+    // Cargo sets this for the task, and it would lengthen every search for a shared library.
+    commands.iter_mut().for_each(|it| _ = it.env_remove("LD_LIBRARY_PATH"));
     let mut times = [const { Vec::new() }; N];
     for _ in 0..WARM_UP + runs {
         for (command, times) in commands.iter_mut().zip(&mut times) {

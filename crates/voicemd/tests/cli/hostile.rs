@@ -109,14 +109,22 @@ fn a_large_file_in_thousands_of_places_is_not_held_thousands_of_times() {
     let place = committed();
     let folders = r#"id=$(printf '100644 blob %s\tVOICE.md\n' $id | git mktree)
         entry="040000 tree $(printf "040000 tree $id\t%s\n" $(seq 9000) | git mktree)""#;
-    place.graft("base", &format!("{BLOB}; {folders}")).graft("other", "entry=$(git ls-tree HEAD VOICE.md | cut -f1)");
+    place
+        .graft("base", &format!("{BLOB}; {folders}"))
+        .graft("other", "entry=$(git ls-tree HEAD VOICE.md | cut -f1)");
     let roomier = CAPS.replace("100000", "400000");
-    place.stdin(&format!("{roomier}; {PROGRAM} diff HEAD~1 HEAD")).run("sh", "").ends(2, "256 MiB of sources");
+    place
+        .stdin(&format!("{roomier}; {PROGRAM} diff HEAD~1 HEAD"))
+        .run("sh", "")
+        .ends(2, "256 MiB of sources");
 
     let place = committed();
     let approvals = r#"id=$(printf "100644 blob $id\t%s.yaml\n" $(seq 9000) | git mktree)
         entry="040000 tree $(printf '040000 tree %s\tapprovals\n' $id | git mktree)""#;
-    place.replace("VOICE.md", "50", "80").commit().graft(".voicemd", &format!("{BLOB}; {approvals}"));
+    place
+        .replace("VOICE.md", "50", "80")
+        .commit()
+        .graft(".voicemd", &format!("{BLOB}; {approvals}"));
     place.capped("diff HEAD~2 HEAD --fail-on any").ends(2, "the approvals that came and went");
 }
 
