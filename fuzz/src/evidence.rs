@@ -81,7 +81,8 @@ fn copy(from: &Path, to: &Path) {
             fs::create_dir(&target).unwrap();
             copy(&entry.path(), &target);
         } else {
-            fs::copy(entry.path(), target).unwrap();
+            // `fs::copy` fails when the fuzzer's timer interrupts it.
+            fs::write(target, fs::read(entry.path()).unwrap()).unwrap();
         }
     }
 }

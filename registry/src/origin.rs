@@ -25,7 +25,7 @@ pub enum Origin {
 /// A folder or some files, in a commit or on a channel.
 pub struct Revision {
     place: PathBuf,
-    name: String,
+    pub(crate) name: String,
     start: PathBuf,
     files: Vec<PathBuf>,
     /// Kept open only to read refs.
@@ -125,10 +125,10 @@ impl Origin {
 fn label(source: &Source, root: Option<&Path>) -> String {
     let path = source.path();
     match root.map_or(Ok(path), |root| path.strip_prefix(root)) {
-        Ok(inside) => {
+        Ok(inside) if inside.is_relative() && inside.file_name().is_some() => {
             inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
         }
-        Err(_) => {
+        _ => {
             let digest = Sha256::of(std::fs::read(path).unwrap_or_default());
             format!(
                 "external:{}@sha256:{digest:.12}",

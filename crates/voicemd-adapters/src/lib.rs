@@ -2,6 +2,7 @@
 //! the install state are a stable interface; this crate exists only for the programs.
 
 mod artifacts;
+mod atomic;
 mod block;
 mod error;
 mod health;
@@ -14,6 +15,7 @@ mod transaction;
 
 #[doc(hidden)]
 pub use {
+    atomic::replace_file,
     error::Error,
     health::{Condition, Health},
     import::{Destination, Dialect, Import, Imported, Reach},

@@ -1,7 +1,7 @@
 //! Changes several files as one: each by a rename, and all undone if one fails.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::{self};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -60,13 +60,5 @@ fn put(path: &Path, content: Option<&[u8]>, made: &mut Vec<PathBuf>) -> io::Resu
         fs::create_dir(folder)?;
         made.push(folder.to_owned());
     }
-    let mut file = tempfile::Builder::new()
-        .prefix(".voicemd-")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Ok(existing) = fs::metadata(path) {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.write_all(content)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failed| failed.error)
+    crate::replace_file(path, content)
 }

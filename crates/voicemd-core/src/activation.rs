@@ -3,6 +3,11 @@
 use crate::Map;
 use crate::text::{fold, trim};
 
+/// The default of `activation.on_markers`.
+pub const ON_MARKERS: [&str; 2] = ["@voice", "voice:on"];
+/// The default of `activation.off_markers`.
+pub const OFF_MARKERS: [&str; 2] = ["@no-voice", "voice:off"];
+
 const FOR_PEOPLE: [&str; 10] = [
     "chat",
     "message",
@@ -115,11 +120,9 @@ impl Output<'_> {
             _ if self.is_exact => Activation::ExactOutput,
             Some("off") => Activation::Off,
             _ if is_in("exclude", &FOR_MACHINES) => Activation::Excluded,
-            _ if is_marked("off_markers", ["@no-voice", "voice:off"]) => Activation::OffMarker,
+            _ if is_marked("off_markers", OFF_MARKERS) => Activation::OffMarker,
             Some("always") => Activation::Always,
-            _ if self.is_selected || is_marked("on_markers", ["@voice", "voice:on"]) => {
-                Activation::Selected
-            }
+            _ if self.is_selected || is_marked("on_markers", ON_MARKERS) => Activation::Selected,
             Some("explicit") => Activation::NotSelected,
             _ if is_in("include", &FOR_PEOPLE) => Activation::Included,
             _ => Activation::NotIncluded,

@@ -61,7 +61,7 @@ pub use discover::{CANDIDATES, Discovery, ROOT_MARKERS};
 pub use error::Error;
 pub use hash::Sha256;
 pub use hierarchy::Hierarchy;
-pub use limits::MAX_SOURCE_BYTES;
+pub use limits::{MAX_SOURCE_BYTES, MAX_SOURCES};
 pub use lint::{Finding, Linter};
 pub use pattern::contrast::Contrast;
 pub use schema::json_schema;
@@ -77,6 +77,7 @@ pub use value::{Map, Node, Origin, Text, Value};
 /// For the other crates of the workspace. Not a stable interface.
 #[doc(hidden)]
 pub mod wording {
+    pub use crate::activation::{OFF_MARKERS, ON_MARKERS};
     pub use crate::text::{
         closest, count_words, fold, json_as_yaml, needs_yaml_escape, shell_word,
     };

@@ -5,7 +5,8 @@ pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 pub(crate) const MAX_CONTRACT_BYTES: usize = 4 << 20;
 /// Ours, for all the contracts of one command. Git stores a file once, however many folders have it.
 pub(crate) const MAX_CACHED_BYTES: usize = 256 << 20;
-pub(crate) const MAX_SOURCES: usize = 64;
+/// The most sources in one contract.
+pub const MAX_SOURCES: usize = 64;
 pub(crate) const MAX_EXTENDS_DEPTH: usize = 8;
 pub(crate) const MAX_SYMLINK_HOPS: usize = 40;
 
@@ -13,6 +14,8 @@ pub(crate) const MAX_YAML_NODES: usize = 20_000;
 pub(crate) const MAX_YAML_ALIASES: usize = 100;
 /// Ours. Within the two bounds above, a file of a megabyte could otherwise stand for gigabytes.
 pub(crate) const MAX_ALIASED_BYTES: usize = 1 << 20;
+/// Ours: the keys and ids that lead to one value. A prompt and a report repeat them for each.
+pub(crate) const MAX_KEY_PATH_BYTES: usize = 2_048;
 /// The reference has no stated bound; this is the depth at which its interpreter gives up.
 pub(crate) const MAX_YAML_DEPTH: usize = 327;
 pub(crate) const MAX_INTEGER_DIGITS: usize = 4_300;
@@ -33,3 +36,6 @@ pub(crate) const MAX_PATTERN_WORK: usize = 1 << 24;
 pub(crate) const MAX_DIAGNOSTICS: usize = 100;
 /// Ours: a diagnostic does not quote a longer line.
 pub(crate) const MAX_QUOTED_BYTES: usize = 4_096;
+/// Ours, for the search for a text that tells two patterns apart. Dots give them very many states.
+pub(crate) const MAX_CONTRAST_STATES: usize = 20_000;
+pub(crate) const MAX_CONTRAST_STEPS: usize = 1_000_000;

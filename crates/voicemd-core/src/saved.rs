@@ -11,7 +11,11 @@ use crate::{Diagnostic, parse_json};
 
 /// The bytes of a file of at most `most` of them.
 pub fn read(path: &Path, most: u64) -> Result<Vec<u8>, Diagnostic> {
-    read_from(File::open(path), &path.to_string_lossy(), most)
+    let name = path.to_string_lossy();
+    if path.metadata().is_ok_and(|it| it.is_file() && it.len() > most) {
+        return Err(too_large(&name, most));
+    }
+    read_from(File::open(path), &name, most)
 }
 
 /// The same from any reader, which messages call `name`.
@@ -25,19 +29,17 @@ pub fn read_from(
         Err(error) => {
             Err(Diagnostic::error(format!("cannot read {name}: {error}"), "check the path"))
         }
-        Ok(size) if size as u64 > most => {
-            let limit = if most < 1 << 20 {
-                format!("{} KiB", most >> 10)
-            } else {
-                format!("{} MiB", most >> 20)
-            };
-            Err(Diagnostic::error(
-                format!("{name} is over {limit}"),
-                "check that it is the right file, or split it",
-            ))
-        }
+        Ok(size) if size as u64 > most => Err(too_large(name, most)),
         Ok(_) => Ok(bytes),
     }
+}
+
+fn too_large(name: &str, most: u64) -> Diagnostic {
+    let (size, unit) = if most < 1 << 20 { (most >> 10, "KiB") } else { (most >> 20, "MiB") };
+    Diagnostic::error(
+        format!("{name} is over {size} {unit}"),
+        "check that it is the right file, or split it",
+    )
 }
 
 /// Its text, without a byte-order mark and with LF line ends.
@@ -64,12 +66,21 @@ pub fn convert(encoding: &str) -> String {
     format!("save it as UTF-8, or convert it with `iconv -f {encoding} -t UTF-8`")
 }
 
-/// `text` as it is usually typed, with no byte-order mark, composed accents and plain spaces, if
+/// `text` as it is usually typed, with no invisible marks, composed accents and plain spaces, if
 /// it is not so already.
 pub fn retyped(text: &str) -> Option<String> {
     let plain = |c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c };
-    let retype =
-        || text.nfc().filter(|c| !matches!(c, '\u{feff}' | '\u{200b}')).map(plain).collect();
+    let retype = || {
+        text.nfc()
+            .filter(|c| {
+                !matches!(
+                    c,
+                    '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
+                )
+            })
+            .map(plain)
+            .collect()
+    };
     (!text.is_ascii()).then(retype).filter(|it: &String| it != text)
 }
 

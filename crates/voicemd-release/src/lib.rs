@@ -26,10 +26,10 @@ pub use {bundle::Bundle, key::SigningKey};
 /// interface; these items are not.
 #[doc(hidden)]
 pub mod authoring {
-    pub use crate::evidence::build_info::{Build, BuildInfo, Digests, Kind, Tool, digests};
-    pub use crate::evidence::envelope::{Envelope, Signature};
+    pub use crate::evidence::build_info::{Build, BuildInfo, Kind, Tool, digests};
+    pub use crate::evidence::envelope::Envelope;
     pub use crate::evidence::json::{first_difference, parse};
-    pub use crate::evidence::sbom::{Package, Relationship, Sbom, purl};
+    pub use crate::evidence::sbom::{Package, Relationship, Sbom};
     pub use crate::evidence::{Files, Signer, seal};
     pub use crate::names::{Names, is_link, source_archive};
     pub use crate::publish::{publish, require_vacant};

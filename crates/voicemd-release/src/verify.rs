@@ -1,8 +1,9 @@
 //! Checks a release or a bundle. Nothing in it is trusted, run or unpacked.
 
 mod cross;
-mod folder;
+pub(crate) mod folder;
 mod report;
+mod revision;
 mod signature;
 mod source;
 
@@ -48,7 +49,7 @@ pub fn verify(request: &VerifyRequest) -> Result<Verification, Error> {
 /// The same, with the BUILD_INFO that was judged.
 pub(crate) fn examine(request: &VerifyRequest) -> Result<(Verification, Option<BuildInfo>), Error> {
     let root = request.source_root.as_deref().map(SourceRoot::open).transpose()?;
-    let expected = source::Expected::new(request, root.as_ref())?;
+    let expected = revision::Expected::new(request, root.as_ref())?;
     let mut folder = Folder::open(request)?;
     let names = folder.names.clone();
     let listed = folder.evidence(&names.checksums, checksums::parse)?;

@@ -69,6 +69,7 @@ impl Policies {
             }
             Err(error) => return Err(Error::BadPolicy(Box::new(error))),
         };
+        notices.extend(head.as_ref().ok().map(|it| it.doubt(trees.head)).transpose()?.flatten());
         let changes = match (&base, &head) {
             (Ok(base), Ok(head)) => weakening::changes(Both { base, head }),
             _ => Vec::new(),

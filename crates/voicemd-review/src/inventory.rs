@@ -11,6 +11,9 @@ use crate::report::{name_of, path_of};
 use crate::scope::view::{View, named};
 use crate::{Error, scope};
 
+const MAX_ERRORS_EACH: usize = 3;
+const MAX_ERRORS: usize = 12;
+
 /// A contract, and what it is called.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -128,4 +131,34 @@ fn require_commit(snapshot: &Snapshot) -> Result<CommitId, Error> {
     snapshot.commit_id().ok_or_else(|| {
         Error::refused(format!("`{}` is not a commit", snapshot.name()), "name a commit")
     })
+}
+
+impl NamedContract {
+    /// Refuses the lot unless each is valid, and each context that it declares has a hash.
+    pub fn require_valid(contracts: &[Self]) -> Result<(), Error> {
+        let errors = |Self { contract, .. }: &Self| match contract.errors() {
+            [] => {
+                let hash = |selector| contract.select(selector)?.sha256().map(drop);
+                let refused = contract.selectors().iter().try_for_each(hash).err();
+                refused.map(voicemd_core::Error::into_diagnostics).unwrap_or_default()
+            }
+            errors => errors.to_vec(),
+        };
+        let errors: Vec<_> = contracts.par_iter().map(errors).collect();
+        let invalid = || contracts.iter().zip(&errors).filter(|(_, errors)| !errors.is_empty());
+        // A line of a sound parent can be wrong for one child, so each error names its contract.
+        let mut seen = foldhash::HashSet::default();
+        let each = invalid().flat_map(|(it, errors)| {
+            errors.iter().take(MAX_ERRORS_EACH).map(move |error| (it, error))
+        });
+        let diagnostics =
+            each.filter(|(_, error)| seen.insert(*error)).take(MAX_ERRORS).map(|(it, error)| {
+                let mut error = error.clone();
+                error.message = format!("in the contract `{}`, {}", it.name, error.message);
+                error
+            });
+        let (diagnostics, contracts) =
+            (diagnostics.collect(), Vec::from_iter(invalid().map(|(it, _)| it.name.clone())));
+        if contracts.is_empty() { Ok(()) } else { Err(Error::Invalid { contracts, diagnostics }) }
+    }
 }

@@ -3,7 +3,9 @@
 mod extras;
 pub(crate) mod files;
 pub(crate) mod folders;
+mod moves;
 mod pinned;
+mod search;
 mod survey;
 pub(crate) mod view;
 
@@ -12,8 +14,8 @@ use std::path::{Path, PathBuf};
 use voicemd_core::{Contract, Diagnostic, Hierarchy, TreeError};
 use voicemd_git::CommitId;
 
+pub use search::{look_alikes, stray_files};
 pub(crate) use survey::is_landmark;
-pub use survey::{look_alikes, stray_files};
 
 use crate::gate::Policy;
 use crate::report::name_of;

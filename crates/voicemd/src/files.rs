@@ -1,7 +1,7 @@
 //! Paths as users type them, and whole files read or written.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use voicemd_core::saved;
@@ -56,30 +56,12 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<(), Failure> {
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let existing = fs::symlink_metadata(path).ok();
-    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+    if fs::symlink_metadata(path).is_ok_and(|it| !it.is_file()) {
         // A device, a pipe or a dangling link is written through, not replaced.
         return fs::write(path, text);
     }
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    interrupt::after(|| swap_in(folder, path, text, existing))
-}
-
-fn swap_in(
-    folder: &Path,
-    path: &Path,
-    text: &str,
-    existing: Option<fs::Metadata>,
-) -> io::Result<()> {
-    let mut builder = tempfile::Builder::new();
-    let mut file =
-        builder.prefix(".voicemd-").make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(text.as_bytes())?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.persist(path).map(drop).map_err(|failed| failed.error)
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    interrupt::after(|| voicemd_adapters::replace_file(path, text.as_bytes()))
 }
 
 /// A text file, with every kind of line end made LF.

@@ -110,7 +110,10 @@ impl SourceOptions {
 
     /// The context for `selector`, with its warnings printed.
     pub(crate) fn context(&self, selector: &SelectorOptions) -> Result<Context, Failure> {
-        let context = self.load()?.select(&selector.selector())?;
+        let contract = self.load()?;
+        // A warning may be the cause of the refusal.
+        let context = (contract.select(&selector.selector()))
+            .inspect_err(|_| terminal::report(contract.read_diagnostics()))?;
         terminal::report(&context.warnings());
         Ok(context)
     }

@@ -251,9 +251,15 @@ fn diff(project: &Project, arguments: &Arguments) -> Result<String, Error> {
 }
 
 fn explain(project: &Project, arguments: &Arguments) -> Result<String, Error> {
-    let context = match arguments.text("folder") {
-        None => project.context(arguments)?,
-        Some(_) => {
+    let context = match (arguments.text("folder"), &project.origin) {
+        (None, _) => project.context(arguments)?,
+        (Some(_), Origin::Revision(revision)) => {
+            let (repository, Request { start, files, selector, .. }) =
+                project.request(arguments)?;
+            let snapshot = repository.snapshot(&revision.name)?;
+            voicemd_review::contract_at(&snapshot, &start, &files)?.select(&selector)?
+        }
+        (Some(_), _) => {
             let mut discovery = project.discovery.clone();
             discovery.start = project.folder(arguments)?;
             Origin::Disk(discovery).read().contract?.select(&arguments.selector())?

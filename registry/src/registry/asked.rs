@@ -63,7 +63,12 @@ impl Asked {
     /// The contract's name, as a listing would spell it.
     pub(super) fn contract(&self) -> String {
         let given = self.query.text("contract").unwrap_or(".");
-        given.strip_prefix("./").unwrap_or(given).trim_end_matches('/').to_owned()
+        given
+            .strip_prefix("./")
+            .filter(|it| !it.is_empty())
+            .unwrap_or(given)
+            .trim_end_matches('/')
+            .to_owned()
     }
 
     /// The same as a path in the repository, which it may not leave.

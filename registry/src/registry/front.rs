@@ -72,6 +72,7 @@ async fn attend(State(registry): State<Shared>, request: Request, next: Next) ->
     }
     answer::revalidate(known.as_ref(), &mut response);
 
+    let is_admitted = is_admitted && response.status() != axum::http::StatusCode::UNAUTHORIZED;
     let headers = response.headers_mut();
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

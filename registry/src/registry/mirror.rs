@@ -124,7 +124,9 @@ impl Mirror {
     async fn fetch(&self, known: &mut Option<String>) -> Result<(), String> {
         let listing = ["ls-remote", "--symref", "upstream", "HEAD", "refs/heads/*", "refs/tags/*"];
         let listing = self.git(&listing, LISTING_TIMEOUT).await?;
-        if known.as_ref() != Some(&listing) {
+        // Something may have cleaned the temporary folder.
+        if known.as_ref() != Some(&listing) || !self.path.join("HEAD").exists() {
+            *known = None;
             let mut ids = listing
                 .lines()
                 .filter(|it| !it.starts_with("ref: "))

@@ -120,8 +120,13 @@ impl Repo {
             Some(kept) => kept,
             None => {
                 let repo = self.clone();
+                let (asker, _is_waiting) = tokio::sync::oneshot::channel::<()>();
                 let task = tokio::spawn(async move {
                     let make = async {
+                        // Failures are not kept, so each request that gave up would repeat one in turn.
+                        if asker.is_closed() {
+                            return Err(Problem::internal("the request was abandoned"));
+                        }
                         repo.run(lane, job).await.map(|it| Kept(Arc::new(it.clone()), it.weight()))
                     };
                     repo.work.cache.get_or_insert_async(&key, make).await

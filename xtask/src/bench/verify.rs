@@ -11,7 +11,6 @@ use super::{Bench, Times, fixtures};
 use crate::release::{Options, fixture, run_in};
 use crate::workspace::output;
 
-/// The tiny workspace, with our own program inside its own, which gives it a real release's size.
 pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     let row = |work, times| Row::new(work, "sha256sum -c", times, Target::Within(1.5));
     Ok(vec![
@@ -20,6 +19,7 @@ pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     ])
 }
 
+/// The tiny workspace, with our own program inside its own, which gives it a real release's size.
 fn release(bench: &Bench, folder: &Path) -> Result<Times> {
     let stamp = format!("std::fs::read({:?}).unwrap()", bench.ours);
     let workspace = fixture::workspace(&folder.join("workspace"), &stamp)?;

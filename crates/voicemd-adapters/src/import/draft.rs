@@ -1,5 +1,7 @@
 //! A contract as it is being written, with an account of where each field went.
 
+use std::collections::HashMap;
+
 use serde_json::{Map, Value, json};
 use voicemd_core::{Contract, Level};
 
@@ -59,6 +61,8 @@ const ORDER: [&str; 14] = [
 ];
 
 pub(super) struct Draft {
+    /// Each id that a rule has, with the last number that was tried after it.
+    last_numbers: HashMap<String, usize>,
     data: Value,
     /// The key that holds what has no effect.
     extension: &'static str,
@@ -68,7 +72,7 @@ pub(super) struct Draft {
 impl Draft {
     pub(super) fn new(extension: &'static str) -> Self {
         let data = json!({"voice_spec": "0.1", "kind": "VoiceContract"});
-        Self { data, extension, destinations: Vec::new() }
+        Self { last_numbers: HashMap::new(), data, extension, destinations: Vec::new() }
     }
 
     pub(super) fn note(&mut self, from: &str, to: &str, reach: Reach) {
@@ -98,7 +102,9 @@ impl Draft {
     /// Adds to a list, which holds nothing twice.
     pub(super) fn push(&mut self, path: &[&str], item: Value) {
         match self.at(path) {
-            Value::Array(items) if items.contains(&item) => {}
+            // An id is unique already, and a longer list will be refused when it is read back.
+            Value::Array(items)
+                if item.get("id").is_none() && items.len() <= 20_000 && items.contains(&item) => {}
             Value::Array(items) => items.push(item),
             absent => *absent = json!([item]),
         }
@@ -107,9 +113,13 @@ impl Draft {
     /// Adds a rule whose id is made of `name`, with a number if that is taken.
     pub(super) fn rule(&mut self, name: &str, instruction: String, more: Fields) -> String {
         let stem = slug(name);
-        let is_free = |id: &String| self.rules().all(|rule| rule["id"] != **id);
-        let mut ids = std::iter::once(stem.clone()).chain((2..).map(|it| format!("{stem}-{it}")));
-        let id = ids.find(is_free).unwrap_or_default();
+        let mut id = stem.clone();
+        while self.last_numbers.contains_key(&id) {
+            let number =
+                self.last_numbers.entry(stem.clone()).and_modify(|it| *it += 1).or_default();
+            id = format!("{stem}-{number}");
+        }
+        self.last_numbers.insert(id.clone(), 1);
         let own = [("id".into(), json!(id)), ("instruction".into(), json!(instruction))];
         self.push(&["rules"], own.into_iter().chain(more).collect::<Fields>().into());
         id

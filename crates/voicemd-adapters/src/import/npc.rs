@@ -26,6 +26,7 @@ const GUIDANCE: [(&str, &str); 8] = [
     ("relationship_posture", "Your posture towards the listener"),
 ];
 
+const MAX_OUTPUT_BYTES: usize = 64 << 20;
 const SHAPE: &str = "a profile is an object with a `name` or an `id`, and a field such as `archetype` or `catchphrases`; with `--from npc`, a `name` is enough";
 
 /// With `is_sure`, a name alone makes a profile.
@@ -40,7 +41,7 @@ pub(super) fn import(json: &str, is_sure: bool) -> Result<Import, Error> {
     search.visit(&top, "", None)?;
     let Search { profiles, remarks, is_list, .. } = search;
     let mut places = BTreeMap::new();
-    let mut all = Vec::new();
+    let (mut all, mut bytes) = (Vec::new(), 0);
     for (place, key, fields) in profiles {
         let label = |key| fields.get(key).filter(|it| it.is_string() || it.is_number()).map(phrase);
         let folder = [label("id"), label("name"), key.clone()]
@@ -56,6 +57,11 @@ pub(super) fn import(json: &str, is_sure: bool) -> Result<Import, Error> {
         }
         let imported = contract(fields, &place, &folder, &remarks)
             .map_err(|error| Error::new(format!("{}: {error}", shown(&place)), error.help()))?;
+        bytes += imported.text.len();
+        if bytes > MAX_OUTPUT_BYTES {
+            let cause = format!("its contracts would have over {} MiB", MAX_OUTPUT_BYTES >> 20);
+            return Err(Error::new(cause, "split it; what stands beside the list goes into each"));
+        }
         all.push((folder, imported));
     }
     match all.len() {
@@ -214,10 +220,10 @@ fn words(tag: &str) -> String {
 
 /// Any value, on one line.
 fn phrase(value: &Value) -> String {
-    let inner = |it: &Value| match it {
-        Value::Array(_) | Value::Object(_) => format!("({})", phrase(it)),
+    let enclose = |it: &Value, said: String| match it {
+        Value::Array(_) | Value::Object(_) => format!("({said})"),
         Value::Null => "unspecified".into(),
-        _ => phrase(it),
+        _ => said,
     };
     let parts: Vec<_> = match value {
         Value::Null => Vec::new(),
@@ -225,11 +231,13 @@ fn phrase(value: &Value) -> String {
         Value::Number(number) => vec![number.to_string()],
         Value::String(tag) => vec![words(tag)],
         Value::Array(items) => {
-            items.iter().filter(|it| !phrase(it).is_empty()).map(inner).collect()
+            let said = items.iter().map(|it| (it, phrase(it))).filter(|(_, said)| !said.is_empty());
+            said.map(|(it, said)| enclose(it, said)).collect()
         }
-        Value::Object(fields) => {
-            fields.iter().map(|(key, it)| format!("{} = {}", words(key), inner(it))).collect()
-        }
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, it)| format!("{} = {}", words(key), enclose(it, phrase(it))))
+            .collect(),
     };
     parts.join("; ")
 }

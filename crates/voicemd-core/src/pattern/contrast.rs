@@ -9,9 +9,7 @@ use std::collections::BinaryHeap;
 use foldhash::HashSet;
 
 use super::{Pattern, Step};
-
-/// Patterns full of dots can have very many states.
-const MAX_STATES: usize = 20_000;
+use crate::limits::{MAX_CONTRAST_STATES, MAX_CONTRAST_STEPS};
 
 /// Whether some text tells two rules apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -102,11 +100,15 @@ pub(crate) fn search(strict: Check<'_>, lenient: Option<Check<'_>>) -> Contrast 
     };
     let otherwise = is_goal(&start).then(|| Contrast::Found(String::new()));
     let mut states = vec![(start, String::new())];
-    let mut seen = HashSet::default();
+    let (mut seen, mut steps) = (HashSet::default(), 0);
     let mut queue = BinaryHeap::from([Reverse((0, 0))]);
     while let Some(Reverse((_, index))) = queue.pop() {
         for &c in &alphabet {
             let state = advance(&states[index].0, Some(c));
+            steps += state.iter().map(|it| it.alive.len()).sum::<usize>();
+            if states.len() > MAX_CONTRAST_STATES || steps > MAX_CONTRAST_STEPS {
+                return otherwise.unwrap_or(Contrast::Unknown);
+            }
             let is_lost =
                 goals.iter().zip(&state).any(|((_, wanted), at)| at.has_matched && !wanted);
             if is_lost || !seen.insert(state.clone()) {
@@ -115,9 +117,6 @@ pub(crate) fn search(strict: Check<'_>, lenient: Option<Check<'_>>) -> Contrast 
             let text = format!("{}{c}", states[index].1);
             if is_goal(&state) {
                 return Contrast::Found(text);
-            }
-            if states.len() == MAX_STATES {
-                return otherwise.unwrap_or(Contrast::Unknown);
             }
             let wanted = goals.iter().zip(&state).filter(|((_, wanted), _)| *wanted);
             queue.push(Reverse((

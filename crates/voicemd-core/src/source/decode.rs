@@ -10,14 +10,9 @@ use crate::saved::{self, normalize};
 pub(super) fn decode(bytes: Vec<u8>, source: SourceId, faults: &mut Vec<Problem>) -> String {
     let seeming = saved::utf16(&bytes);
     let bytes = match String::from_utf8(bytes) {
-        // UTF-16 without a mark is often valid UTF-8. The reference takes it, so it keeps its hash.
-        Ok(text) => {
-            faults.extend(seeming.map(|encoding| {
-                let message = "this file seems to be UTF-16, and is read as if it were UTF-8";
-                Problem::warning(origin_at(source, &text, 1, 0), message, saved::convert(encoding))
-            }));
-            return normalize(text);
-        }
+        Ok(text) if seeming.is_none() => return normalize(text),
+        // Without a mark or an accent, UTF-16 is valid UTF-8.
+        Ok(text) => text.into_bytes(),
         Err(error) => error.into_bytes(),
     };
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {

@@ -9,7 +9,6 @@ use std::ops::Range;
 use granit_parser::{ErrorKind, Options, ScalarStyle, ScanError};
 
 use crate::limits::MAX_YAML_DEPTH;
-use crate::saved;
 
 /// Each repair parses the frontmatter again.
 const MAX_REPAIRS: usize = 64;
@@ -38,9 +37,6 @@ pub(super) fn forbidden_character(yaml: &str) -> Option<(usize, String, String)>
     let is_late_mark = |offset, c| c == '\u{feff}' && offset == blank && offset > 0;
     let (offset, found) =
         yaml.char_indices().find(|(at, c)| forbidden(*c) || is_late_mark(*at, *c))?;
-    if let Some(encoding) = saved::utf16(yaml.as_bytes()) {
-        return Some((0, "this is UTF-16, not UTF-8".into(), saved::convert(encoding)));
-    }
     let code = u32::from(found);
     Some((
         offset,
@@ -169,6 +165,9 @@ pub(super) fn explain(yaml: &str, error: &ScanError) -> (String, &'static str) {
         }
         _ if yaml.split('\n').any(|line| line != "---" && line.trim() == "---") => {
             "a `---` line has a space beside it, so it does not close the frontmatter"
+        }
+        _ if yaml.contains(":\u{a0}") || yaml.contains("\n\u{a0}") || yaml.contains("-\u{a0}") => {
+            "a no-break space stands after a colon or a dash, or indents a line: type a plain one"
         }
         TabNotAllowed
         | TabInBlockIndentation

@@ -7,7 +7,9 @@ use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span, Structu
 
 use super::{SourceId, dialect, origin_at, scalar, typography};
 use crate::diagnostic::{Problem, first_few};
-use crate::limits::{MAX_ALIASED_BYTES, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES};
+use crate::limits::{
+    MAX_ALIASED_BYTES, MAX_KEY_PATH_BYTES, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES,
+};
 use crate::{Map, Node, Origin, Text, Value, text};
 
 #[derive(Debug)]
@@ -37,6 +39,18 @@ pub(super) fn parse(yaml: &str, source: SourceId, first_line: u32) -> Parsed {
                 None => return failed(builder.syntax_problem(&error)),
             },
         }
+    }
+}
+
+/// The first value under `node` whose keys and ids take more than `room` bytes.
+fn beyond(node: &Node, room: usize) -> Option<Origin> {
+    let step = |name: &str, child: &Node| {
+        room.checked_sub(name.len()).map_or(Some(child.origin), |room| beyond(child, room))
+    };
+    match &node.value {
+        Value::Map(map) => map.iter().find_map(|(key, child)| step(key, child)),
+        Value::List(items) => items.iter().find_map(|it| step(it.id().unwrap_or_default(), it)),
+        _ => None,
     }
 }
 
@@ -117,6 +131,11 @@ impl<'a> Builder<'a> {
         if let Some((offset, cause, cure)) = dialect::stray_separator(self.yaml, &self.quoted) {
             let origin = origin_at(self.source, self.yaml, self.first_line, offset);
             self.problems.push(Problem::error(origin, cause, cure));
+        }
+        if let Some(origin) = self.root.as_ref().and_then(|it| beyond(it, MAX_KEY_PATH_BYTES)) {
+            let message =
+                format!("the keys and ids that lead here have over {MAX_KEY_PATH_BYTES} bytes");
+            return refuse(origin, message, "shorten them, and put long texts in values");
         }
         match self.root.take() {
             None | Some(Node { value: Value::Null, .. }) => Ok(Map::default()),

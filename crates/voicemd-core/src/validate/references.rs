@@ -2,7 +2,7 @@
 
 use super::Scope;
 use crate::diagnostic::Problem;
-use crate::limits::MAX_SELECTABLE_CONTEXTS;
+use crate::limits::{MAX_DIAGNOSTICS, MAX_SELECTABLE_CONTEXTS};
 use crate::text::{closest, quoted_list};
 use crate::{Axis, Map, Origin};
 
@@ -15,9 +15,11 @@ pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
     let profiles =
         profiles.filter_map(|(_, profile)| Some((profile.as_map()?, &Axis::VARIANTS[..])));
     let cases = data.enabled("tests").map(|case| (case, &Axis::ALL[..]));
+    let enough = out.len() + MAX_DIAGNOSTICS;
     for (holder, axes) in profiles.chain(cases) {
         for &axis in axes {
-            if let Some(node) = holder.get(axis.key())
+            if out.len() < enough
+                && let Some(node) = holder.get(axis.key())
                 && let Some(name) = node.as_text()
                 && data.map(axis.section()).is_none_or(|members| members.get(name).is_none())
             {
@@ -62,7 +64,7 @@ pub(super) fn undefined(data: &Map, axis: Axis, name: &str, origin: Option<Origi
         (Some(_), None) if axis.names(data).next().is_some() => {
             format!(
                 "add `{key}: {{}}` under `{section}`, or use one of {}",
-                quoted_list(axis.names(data))
+                quoted_list(axis.names(data).take(20))
             )
         }
         (Some(_), None) => format!("add `{key}: {{}}` under `{section}`"),

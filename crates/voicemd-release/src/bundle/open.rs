@@ -1,14 +1,12 @@
 //! Takes a contract out of a bundle that verifies.
 
-use std::fs;
-
-use voicemd_core::{Contract, Sha256};
+use voicemd_core::{Contract, MAX_SOURCE_BYTES, MAX_SOURCES, Sha256};
 use voicemd_review::render::wording::some;
 
 use super::Bundle;
 use super::index::{INDEX, Index};
 use crate::evidence::json;
-use crate::verify::examine;
+use crate::verify::{examine, folder};
 use crate::{Error, VerifyRequest};
 
 impl Bundle {
@@ -30,7 +28,7 @@ impl Bundle {
         let read = |name: &str| {
             let digest =
                 info.artifacts.get(name).ok_or_else(|| refuse(&format!("it has no {name}")))?;
-            let bytes = fs::read(folder.join(name)).map_err(Error::reading(&folder.join(name)))?;
+            let bytes = folder::read(&folder.join(name))?.map_err(|why| refuse(&why))?;
             (Sha256::of(&bytes) == digest.sha256)
                 .then_some(bytes)
                 .ok_or_else(|| refuse(&format!("{name} has changed")))
@@ -43,7 +41,14 @@ impl Bundle {
                 format!("name one with `--start`: {}", some(&names, 10)),
             )
         })?;
-        let sources = listed.sources.iter().map(|it| Ok((it.path.clone().into(), read(&it.file)?)));
+        let sources = listed.sources.iter().zip(1..).map(|(it, count)| match read(&it.file)? {
+            bytes if bytes.len() <= MAX_SOURCE_BYTES && count <= MAX_SOURCES => {
+                Ok((it.path.clone().into(), bytes))
+            }
+            _ => Err(refuse(&format!(
+                "`{name}` has more sources, or larger ones, than a contract may"
+            ))),
+        });
         let contract = Contract::from_sources(sources.collect::<Result<Vec<_>, Error>>()?);
         for entry in index.contexts.iter().filter(|it| it.contract == name) {
             let compiled = contract

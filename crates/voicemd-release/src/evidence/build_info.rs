@@ -9,7 +9,7 @@ use super::{Files, json};
 use crate::names::require_confined;
 
 /// Files by name.
-pub type Digests = BTreeMap<String, Digest>;
+pub(crate) type Digests = BTreeMap<String, Digest>;
 
 /// What is recorded of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

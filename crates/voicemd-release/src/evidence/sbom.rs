@@ -86,7 +86,7 @@ pub struct Relationship {
 }
 
 /// A package URL.
-pub fn purl(kind: &str, name: &str, version: &str) -> String {
+pub(crate) fn purl(kind: &str, name: &str, version: &str) -> String {
     let [name, version] = [name, version].map(|part| utf8_percent_encode(part, RESERVED));
     format!("pkg:{kind}/{name}@{version}")
 }

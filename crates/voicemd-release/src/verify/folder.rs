@@ -122,17 +122,27 @@ impl Folder {
         &mut self,
         listed: Option<&BTreeMap<String, Sha256>>,
     ) -> Result<Vec<(String, Parsed<super::signature::Link>)>, Error> {
+        const MAX_LINKS: usize = 16;
+        const MAX_LINK_BYTES: usize = 64 << 10;
         let mut links = Vec::new();
         for name in listed.into_iter().flat_map(BTreeMap::keys).filter(|it| is_link(it)) {
+            let parse =
+                |bytes: &[u8]| match bytes.len() <= MAX_LINK_BYTES && links.len() < MAX_LINKS {
+                    true => crate::evidence::json::parse(bytes),
+                    false => Err(format!(
+                        "a release has at most {MAX_LINKS} links of {MAX_LINK_BYTES} bytes"
+                    )),
+                };
             if self.has(name) {
-                links.push((name.clone(), self.evidence(name, crate::evidence::json::parse)?));
+                let link = self.evidence(name, parse)?;
+                links.push((name.clone(), link));
             }
         }
         Ok(links)
     }
 }
 
-fn read(place: &Path) -> Result<Result<Vec<u8>, String>, Error> {
+pub(crate) fn read(place: &Path) -> Result<Result<Vec<u8>, String>, Error> {
     Ok(match DiskTree.read(place, MAX_EVIDENCE_BYTES as usize)? {
         Content::Bytes(bytes) => Ok(bytes),
         _ => Err(format!("it has more than {MAX_EVIDENCE_BYTES} bytes")),

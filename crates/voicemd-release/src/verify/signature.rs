@@ -60,13 +60,14 @@ impl Link {
         // in-toto's canonical JSON differs from this only for characters that no link of ours has.
         let mut signed = self.signed.clone();
         signed.sort_all_objects();
+        let signed = json::compact(&signed);
         let bytes = |hex: &str| {
             let halves = hex.split_at_checked(64)?;
             Some([halves.0, halves.1].map(Sha256::parse))
                 .and_then(|[r, s]| Some([<[u8; 32]>::from(r?), s?.into()].concat()))
         };
         let mut signatures = self.signatures.iter().filter_map(|it| bytes(&it.sig));
-        signatures.any(|signature| key.signed(&json::compact(&signed), &signature))
+        signatures.any(|signature| key.signed(&signed, &signature))
     }
 }
 

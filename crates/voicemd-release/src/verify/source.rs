@@ -1,101 +1,27 @@
 //! Holds a release to the commit that it names.
 
+mod bundle;
 mod lock;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use voicemd_core::{Content, DiskTree, SourceTree};
-use voicemd_git::{Error as Git, Repository, StoredCommit, is_channel};
-use voicemd_review::Error as Review;
+use voicemd_git::{Repository, StoredCommit};
 
-use super::VerifyRequest;
 use super::cross::Inventory;
 use super::folder::Folder;
 use super::report::{Outcome, Verification};
+use crate::Error;
 use crate::evidence::MAX_EVIDENCE_BYTES;
 use crate::evidence::build_info::{BuildInfo, Kind};
 use crate::evidence::sbom::Sbom;
 use crate::names::source_archive;
 use crate::snapshot::Snapshot;
-use crate::{Bundle, Error};
 
 pub(super) enum SourceRoot {
     Git(Box<Repository>),
     Unpacked(PathBuf),
-}
-
-/// What the consumer asks for.
-pub(super) struct Expected {
-    /// Each flag, and the start of the id that it gives.
-    revisions: Vec<(&'static str, String)>,
-    /// All channels are on one branch, so the commit does not tell them apart.
-    channel: Option<String>,
-}
-
-impl Expected {
-    pub(super) fn new(request: &VerifyRequest, root: Option<&SourceRoot>) -> Result<Self, Error> {
-        const SHORTEST: usize = 7;
-        let resolve = |revision: &str| match root {
-            // An id comes first, so that no branch of a stranger's repository can stand in for it.
-            _ if revision.len() >= SHORTEST
-                && revision.bytes().all(|it| it.is_ascii_hexdigit()) =>
-            {
-                Ok(revision.to_ascii_lowercase())
-            }
-            Some(SourceRoot::Git(repository)) if is_channel(revision) => {
-                Ok(repository.locate_channel(revision)?.0.to_string())
-            }
-            Some(SourceRoot::Git(repository)) => Ok(repository.commit(revision)?.id().to_string()),
-            _ => Err(Error::request(
-                format!("`{revision}` is not the id of a commit"),
-                format!(
-                    "give {SHORTEST} or more of its digits; a tag or a branch needs a Git `--source-root`"
-                ),
-            )),
-        };
-        let flags = [
-            ("--source-revision", &request.source_revision),
-            ("--release-revision", &request.release_revision),
-        ];
-        let given =
-            flags.into_iter().filter_map(|(flag, revision)| Some((flag, revision.as_ref()?)));
-        let named = given
-            .clone()
-            .map(|(_, it)| it)
-            .filter(|it| is_channel(it))
-            .find_map(|it| it.split('@').nth(1));
-        let channel = request
-            .channel
-            .as_deref()
-            .map(|it| it.trim_start_matches('@'))
-            .or(named)
-            .map(str::to_owned);
-        let revisions =
-            given.map(|(flag, it)| Ok((flag, resolve(it)?))).collect::<Result<_, Error>>()?;
-        Ok(Self { revisions, channel })
-    }
-
-    /// BUILD_INFO's own check holds its two revisions to each other.
-    pub(super) fn check(&self, info: &BuildInfo) -> Outcome {
-        if self.revisions.is_empty() && self.channel.is_none() {
-            return Outcome::skipped("no --source-revision was given");
-        }
-        let commit = &info.source_revision;
-        let wrong = self.revisions.iter().filter(|(_, id)| !commit.starts_with(id));
-        let wrong =
-            wrong.map(|(flag, id)| format!("BUILD_INFO.json names {commit}; {flag} asks for {id}"));
-        let other = self.channel.iter().filter(|it| info.channel.as_ref() != Some(it));
-        let wrong =
-            wrong.chain(other.map(|it| format!("BUILD_INFO.json does not name the channel {it}")));
-        let detail = match &self.channel {
-            Some(channel) if self.revisions.is_empty() => {
-                format!("it names the channel {channel}; no commit was asked for")
-            }
-            _ => format!("it names the commit {commit}"),
-        };
-        Outcome::of(wrong.collect(), detail)
-    }
 }
 
 impl SourceRoot {
@@ -148,7 +74,7 @@ impl SourceRoot {
                     }
                 };
                 if info.kind == Kind::Bundle {
-                    return recompile(repository, info, sbom, inventory, report);
+                    return bundle::recompile(repository, info, sbom, inventory, report);
                 }
                 let lockfile = read(commit.tree(), Path::new("Cargo.lock"))?;
                 (Snapshot::of_commit(&commit)?, format!("the commit {:.12}", commit.id()), lockfile)
@@ -240,55 +166,4 @@ fn recorded_commit(
         }
         Some(commit) => Ok(commit),
     })
-}
-
-fn recompile(
-    repository: &Repository,
-    info: &BuildInfo,
-    sbom: Option<&Sbom>,
-    inventory: &Inventory,
-    report: &mut Verification,
-) -> Result<(), Error> {
-    let place = format!("the commit {:.12}", info.source_revision);
-    let id = &info.source_revision;
-    let revision = info.channel.as_ref().map_or(id.clone(), |name| format!("@{name}@{{{id}}}"));
-    let ours = match Bundle::compile(repository, &revision) {
-        Ok(ours) => ours,
-        Err(
-            error @ (Error::Review(Review::Invalid { .. })
-            | Error::Git(Git::NoChannel { .. } | Git::Channel { .. })
-            | Error::Request { .. }),
-        ) => {
-            report.add("source", Outcome::failed(format!("{place} gives no bundle: {error}")));
-            return Ok(());
-        }
-        Err(error) => return Err(error),
-    };
-    let mut problems = Vec::new();
-    if ours.info.source_sha256 != info.source_sha256 {
-        problems.push(format!("the source_sha256 of BUILD_INFO.json is not that of {place}"));
-    }
-    if sbom.is_some_and(|it| {
-        (&it.packages, &it.relationships) != (&ours.sbom.packages, &ours.sbom.relationships)
-    }) {
-        problems.push(format!("SBOM.spdx.json does not list the sources in {place}"));
-    }
-    let detail = format!("the sources in {place} have the recorded digest");
-    report.add("source", Outcome::of(problems, detail));
-
-    let wrong = info.artifacts.iter().filter(|(name, _)| {
-        ours.info.artifacts.get(*name).is_none_or(|it| !inventory.has(name, it.sha256))
-    });
-    let missing = ours.info.artifacts.keys().filter(|name| !info.artifacts.contains_key(*name));
-    let mut problems: Vec<_> = (wrong
-        .map(|(name, _)| format!("{name} is not what {place} compiles to")))
-    .chain(missing.map(|name| format!("{name} is in {place}, but not in the bundle")))
-    .collect();
-    if !problems.is_empty() && ours.info.toolchain != info.toolchain {
-        problems
-            .push("another version of voicemd made it; try that version's verify-release".into());
-    }
-    let detail = format!("all {} contexts compile again to the same bytes", ours.contexts());
-    report.add("contexts", Outcome::of(problems, detail));
-    Ok(())
 }

@@ -3,15 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use voicemd_core::wording::shell_word;
 use voicemd_git::{Action, Amendment, Channel, CommitId, Ledger, Pins, Repository, Snapshot};
 
 use crate::report::{name_of, path_of};
 use crate::{Error, Inventory, NamedContract};
-
-const MAX_ERRORS_EACH: usize = 3;
-const MAX_ERRORS: usize = 12;
 
 /// The pins that a revision gives a folder, each of them valid.
 pub struct Promotion {
@@ -146,36 +142,6 @@ impl Promotion {
             }
         }
         Ok(())
-    }
-}
-
-impl NamedContract {
-    /// Refuses the lot unless each is valid, and each context that it declares has a hash.
-    pub fn require_valid(contracts: &[Self]) -> Result<(), Error> {
-        let errors = |Self { contract, .. }: &Self| match contract.errors() {
-            [] => {
-                let hash = |selector| contract.select(selector)?.sha256().map(drop);
-                let refused = contract.selectors().iter().try_for_each(hash).err();
-                refused.map(voicemd_core::Error::into_diagnostics).unwrap_or_default()
-            }
-            errors => errors.to_vec(),
-        };
-        let errors: Vec<_> = contracts.par_iter().map(errors).collect();
-        let invalid = || contracts.iter().zip(&errors).filter(|(_, errors)| !errors.is_empty());
-        // A line of a sound parent can be wrong for one child, so each error names its contract.
-        let mut seen = foldhash::HashSet::default();
-        let each = invalid().flat_map(|(it, errors)| {
-            errors.iter().take(MAX_ERRORS_EACH).map(move |error| (it, error))
-        });
-        let diagnostics =
-            each.filter(|(_, error)| seen.insert(*error)).take(MAX_ERRORS).map(|(it, error)| {
-                let mut error = error.clone();
-                error.message = format!("in the contract `{}`, {}", it.name, error.message);
-                error
-            });
-        let (diagnostics, contracts) =
-            (diagnostics.collect(), Vec::from_iter(invalid().map(|(it, _)| it.name.clone())));
-        if contracts.is_empty() { Ok(()) } else { Err(Error::Invalid { contracts, diagnostics }) }
     }
 }
 

@@ -97,10 +97,10 @@ impl Comparison<'_> {
             Both { base: would_be.as_ref().or(states.base.context()), head: states.head.context() };
         let contexts = contexts.base.zip(contexts.head).map(|(base, head)| Both { base, head });
         let cut = contexts.map(budget::cut).unwrap_or_default();
-        let linters = OnceCell::new();
+        let (linters, losses) = (OnceCell::new(), delta::losses(&deltas));
         let mut changes = Vec::new();
         for delta in &deltas {
-            let case = Case { delta, all: &deltas, data, cut: &cut, contrasts: self.contrasts };
+            let case = Case { delta, losses: &losses, data, cut: &cut, contrasts: self.contrasts };
             for rule in direction::judge(&case) {
                 let linters = || {
                     contexts.map(|both| linters.get_or_init(|| both.map(Context::linter)).as_ref())

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use foldhash::HashMap;
 use voicemd_core::{Axis, Map, Node, Text, Value};
 
 use crate::Kind;
@@ -84,6 +85,16 @@ pub(crate) fn between_selected(base: &Map, head: &Map) -> Vec<Delta> {
         node.as_map().is_none() || Axis::ALL.iter().all(|axis| axis.section() != key)
     });
     walk.deltas
+}
+
+/// For each list, how many more items it has lost than gained.
+pub(super) fn losses(deltas: &[Delta]) -> HashMap<&KeyPath, isize> {
+    let mut losses = HashMap::default();
+    for Delta { kind, path, .. } in deltas {
+        *losses.entry(path).or_default() +=
+            isize::from(*kind == Kind::ItemRemoved) - isize::from(*kind == Kind::ItemAdded);
+    }
+    losses
 }
 
 #[derive(Default)]

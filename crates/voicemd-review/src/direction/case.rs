@@ -6,13 +6,13 @@ use foldhash::HashMap;
 use voicemd_core::{Contrast, Linter, Map, Node, Value};
 
 use crate::Kind;
-use crate::compare::delta::Delta;
+use crate::compare::delta::{Delta, KeyPath};
 use crate::scope::Both;
 
 pub(crate) struct Case<'a> {
     pub(crate) delta: &'a Delta,
-    /// Every difference in the context.
-    pub(crate) all: &'a [Delta],
+    /// For each list in the context, how many more items it has lost than gained.
+    pub(crate) losses: &'a HashMap<&'a KeyPath, isize>,
     /// The selected contract on each side.
     pub(crate) data: Both<&'a Map>,
     /// The text that only that side's budget cuts.
@@ -64,9 +64,6 @@ impl<'a> Case<'a> {
         {
             return false;
         }
-        let in_same_list = |kind| {
-            self.all.iter().filter(|it| it.kind == kind && it.path == self.delta.path).count()
-        };
         match self.path() {
             ["rules", _, "instruction" | "description", _] => {
                 let told = self
@@ -79,10 +76,7 @@ impl<'a> Case<'a> {
                 "identity" | "response" | "language" | "lexicon" | "epistemics" | "interaction"
                 | "formatting" | "speech",
                 ..,
-            ] => {
-                self.delta.kind != Kind::ItemRemoved
-                    || in_same_list(Kind::ItemAdded) < in_same_list(Kind::ItemRemoved)
-            }
+            ] => self.delta.kind != Kind::ItemRemoved || self.losses[&self.delta.path] > 0,
             _ => false,
         }
     }
@@ -97,10 +91,12 @@ impl Contrasts {
         let Some(rule) = strict else { return Contrast::Impossible };
         let fields = [strict, lenient]
             .map(|rule| ["pattern", "flags", "assert"].map(|key| Some(&rule?.get(key)?.value)));
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known
-            .entry(format!("{fields:?}"))
-            .or_insert_with(|| Linter::contrast(rule, lenient))
-            .clone()
+        let key = format!("{fields:?}");
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let found = Linter::contrast(rule, lenient);
+            lock().entry(key).or_insert(found).clone()
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! How to tell which way each ordered field has moved.
 
+use voicemd_core::wording::{OFF_MARKERS, ON_MARKERS};
 use voicemd_core::{Contrast, Linter, Map, Output, Value, capability};
 
 use super::Case;
@@ -41,6 +42,11 @@ fn demands(
 }
 
 fn is_part_of(part: &str, whole: &str) -> bool {
+    /// Beyond this, lowering both costs less than trying each offset.
+    const SHORT: usize = 256;
+    if whole.len() > SHORT {
+        return whole.to_ascii_lowercase().contains(&part.to_ascii_lowercase());
+    }
     part.is_empty()
         || whole.as_bytes().windows(part.len()).any(|it| it.eq_ignore_ascii_case(part.as_bytes()))
 }
@@ -92,7 +98,10 @@ pub(super) fn languages(case: &Case<'_>) -> Option<Effect> {
 }
 
 pub(super) fn authority(case: &Case<'_>) -> Option<Effect> {
-    let listed = |key| demands(case, case.holder(), key, |a, b| capability(a) == capability(b));
+    // A capability's name keeps only ASCII, so in another script all would be the same one.
+    let is_same =
+        |a: &str, b: &str| a == b || a.is_ascii() && b.is_ascii() && capability(a) == capability(b);
+    let listed = |key| demands(case, case.holder(), key, is_same);
     match case.path() {
         ["authority", key @ "must_not_control", "", _] => Some(listed(key)),
         ["authority", key @ "may_control", "", _] => Some(listed(key).reversed()),
@@ -113,9 +122,7 @@ pub(super) fn activation(case: &Case<'_>) -> Option<Effect> {
     let ["activation", key, "", _] = case.path() else { return None };
     let item = case.delta.item().and_then(Value::as_text);
     let lists = case.holder().map(|settings| settings.is_some_and(|it| it.get(key).is_some()));
-    let defaults = ["@voice", "voice:on", "@no-voice", "voice:off"]
-        .into_iter()
-        .filter(|_| lists.base != lists.head);
+    let defaults = ON_MARKERS.into_iter().chain(OFF_MARKERS).filter(|_| lists.base != lists.head);
     let probes: Vec<(&str, &str)> = match key {
         "mode" => {
             let rank = |mode: &str| {

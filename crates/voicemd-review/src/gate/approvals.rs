@@ -1,6 +1,7 @@
 //! Approvals: files that say which changes someone has agreed to, in which contexts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use voicemd_core::{
     Axis, Content, Diagnostic, Hierarchy, Map, Node, Selector, Sha256, Source, TreeError, Value,
 };
 
-use super::fields::{Document, Read};
+use super::fields::{Document, Read, misnamed};
 use crate::report::name_of;
 use crate::{Change, ContextDiff, Error, Report};
 
@@ -44,6 +45,13 @@ pub(super) fn added(
         fresh.retain(|name| !names.contains(name));
     }
     let (mut entries, mut errors) = (Vec::new(), Vec::new());
+    let resembles = |name: &OsStr| {
+        let name = name.to_string_lossy();
+        !name.ends_with(".yaml")
+            && [".yaml", ".yml"].iter().any(|it| name.to_lowercase().contains(it))
+    };
+    let strays = misnamed(head, FOLDER, resembles, "NAME.yaml")?;
+    errors.extend(strays.into_iter().take(10));
     if fresh.is_empty() {
         return Ok((entries, errors));
     }
@@ -103,6 +111,10 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
             &["id", "direction", "file", "overlay", "path", "before", "after", "contexts"],
         )?;
         let text = |key| fields.text(key).unwrap_or_default().to_owned();
+        if text("id").starts_with(['“', '‘', '„']) {
+            let cure = "use straight quotes throughout, or run `voicemd approve` again";
+            return Err(file.0.error_at(node.origin, "curly quotes do not quote in YAML", cure));
+        }
         Ok(Entry {
             file: name_of(file.0.path()),
             id: text("id"),

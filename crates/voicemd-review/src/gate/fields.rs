@@ -1,12 +1,31 @@
 //! Reads the review's own YAML files, with errors that name the line.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use voicemd_core::{Diagnostic, Hierarchy, MAX_SOURCE_BYTES, Map, Node, Source, TreeError};
 
 const SCHEMA_VERSION: u64 = 1;
 
 pub(super) type Read<T> = Result<T, Diagnostic>;
+
+/// A warning for each file in `folder` whose name only `resembles` the `right` one.
+pub(super) fn misnamed(
+    tree: &Hierarchy<'_>,
+    folder: &str,
+    resembles: fn(&OsStr) -> bool,
+    right: &str,
+) -> Result<Vec<Diagnostic>, TreeError> {
+    let Some(real) = tree.folder(Path::new(folder))? else { return Ok(Vec::new()) };
+    let files = tree.tree().list(&real, resembles)?.into_iter().filter(|it| !it.is_folder);
+    let warn = |file: PathBuf| {
+        let cause = format!("{} is not read", file.display());
+        Diagnostic::warning(cause, format!("make it a regular file called {right}"))
+    };
+    let names: BTreeSet<_> = files.map(|it| Path::new(folder).join(it.name)).collect();
+    Ok(names.into_iter().map(warn).collect())
+}
 
 pub(super) struct Document(pub(super) Source);
 

@@ -118,6 +118,7 @@ pub(super) fn parse(file: &Document, notes: &Node) -> Read<Vec<NoteRule>> {
                 "list the paths that raise it",
             ));
         }
+        paths.iter().try_for_each(|path| require_path(file, path, node))?;
         Ok(NoteRule { note, paths, values })
     };
     file.map(notes)?.iter().map(parse_note).collect()
@@ -167,6 +168,19 @@ fn value_at<'a>(pattern: &str, change: &'a Change) -> Option<Option<&'a Value>> 
         };
     }
     Some(value)
+}
+
+/// A path that could be read only in part would stand for all that is under that part.
+pub(super) fn require_path(file: &Document, path: &str, place: &Node) -> Read<()> {
+    let spell = |(name, is_id): (&str, bool)| if is_id { format!("[{name}]") } else { name.into() };
+    let read: String = steps_of(path).map(spell).collect();
+    if path.starts_with("body > ")
+        || !read.is_empty() && read.replace('.', "") == path.replace('.', "")
+    {
+        return Ok(());
+    }
+    let cure = "write it as `response.max_words`, `rules[ID].severity` or `body > Heading`";
+    Err(file.0.error_at(place.origin, format!("`{path}` is not a key path"), cure))
 }
 
 /// The steps of `rules[id].severity`, each with whether it is in brackets.

@@ -1,13 +1,14 @@
 //! `.voicemd/review.yaml`: what a repository's reviews cover, and what they fail on.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
 
-use voicemd_core::{Hierarchy, Map, Node, Severity, TreeError};
+use voicemd_core::{Diagnostic, Hierarchy, Map, Node, Severity, TreeError};
 use voicemd_git::matches_glob;
 
-use super::fields::{Document, Read};
+use super::fields::{Document, Read, misnamed};
 use super::notes::{self, NoteRule};
 use crate::{Change, Direction, Error};
 
@@ -82,6 +83,22 @@ impl Policy {
             .map_or(Ok(Self::default()), |file| Self::parse(&file)))
     }
 
+    /// A warning if `tree`, whose policy this is, seems to have a gate and has none.
+    pub(super) fn doubt(&self, tree: &Hierarchy<'_>) -> Result<Option<Diagnostic>, TreeError> {
+        let Some(data) = &self.data else {
+            let resembles =
+                |name: &OsStr| name.to_string_lossy().to_lowercase().starts_with("review.y");
+            return misnamed(tree, ".voicemd", resembles, POLICY_FILE)
+                .map(|it| it.into_iter().next());
+        };
+        Ok(data.is_empty().then(|| {
+            Diagnostic::warning(
+                format!("{POLICY_FILE} is empty, and stops nothing"),
+                "add `fail_on: loosened`",
+            )
+        }))
+    }
+
     /// The policy of `tree`, which must be sound.
     pub(crate) fn require(tree: &Hierarchy<'_>) -> Result<Self, Error> {
         Self::read(tree)?.map_err(|error| Error::BadPolicy(Box::new(error)))
@@ -115,6 +132,9 @@ impl Policy {
                         .into_iter()
                         .flat_map(Map::iter)
                     {
+                        if key == "paths" {
+                            notes::require_path(file, name, node)?;
+                        }
                         table.insert(name.to_owned(), level(node)?);
                     }
                 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use voicemd_core::{Sha256, Value};
 
 use super::notes::Assessment;
-use super::policy::{POLICY_FILE, Policy};
+use super::policy::{FailOn, POLICY_FILE, Policy};
 use crate::change::Draft;
 use crate::direction::rules;
 use crate::report::name_of;
@@ -35,25 +35,31 @@ pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
         })
     };
 
-    let mut levels = vec![("fail_on".to_owned(), policies.map(|it| it.fail_on))];
+    let moved = |path: String, level: Both<FailOn>| {
+        let values = level.map(|it| Some(it.to_string()));
+        (level.base != level.head).then(|| change("fail_on", path, values, level.head < level.base))
+    };
+    let mut changes = Vec::from_iter(moved("fail_on".to_owned(), policies.map(|it| it.fail_on)));
     let tables = [
         ("paths", policies.map(|it| &it.by_path)),
         ("contracts", policies.map(|it| &it.by_contract)),
     ];
+    let laxest = tables.iter().flat_map(|(_, table)| table.head.values()).min();
     for (name, table) in tables {
         for key in table.base.keys().chain(table.head.keys()).collect::<BTreeSet<_>>() {
-            let level = table
-                .zip(policies)
-                .map(|(table, policy)| table.get(key).copied().unwrap_or(policy.fail_on));
-            levels.push((format!("fail_on.{name}[{key}]"), level));
+            let (path, own) = (format!("fail_on.{name}[{key}]"), table.map(|it| it.get(key)));
+            changes.extend(match (own.base, own.head, laxest) {
+                // What the entry guarded may now fall to a laxer one, and not to the default.
+                (Some(old), None, Some(laxest))
+                    if laxest < old && *laxest < policies.head.fail_on =>
+                {
+                    let values = Both { base: Some(old.to_string()), head: None };
+                    Some(change("fail_on", path, values, true))
+                }
+                _ => moved(path, own.zip(policies).map(|(own, it)| *own.unwrap_or(&it.fail_on))),
+            });
         }
     }
-    let moved = levels.into_iter().filter(|(_, level)| level.base != level.head);
-    let mut changes: Vec<_> = moved
-        .map(|(path, level)| {
-            change("fail_on", path, level.map(|it| Some(it.to_string())), level.head < level.base)
-        })
-        .collect();
 
     // Each list, and whether an item of it makes the gate stronger.
     let lists = [

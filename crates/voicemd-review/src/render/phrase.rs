@@ -1,16 +1,21 @@
 //! The wording that the formats for people share.
 
+mod channels;
+mod gate;
+
 use std::collections::BTreeMap;
 
-use voicemd_core::wording::shell_word;
 use voicemd_core::{Selector, Value};
-use voicemd_git::{Action, is_channel};
+
+pub use channels::{entry, lag};
+pub(super) use gate::approve_command;
+pub use gate::verdict;
 
 use super::text::unwrapped;
 use crate::prose::words::{self, Piece, shorten};
 use crate::{
-    Assessment, BrokenTest, Change, ContextDiff, Kind, Lag, Mask, Note, Replay, Report, Revision,
-    Side, Standing, Status, TrailEntry, Witness,
+    Assessment, BrokenTest, Change, ContextDiff, Kind, Mask, Note, Replay, Report, Revision, Side,
+    Standing, Status, Witness,
 };
 
 /// `1 change`, `2 changes`.
@@ -297,92 +302,4 @@ pub(super) fn replay(replay: &Replay) -> Vec<String> {
         })
     });
     std::iter::once(format!("{} replayed: {totals}", replay.replies)).chain(examples).collect()
-}
-
-/// Whether the change may go in; nothing if it is valid and there is no gate.
-pub fn verdict(report: &Report) -> Option<String> {
-    let number = |wanted: fn(&Standing) -> bool| {
-        report.changes.iter().filter(|it| wanted(&it.standing)).count()
-    };
-    let reasons = [
-        (number(|it| *it == Standing::NeedsApproval), "to approve"),
-        (number(|it| *it == Standing::Blocked), "blocked by a note"),
-        (number(|it| matches!(it, Standing::Approved(_))), "approved"),
-    ];
-    let reasons = reasons
-        .into_iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, what)| format!("{} {what}", count(number, "change")));
-    let reasons: Vec<_> = report
-        .has_errors()
-        .then(|| "something is invalid".to_owned())
-        .into_iter()
-        .chain(reasons)
-        .collect();
-    let verdict = match (report.fail_on, report.passes()) {
-        (None, true) => return None,
-        (None, false) => "Failed",
-        (Some(_), true) => "The gate passes",
-        (Some(_), false) => "The gate fails",
-    };
-    Some(if reasons.is_empty() {
-        verdict.to_owned()
-    } else {
-        format!("{verdict}: {}", reasons.join(", "))
-    })
-}
-
-/// The command that approves the first so many of the changes that need it.
-pub(super) fn approve_command(report: &Report, most: usize) -> Option<String> {
-    let waiting =
-        report.changes.iter().filter(|it| it.standing == Standing::NeedsApproval).take(most);
-    let ids: Vec<_> = waiting.map(|it| format!("{:.12}", it.id)).collect();
-    // A commit stays put when the approval is committed; a name such as HEAD~1 does not.
-    let base = report
-        .base
-        .commit
-        .as_ref()
-        .filter(|_| !is_channel(&report.base.rev))
-        .map_or(report.base.rev.clone(), |commit| format!("{commit:.12}"));
-    let selector = report.selector.names().map(|(axis, name)| format!("--{axis}={name}"));
-    let flags: String = selector
-        .chain(report.approve_flags.iter().cloned())
-        .map(|it| format!(" {}", shell_word(&it)))
-        .collect();
-    (!ids.is_empty()).then(|| {
-        format!(
-            "voicemd approve --against {}{flags} {} --reason 'WHY'",
-            shell_word(&base),
-            ids.join(" ")
-        )
-    })
-}
-
-/// How a pin stands, in a word.
-pub fn lag(lag: Lag) -> &'static str {
-    ["current", "differs", "gone", "invalid"][lag as usize]
-}
-
-/// What an entry of the audit trail did.
-pub fn entry(entry: &TrailEntry) -> String {
-    let names: Vec<_> = entry.contracts.iter().map(|it| root_named(it)).collect();
-    let channel = &entry.channel;
-    let start = match names.len() {
-        1..=4 => names.join(", "),
-        _ if entry.start == "." => "contracts".into(),
-        _ => format!("contracts in {}", entry.start),
-    };
-    let commits: Vec<_> = entry.commits.iter().map(|it| format!("{it:.10}")).collect();
-    let parts = [
-        (entry.pinned > 0)
-            .then(|| format!("{} to {}", count(entry.pinned, "pin"), some(&commits, 3))),
-        (entry.dropped > 0).then(|| format!("{} dropped", count(entry.dropped, "pin"))),
-        entry.tied_to.as_ref().map(|branch| format!("tied to {branch}")),
-    ];
-    let parts = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
-    match entry.action {
-        Action::Promote => format!("promoted {start} to {channel}: {parts}"),
-        Action::Rollback => format!("rolled back {start} on {channel}: {parts}"),
-        _ => format!("edited {channel} by hand: {parts}"),
-    }
 }

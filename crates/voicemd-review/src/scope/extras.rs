@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use voicemd_git::matches_glob;
 
-use super::survey::{Search, search_files};
+use super::search::{Search, search_files};
 use super::{Subject, Trees};
 use crate::Error;
 use crate::report::name_of;

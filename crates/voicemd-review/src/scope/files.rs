@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use voicemd_core::{Content, Hierarchy, MAX_SOURCE_BYTES, TreeError};
 
-use super::folders::RENAME_LIKENESS;
-use super::survey::{Search, files};
+use super::moves::RENAME_LIKENESS;
+use super::search::{Search, files};
 use super::{Both, Subject, Trees};
 use crate::Error;
 use crate::align::Fingerprint;

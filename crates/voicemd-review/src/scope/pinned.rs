@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use voicemd_core::{Diagnostic, TreeError};
 
-use super::folders::{self, has_files};
+use super::folders::has_files;
 use super::view::View;
-use super::{Both, Subject, Views};
+use super::{Both, Subject, Views, moves};
 use crate::gate::Policy;
 use crate::report::name_of;
 use crate::{Error, Request};
@@ -55,7 +55,7 @@ pub(super) fn subjects(
             .map(|name| Ok((view.tree_for(name)?, name)))
             .collect::<Result<Vec<_>, TreeError>>()
     })?;
-    let (moved, warnings) = folders::pair_lone(placed.as_ref().map(Vec::as_slice))?;
+    let (moved, warnings) = moves::pair_lone(placed.as_ref().map(Vec::as_slice))?;
     subjects.extend(moved.into_iter().map(Subject::Folder));
     subjects.sort_by_cached_key(|it| it.either_name().map(|name| name.to_owned()).head);
     if subjects.is_empty() {

@@ -100,7 +100,7 @@ fn summarize(all: &[&Imported]) {
             .map(|it| format!("\n  {} → {}", printable(&it.from), printable(&it.to)))
             .collect();
         if !lines.is_empty() {
-            anstream::eprintln!("{heading}{lines}");
+            crate::terminal::note(&format!("{heading}{lines}"));
         }
     }
 }

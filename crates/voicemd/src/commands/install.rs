@@ -105,7 +105,7 @@ impl Uninstall {
             )]);
         }
         if self.dry_run {
-            anstream::eprintln!("This is a dry run: nothing was changed.");
+            terminal::note("This is a dry run: nothing was changed.");
         } else {
             interrupt::after(|| plan.apply())?;
         }

@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use voicemd_core::{CaseResult, Outcome, saved};
+use voicemd_core::{CaseResult, Diagnostic, Outcome, saved};
+use voicemd_review::render::wording::some;
 
 use super::Verdict;
 use crate::failure::Failure;
@@ -16,7 +17,7 @@ use crate::terminal::{self, Output};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  voicemd test --responses replies.jsonl")]
 pub(crate) struct Test {
-    /// Check these replies instead of the inline ones: lines of {"id": …, "response": …}
+    /// Replies to check, each in place of the inline one of its test: lines of {"id": …, "response": …}
     #[arg(long, value_name = "FILE")]
     responses: Option<PathBuf>,
 
@@ -33,7 +34,8 @@ impl Test {
         let contract = self.sources.load()?;
         terminal::report(contract.read_diagnostics());
         let responses = self.responses.as_deref().map(read_responses).transpose()?;
-        let results = contract.run_tests(&responses.unwrap_or_default())?;
+        let results = contract.run_tests(responses.as_ref().unwrap_or(&BTreeMap::new()))?;
+        responses.inspect(|it| warn_of_mismatches(it, &results));
         if results.is_empty() {
             writeln!(out, "No tests are defined in the active contract.")?;
         }
@@ -49,6 +51,28 @@ impl Test {
             Outcome::Failed(_) => true,
             Outcome::Skipped => !self.allow_skips,
         })))
+    }
+}
+
+/// A slip in an id would otherwise pass, on the strength of the inline reply.
+fn warn_of_mismatches(responses: &BTreeMap<String, String>, results: &[CaseResult]) {
+    let unknown = responses.keys().filter(|id| results.iter().all(|it| it.id != **id));
+    let inline = results.iter().filter(|it| !matches!(it.outcome, Outcome::Skipped));
+    let inline = inline.map(|it| &it.id).filter(|id| !responses.contains_key(*id));
+    for (what, ids) in [
+        ("these responses are for no test", Vec::from_iter(unknown)),
+        (
+            "the file has no response for these tests, so their inline ones are checked",
+            Vec::from_iter(inline),
+        ),
+    ] {
+        if !ids.is_empty() {
+            let cause = format!("{what}: {}", some(&ids, 10));
+            terminal::report(&[Diagnostic::warning(
+                cause,
+                "give each response the `id` of its test",
+            )]);
+        }
     }
 }
 

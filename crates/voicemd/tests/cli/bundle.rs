@@ -304,3 +304,19 @@ fn the_manual_covers_every_program() {
     assert_eq!(place.run("bash", "-n share/completions/voicemd.bash").code, 0);
     assert!(place.read("share/completions/_verify-release").contains("--only"));
 }
+
+#[test]
+fn each_channel_that_is_asked_for_must_be_the_bundles() {
+    let repo = Sandbox::repository().with_history();
+    for args in
+        ["promote prod --reason A", "promote staging --reason B", "bundle @prod --out ../out"]
+    {
+        repo.voicemd(args).ends(0, "");
+    }
+    let verify = |revision: &str| {
+        let args = format!("../out --source-root . --channel prod --source-revision {revision}");
+        repo.run(env!("CARGO_BIN_EXE_verify-release"), &args)
+    };
+    verify("@prod").ends(0, "");
+    verify("@staging").ends(1, "does not name the channel staging");
+}

@@ -61,3 +61,22 @@ fn replies_are_replayed_from_a_file() {
     assert_eq!(repo.report("HEAD~1 --replay replies.jsonl")["replay"]["newly_passing"]["count"], 1);
     assert!(repo.refusal("--replay gone.jsonl").contains("cannot read gone.jsonl"));
 }
+
+#[test]
+fn deleting_an_entry_that_shields_from_a_laxer_one_weakens_the_gate() {
+    let (repo, file) = (Sandbox::repository(), ".voicemd/review.yaml");
+    repo.write(
+        file,
+        "fail_on: {default: loosened, contracts: {apps: never, apps/legal: loosened}}",
+    );
+    repo.write("VOICE.md", "Be brief.").commit().replace(file, ", apps/legal: loosened", "");
+    repo.voicemd("diff").ends(1, "loosened  review.fail_on.contracts[apps/legal]");
+}
+
+#[test]
+fn a_boundary_in_another_script_is_guarded() {
+    let repo = Sandbox::repository();
+    let boundary = "authority: {must_not_control: [가격, 환불]}\nprofiles:";
+    repo.write("VOICE.md", crate::sandbox::CONTRACT.replace("profiles:", boundary)).commit();
+    repo.replace("VOICE.md", ", 환불", "").voicemd("diff --fail-on loosened").ends(1, "1 loosened");
+}

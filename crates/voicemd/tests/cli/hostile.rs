@@ -50,10 +50,12 @@ fn frontmatter_that_would_explode_is_refused() {
         ),
         (format!("x-a: {}{}", "[".repeat(100_000), "]".repeat(100_000)), "327 deep"),
         (
-            format!("x-a: [{}]", format!("!t {},", "a".repeat(40)).repeat(19_000)),
+            format!("x-a: [{}]", format!("!t {},", "a".repeat(400)).repeat(1_000)),
             "tags are not allowed",
         ),
         (format!("extends: [{}]", repeated(19_000, |it| format!("n{it},"))), "`n0`"),
+        (format!("identity:\n  ? x-{long}\n  : {{a: 1}}"), "over 2048 bytes"),
+        (format!("rules: [{{id: {long}, flags: [a]}}]"), "over 2048 bytes"),
         ("extends: other.md".to_owned(), "runs in a circle"),
     ] {
         let place = committed();
@@ -168,6 +170,34 @@ fn one_line_of_half_a_million_words_is_compared() {
     let place = committed();
     place.write("VOICE.md", line(3)).commit().write("VOICE.md", line(11));
     place.capped("diff").ends(0, "1 altered");
+}
+
+#[test]
+fn what_is_within_the_limits_but_awkward_ends() {
+    let rules = |end: &str| {
+        let rule = |it| {
+            format!(
+                "  - {{id: r{it}, pattern: 'a{}{end}', assert: must_not_match}}\n",
+                ".".repeat(400 + it)
+            )
+        };
+        with_settings(&format!("rules:\n{}", repeated(2, rule)))
+    };
+    let place = committed();
+    place.write("VOICE.md", rules("b")).commit().write("VOICE.md", rules("[bc]"));
+    place.capped("diff").ends(0, "rules[r1].pattern");
+
+    let tones = repeated(3_000, |it| format!("  t{it}{}: {{}}\n", "x".repeat(200)));
+    let profiles = repeated(3_000, |it| format!("  p{it}: {{tone: none}}\n"));
+    place.write(
+        "VOICE.md",
+        with_settings(&format!("tones:\n{tones}")).replace("  spoken: {}", &profiles),
+    );
+    place.capped("validate").ends(1, "the tone `none` is not defined");
+
+    let nested = format!("{}1{}", "[".repeat(60), "]".repeat(60));
+    place.write("in.json", format!(r#"{{"name": "Odo", "speech_patterns": {{"a": {nested}}}}}"#));
+    place.capped("import in.json 2>/dev/full").ends(0, "name: Odo");
 }
 
 #[test]

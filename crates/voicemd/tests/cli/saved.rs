@@ -152,7 +152,7 @@ fn replies() {
     place.replace(
         "VOICE.md",
         "profiles:",
-        "tests: [{id: a, prompt: Hi, assertions: {lint_clean: true}}]\nprofiles:",
+        "tests: [{id: a, prompt: Hi, assertions: {lint_clean: true}}, {id: b, prompt: Hi, assertions: {max_words: 1}}]\nprofiles:",
     );
     for command in ["diff --replay r.jsonl", "test --responses r.jsonl"] {
         reads_as_saved(&place, "r.jsonl", REPLIES, || place.voicemd(command));
@@ -183,4 +183,35 @@ fn checksums() {
         place.write("policy/SHA256SUMS", bytes);
         verify().ends(1, word.trim_end_matches("LE"));
     }
+}
+
+#[test]
+fn what_would_leave_the_gate_open_is_named() {
+    for (file, text, words) in [
+        ("review.yml", "fail_on: any", ".voicemd/review.yml is not read"),
+        ("Review.yaml.txt", "fail_on: any", "is not read"),
+        ("review.yaml", "# Later.", "is empty, and stops nothing"),
+        ("review.yaml", "fail_on: {paths: {'rules[a': never}}", "is not a key path"),
+        ("review.yaml", "fail_on:\u{a0}any\nignore: []", "no-break space"),
+        ("approvals/a.yml", "changes: []", "a.yml is not read"),
+        ("approvals/a.yaml", "changes: [{id: “ab”}]", "curly quotes"),
+    ] {
+        let said = edited().write(&format!(".voicemd/{file}"), text).voicemd("diff --fail-on any");
+        assert!(said.stdout.contains(words), "{said}");
+    }
+}
+
+#[test]
+fn a_response_for_no_test_is_named() {
+    let place = edited();
+    place.replace(
+        "VOICE.md",
+        "profiles:",
+        "tests: [{id: a, response: Hi, assertions: {max_words: 1}}]\nprofiles:",
+    );
+    place.write("r.jsonl", r#"{"id": "b", "response": "Two words."}"#);
+    place
+        .voicemd("test --responses r.jsonl")
+        .ends(0, "for no test: b")
+        .ends(0, "inline ones are checked: a");
 }

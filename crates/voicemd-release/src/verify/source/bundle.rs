@@ -1,0 +1,61 @@
+//! Holds a bundle to its commit, by compiling that again.
+
+use voicemd_git::{Error as Git, Repository};
+use voicemd_review::Error as Review;
+
+use crate::evidence::build_info::BuildInfo;
+use crate::evidence::sbom::Sbom;
+use crate::verify::cross::Inventory;
+use crate::verify::report::{Outcome, Verification};
+use crate::{Bundle, Error};
+
+pub(super) fn recompile(
+    repository: &Repository,
+    info: &BuildInfo,
+    sbom: Option<&Sbom>,
+    inventory: &Inventory,
+    report: &mut Verification,
+) -> Result<(), Error> {
+    let place = format!("the commit {:.12}", info.source_revision);
+    let id = &info.source_revision;
+    let revision = info.channel.as_ref().map_or(id.clone(), |name| format!("@{name}@{{{id}}}"));
+    let ours = match Bundle::compile(repository, &revision) {
+        Ok(ours) => ours,
+        Err(
+            error @ (Error::Review(Review::Invalid { .. })
+            | Error::Git(Git::NoChannel { .. } | Git::Channel { .. })
+            | Error::Request { .. }),
+        ) => {
+            report.add("source", Outcome::failed(format!("{place} gives no bundle: {error}")));
+            return Ok(());
+        }
+        Err(error) => return Err(error),
+    };
+    let mut problems = Vec::new();
+    if ours.info.source_sha256 != info.source_sha256 {
+        problems.push(format!("the source_sha256 of BUILD_INFO.json is not that of {place}"));
+    }
+    if sbom.is_some_and(|it| {
+        (&it.packages, &it.relationships) != (&ours.sbom.packages, &ours.sbom.relationships)
+    }) {
+        problems.push(format!("SBOM.spdx.json does not list the sources in {place}"));
+    }
+    let detail = format!("the sources in {place} have the recorded digest");
+    report.add("source", Outcome::of(problems, detail));
+
+    let wrong = info.artifacts.iter().filter(|(name, _)| {
+        ours.info.artifacts.get(*name).is_none_or(|it| !inventory.has(name, it.sha256))
+    });
+    let missing = ours.info.artifacts.keys().filter(|name| !info.artifacts.contains_key(*name));
+    let mut problems: Vec<_> = (wrong
+        .map(|(name, _)| format!("{name} is not what {place} compiles to")))
+    .chain(missing.map(|name| format!("{name} is in {place}, but not in the bundle")))
+    .collect();
+    if !problems.is_empty() && ours.info.toolchain != info.toolchain {
+        problems
+            .push("another version of voicemd made it; try that version's verify-release".into());
+    }
+    let detail = format!("all {} contexts compile again to the same bytes", ours.contexts());
+    report.add("contexts", Outcome::of(problems, detail));
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! The wording of the gate's verdict.
+
+use voicemd_core::wording::shell_word;
+use voicemd_git::is_channel;
+
+use super::count;
+use crate::{Report, Standing};
+
+/// Whether the change may go in; nothing if it is valid and there is no gate.
+pub fn verdict(report: &Report) -> Option<String> {
+    let number = |wanted: fn(&Standing) -> bool| {
+        report.changes.iter().filter(|it| wanted(&it.standing)).count()
+    };
+    let reasons = [
+        (number(|it| *it == Standing::NeedsApproval), "to approve"),
+        (number(|it| *it == Standing::Blocked), "blocked by a note"),
+        (number(|it| matches!(it, Standing::Approved(_))), "approved"),
+    ];
+    let reasons = reasons
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!("{} {what}", count(number, "change")));
+    let reasons: Vec<_> = report
+        .has_errors()
+        .then(|| "something is invalid".to_owned())
+        .into_iter()
+        .chain(reasons)
+        .collect();
+    let verdict = match (report.fail_on, report.passes()) {
+        (None, true) => return None,
+        (None, false) => "Failed",
+        (Some(_), true) => "The gate passes",
+        (Some(_), false) => "The gate fails",
+    };
+    Some(if reasons.is_empty() {
+        verdict.to_owned()
+    } else {
+        format!("{verdict}: {}", reasons.join(", "))
+    })
+}
+
+/// The command that approves the first so many of the changes that need it.
+pub(crate) fn approve_command(report: &Report, most: usize) -> Option<String> {
+    let waiting =
+        report.changes.iter().filter(|it| it.standing == Standing::NeedsApproval).take(most);
+    let ids: Vec<_> = waiting.map(|it| format!("{:.12}", it.id)).collect();
+    // A commit stays put when the approval is committed; a name such as HEAD~1 does not.
+    let base = report
+        .base
+        .commit
+        .as_ref()
+        .filter(|_| !is_channel(&report.base.rev))
+        .map_or(report.base.rev.clone(), |commit| format!("{commit:.12}"));
+    let selector = report.selector.names().map(|(axis, name)| format!("--{axis}={name}"));
+    let flags: String = selector
+        .chain(report.approve_flags.iter().cloned())
+        .map(|it| format!(" {}", shell_word(&it)))
+        .collect();
+    (!ids.is_empty()).then(|| {
+        format!(
+            "voicemd approve --against {}{flags} {} --reason 'WHY'",
+            shell_word(&base),
+            ids.join(" ")
+        )
+    })
+}
