@@ -12,8 +12,10 @@ pub(crate) fn root() -> PathBuf {
 }
 
 /// Builds the programs, and returns the path of `voicemd`.
+/// If `VOICEMD_PROGRAM` names one that is built already, it returns that.
 pub(crate) fn build() -> Result<PathBuf> {
-    compile("voicemd", "build", &[])
+    let built = std::env::var_os("VOICEMD_PROGRAM");
+    built.map_or_else(|| compile("voicemd", "build", &[]), |it| Ok(std::path::absolute(it)?))
 }
 
 /// Builds one program optimized, and linked as a release links it. A static C library makes a start
