@@ -26,7 +26,7 @@ use voicemd_release::authoring::{
     self, BuildInfo, Files, Kind, Names, Signer, digests, publish, require_vacant, seal,
 };
 use voicemd_release::{SigningKey, Status, VerifyRequest};
-use voicemd_review::render::printable;
+use voicemd_text::printable;
 
 use build::{Built, VARIANTS};
 use export::Export;

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::text::{closest, quoted_list};
+use voicemd_text::closest;
+
+use crate::text::quoted_list;
 use crate::{Axis, Diagnostic, TreeError};
 
 /// Why a contract could not be loaded, selected or compiled.

@@ -36,6 +36,7 @@ mod load;
 mod merge;
 mod normalize;
 mod pattern;
+mod repo_path;
 #[doc(hidden)]
 pub mod saved;
 mod schema;
@@ -55,6 +56,7 @@ pub use compile::{CompileOptions, Format};
 pub use context::Context;
 pub use contract::{Contract, Layer};
 pub use diagnostic::{Diagnostic, Location, Severity};
+
 #[doc(hidden)]
 pub use discover::resembles_source;
 pub use discover::{CANDIDATES, Discovery, ROOT_MARKERS};
@@ -73,15 +75,13 @@ pub use strict_json::parse_json;
 pub use tree::{Child, Content, ContentId, DiskTree, Entry, MemoryTree, SourceTree, TreeError};
 pub use validate::{Level, Validation, capability};
 pub use value::{Map, Node, Origin, Text, Value};
-
-/// For the other crates of the workspace. Not a stable interface.
+// For the other crates of the workspace, and no stable interface.
 #[doc(hidden)]
-pub mod wording {
-    pub use crate::activation::{OFF_MARKERS, ON_MARKERS};
-    pub use crate::text::{
-        closest, count_words, fold, json_as_yaml, needs_yaml_escape, shell_word,
-    };
-}
+pub use {
+    activation::{OFF_MARKERS, ON_MARKERS},
+    repo_path::RepoPath,
+    text::{count_words, fold},
+};
 
 /// The version of the specification that this crate implements.
 pub const SPECIFICATION_VERSION: &str = "0.1.0-draft.2";

@@ -42,6 +42,7 @@ pub struct Source {
     faults: Vec<Problem>,
     parsed: OnceLock<yaml::Parsed>,
     repeated_ids: OnceLock<Vec<Problem>>,
+    digest: OnceLock<Sha256>,
 }
 
 impl Source {
@@ -86,6 +87,7 @@ impl Source {
             faults,
             parsed: OnceLock::new(),
             repeated_ids: OnceLock::new(),
+            digest: OnceLock::new(),
         }
     }
 
@@ -122,6 +124,13 @@ impl Source {
             || self.text == other.text
                 && self.faults.len() == other.faults.len()
                 && self.faults.iter().zip(&other.faults).all(same_fault)
+    }
+
+    /// Names this version of this file, as a key for what is worked out from it.
+    #[doc(hidden)]
+    pub fn digest(&self) -> Sha256 {
+        let Self { path, text, faults, .. } = self;
+        *self.digest.get_or_init(|| Sha256::of(format!("{path:?} {} {text}", faults.len())))
     }
 
     /// The `extends` value. Most sources have none, and are not parsed to find that out.

@@ -188,7 +188,7 @@ impl Objects {
                 format!("this partial clone has not fetched {}", what()),
                 format!(
                     "run `git fetch --refetch --no-filter {}`",
-                    voicemd_core::wording::shell_word(remote)
+                    voicemd_text::shell_word(remote)
                 ),
             ),
             None if self.is_shallow => TreeError::new(

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use gix::ObjectId;
 use gix::objs::{CommitRefIter, Kind, TagRefIter};
+use voicemd_text::shell_word;
 
 use crate::Error;
 use crate::error::damaged;
 use crate::objects::Objects;
-use voicemd_core::wording::shell_word;
 
 /// A revision that has been resolved to a tree.
 pub(crate) struct Revision {

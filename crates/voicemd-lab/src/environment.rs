@@ -90,7 +90,7 @@ fn assignment(line: &str) -> Option<(&str, &str)> {
 fn require_private(path: &Path) -> Result<()> {
     use std::os::unix::fs::PermissionsExt;
 
-    use voicemd_core::wording::shell_word;
+    use voicemd_text::shell_word;
     let mode = path.metadata().map_err(|it| Error::reading(path, it))?.permissions().mode() & 0o777;
     if mode & 0o077 == 0 {
         return Ok(());

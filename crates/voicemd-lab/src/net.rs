@@ -17,11 +17,12 @@ use rustls::pki_types::CertificateDer;
 use serde_json::Value;
 use ureq::http::HeaderValue;
 
-use crate::Environment;
-use crate::error::{Error, Result};
 pub(crate) use endpoint::Endpoint;
 pub(crate) use refusal::{Refusal, Retry};
 pub(crate) use socket::Socket;
+
+use crate::Environment;
+use crate::error::{Error, Result};
 
 /// A shorter key is a placeholder, and would be found in ordinary words.
 const MIN_SECRET_BYTES: usize = 8;

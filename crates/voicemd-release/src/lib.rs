@@ -33,5 +33,6 @@ pub mod authoring {
     pub use crate::evidence::{Files, Signer, seal};
     pub use crate::names::{Names, is_link, source_archive};
     pub use crate::publish::{publish, require_vacant};
-    pub use crate::snapshot::{Snapshot, is_in_snapshot, lockfile::Lockfile};
+    pub use crate::snapshot::lockfile::Lockfile;
+    pub use crate::snapshot::{Snapshot, is_in_snapshot};
 }

@@ -9,6 +9,8 @@ mod source;
 
 use std::path::PathBuf;
 
+pub use report::{Check, Status, Verification};
+
 use crate::evidence::build_info::{BuildInfo, Kind};
 use crate::evidence::envelope::Envelope;
 use crate::evidence::{checksums, json};
@@ -16,7 +18,6 @@ use crate::{Error, PublicKey};
 use cross::Inventory;
 use folder::Folder;
 use report::Outcome;
-pub use report::{Check, Status, Verification};
 use source::SourceRoot;
 
 /// What to check, and against what.

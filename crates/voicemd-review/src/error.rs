@@ -92,7 +92,7 @@ pub enum Error {
     },
 
     /// Some contracts are invalid, so none may be promoted or bundled.
-    #[error("some contracts are invalid: {}", crate::render::wording::some(contracts, 10))]
+    #[error("some contracts are invalid: {}", voicemd_text::some(contracts, 10))]
     #[non_exhaustive]
     Invalid {
         /// Their names.

@@ -4,7 +4,6 @@ mod annotations;
 mod json;
 mod markdown;
 mod phrase;
-mod printable;
 mod text;
 
 pub use annotations::{github, sarif};
@@ -14,21 +13,14 @@ pub use text::{TextOptions, text};
 
 // For the programs, and no stable interface.
 #[doc(hidden)]
-pub use {
-    json::versioned,
-    printable::printable,
-    text::{blame_text, channel_text, explanation_text, log_text, trail_text, which_text},
-};
+pub use text::{blame_text, channel_text, explanation_text, log_text, trail_text, which_text};
 
 /// The phrases of the text and Markdown forms, for the programs and the registry's pages. Not a
 /// stable interface.
 #[doc(hidden)]
 pub mod wording {
-    pub use super::markdown::{fence, span};
     pub use super::phrase::{
-        Stretch, broken_test, count, entry, facts, lag, note, root_named, side_by_side, some,
-        summary, title, value, verb, verdict,
+        Stretch, broken_test, entry, facts, lag, note, root_named, side_by_side, summary, title,
+        value, verb, verdict,
     };
-    pub use super::text::wrap;
-    pub use crate::prose::words::shorten;
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use voicemd_core::{Finding, Linter, Selector, saved};
+use voicemd_text::shorten;
 
-use crate::prose::words::shorten;
 use crate::scope::view::View;
 use crate::scope::{Both, Views};
 use crate::{Error, Report, Request, Version};

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use voicemd_core::Diagnostic;
 use voicemd_git::{Action, Amendment, CHANNELS_BRANCH, Channel, Ledger, Repository};
-use voicemd_review::Request;
-use voicemd_review::render::wording::count;
-use voicemd_review::render::{self, printable};
+use voicemd_review::{Request, render};
+use voicemd_text::{count, printable};
 
 use crate::commands::Verdict;
 use crate::failure::Failure;

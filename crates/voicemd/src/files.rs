@@ -1,8 +1,7 @@
 //! Paths as users type them, and whole files read or written.
 
-use std::fs;
-use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use voicemd_core::saved;
 

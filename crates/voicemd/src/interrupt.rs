@@ -1,6 +1,7 @@
 //! What Ctrl-C and a request to terminate do while the program has something to lose.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Mutex, Once, PoisonError};
 
 use crate::terminal;

@@ -8,7 +8,7 @@ use voicemd_core::{Context, Contract, Discovery, DiskTree, Error, Selector};
 use voicemd_git::{Repository, Snapshot};
 use voicemd_registry::Origin;
 use voicemd_review::Request;
-use voicemd_review::render::{self, TextOptions};
+use voicemd_review::render::TextOptions;
 
 use crate::failure::Failure;
 use crate::files::absolute;
@@ -188,7 +188,7 @@ impl OutputOptions {
         out: &mut Output,
     ) -> std::io::Result<()> {
         if self.format == "json" {
-            render::versioned(value, out)
+            voicemd_text::write_versioned(value, out)
         } else {
             as_text(value, out.text_options(self.verbose), out)
         }

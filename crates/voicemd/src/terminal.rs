@@ -6,7 +6,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use voicemd_core::{Diagnostic, Severity};
-use voicemd_review::render::{TextOptions, printable};
+use voicemd_review::render::TextOptions;
+use voicemd_text::printable;
 
 use crate::failure::Failure;
 

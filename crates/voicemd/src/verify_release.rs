@@ -5,8 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anstyle::AnsiColor;
 use voicemd_release::{PublicKey, Status, Verification, VerifyRequest};
-use voicemd_review::render::wording::some;
-use voicemd_review::render::{printable, versioned};
+use voicemd_text::{printable, some, write_versioned};
 
 use crate::commands::Verdict;
 use crate::failure::Failure;
@@ -78,7 +77,7 @@ impl VerifyRelease {
         request.only = only.collect::<Result<_, _>>()?;
 
         let verification = voicemd_release::verify(&request)?;
-        if self.json { versioned(&verification, out) } else { print(&verification, out) }?;
+        if self.json { write_versioned(&verification, out) } else { print(&verification, out) }?;
         Ok(Verdict::negative_if(!verification.passed))
     }
 }

@@ -266,7 +266,7 @@ fn explain(project: &Project, arguments: &Arguments) -> Result<String, Error> {
         }
     };
     let explanation = voicemd_review::explain(&context, arguments.text("key").unwrap_or_default())?;
-    arguments.show(&explanation, render::versioned, render::explanation_text)
+    arguments.show(&explanation, voicemd_text::write_versioned, render::explanation_text)
 }
 
 fn log(project: &Project, arguments: &Arguments) -> Result<String, Error> {
@@ -277,5 +277,5 @@ fn log(project: &Project, arguments: &Arguments) -> Result<String, Error> {
         voicemd_review::commit_for(&snapshot, request.files.last().unwrap_or(&request.start))?;
     let mut log = voicemd_review::log(repository.history(&tip.to_string(), false)?, &request)?;
     log.commits.truncate(MAX_COMMITS);
-    arguments.show(&log, render::versioned, render::log_text)
+    arguments.show(&log, voicemd_text::write_versioned, render::log_text)
 }

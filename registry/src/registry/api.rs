@@ -8,10 +8,12 @@ mod service;
 
 use axum::http::{Method, StatusCode};
 use axum::routing::{get, post};
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use voicemd_review::{Report, Which};
+use voicemd_text::Versioned;
+
+pub(super) use channels::one_commit;
 
 use super::Shared;
 use super::metrics::OPEN_METRICS;
@@ -19,7 +21,6 @@ use super::problem::{PROBLEM_JSON, Problem};
 use crate::http::answer::{Answer, JSON};
 use crate::http::query::{COMPILE, Kind, Parameter, SELECTOR, parameter};
 use crate::http::routes::{self, Route, Service, content};
-pub(super) use channels::one_commit;
 use paging::PAGING;
 
 pub(super) const WEBHOOK: &str = "/v1/repos/{repo}/webhook";
@@ -49,18 +50,8 @@ const AGAINST: &[Parameter] = &[parameter(
     "What to measure the lag against. The default is each channel's branch, or HEAD.",
 )];
 
-/// An answer, with the version of its form.
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "{T}Answer")]
-struct Versioned<T> {
-    /// 1.
-    schema_version: u32,
-    #[serde(flatten)]
-    answer: T,
-}
-
 fn versioned(answer: impl Serialize) -> Answer {
-    Answer::json(&Versioned { schema_version: 1, answer })
+    Answer::json(&Versioned::first(answer))
 }
 
 pub(super) fn routes() -> Vec<Route<Shared>> {

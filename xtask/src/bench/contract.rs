@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::row::{Row, Target::Faster};
+use super::row::Row;
+use super::row::Target::Faster;
 use super::timing::medians;
 use super::{Bench, Times, fixtures};
 use crate::repository::Repository;

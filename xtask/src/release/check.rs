@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use voicemd_release::authoring::{BuildInfo, Envelope, Files, Names, Signer, Tool};
-use voicemd_review::render::printable;
+use voicemd_text::printable;
 
 use super::build::{self, VARIANTS};
 use super::export::Export;

@@ -2,7 +2,7 @@
 //! which a general emitter, made for one of them, does not promise.
 
 use serde_json::Value;
-use voicemd_core::wording::{json_as_yaml, needs_yaml_escape};
+use voicemd_text::{json_as_yaml, needs_yaml_escape};
 
 /// A blank line sets each section apart.
 pub(super) fn document(entries: &[(&String, &Value)]) -> String {

@@ -1,13 +1,14 @@
 //! Checks values against the table.
 
 use foldhash::HashSet;
+use voicemd_text::closest;
 
 use super::{CONTRACT, Field, Record, Shape, Trail, is_overlay_field};
 use crate::compile::json;
 use crate::diagnostic::Problem;
 use crate::limits::{MAX_PATTERN_CHARS, MAX_SAFE_INTEGER};
 use crate::selector::is_blank_name;
-use crate::text::{closest, quoted_list};
+use crate::text::quoted_list;
 use crate::validate::Scope;
 use crate::{Map, Node, Origin, Value};
 

@@ -1,8 +1,9 @@
 //! Finds fields that the table does not have. They are kept, but are usually typing errors.
 
+use voicemd_text::closest;
+
 use super::{CONTRACT, Record, Shape, Trail, is_overlay_field};
 use crate::diagnostic::Problem;
-use crate::text::closest;
 use crate::validate::Scope;
 use crate::{Node, Value};
 

@@ -1,9 +1,11 @@
 //! Profiles and tests may name only what the contract defines, and not too much of it.
 
+use voicemd_text::closest;
+
 use super::Scope;
 use crate::diagnostic::Problem;
 use crate::limits::{MAX_DIAGNOSTICS, MAX_SELECTABLE_CONTEXTS};
-use crate::text::{closest, quoted_list};
+use crate::text::quoted_list;
 use crate::{Axis, Map, Origin};
 
 pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {

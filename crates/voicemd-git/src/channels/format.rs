@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use voicemd_text::{Versioned, schema_version};
 
 use super::{Action, Channel, is_name};
 use crate::{CommitId, Error};
@@ -53,22 +54,11 @@ pub(super) fn read_channel(name: &str, bytes: &[u8]) -> Result<Channel, Error> {
 }
 
 pub(super) fn write(content: &impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        schema_version: u32,
-        #[serde(flatten)]
-        content: T,
-    }
     format!("{:#}\n", serde_json::json!(Versioned { schema_version: SCHEMA_VERSION, content }))
 }
 
 pub(super) fn read<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct Version {
-        schema_version: u32,
-    }
-    let Version { schema_version } =
-        serde_json::from_slice(bytes).map_err(|it| unreadable(file, it))?;
+    let schema_version = schema_version(bytes).map_err(|error| unreadable(file, error))?;
     if schema_version != SCHEMA_VERSION {
         return Err(Error::channel(
             format!("{file} on the channels branch has schema_version {schema_version}"),

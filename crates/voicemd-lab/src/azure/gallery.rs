@@ -5,8 +5,7 @@ use std::path::Path;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use voicemd_review::render::printable;
-use voicemd_review::render::wording::count;
+use voicemd_text::{count, printable};
 
 use super::manifest::Manifest;
 use super::verify::{Run, runs_in};

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use voicemd_core::wording::fold;
-use voicemd_core::{Sha256, parse_json, saved};
+use voicemd_core::{Sha256, fold, parse_json, saved};
 
 use super::evidence::{Evidence, JSON, label_of};
 use super::{VoiceFile, example};

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use voicemd_core::wording::shell_word;
 use voicemd_core::{Sha256, saved};
+use voicemd_text::shell_word;
 
 use super::evidence::{Evidence, JSON_LINES, MAX_INPUT_BYTES, TEXT};
 use super::session::{Session, Trace, confirm, pcm};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use voicemd_core::wording::{count_words, fold};
+use voicemd_core::{count_words, fold};
 
 use crate::json;
 

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use voicemd_core::wording::closest;
 use voicemd_core::{Contract, Selector, Sha256, saved};
-use voicemd_review::render::wording::some;
+use voicemd_text::{closest, some};
 
 use super::assertions::{self, Assertions};
 use crate::error::{Error, Result};

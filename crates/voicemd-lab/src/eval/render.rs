@@ -4,8 +4,11 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
-use voicemd_review::render::wording::{count, fence, root_named, shorten, span, wrap};
-use voicemd_review::render::{TextOptions, printable};
+use voicemd_review::render::TextOptions;
+use voicemd_review::render::wording::root_named;
+use voicemd_text::markdown::{fence, span};
+use voicemd_text::page::wrap;
+use voicemd_text::{count, printable, shorten};
 
 use super::compare::{Answer, Compared, LeftOut, Reason, SIDES, Shift};
 use super::run::Tally;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use voicemd_core::{parse_json, saved};
-use voicemd_review::render::wording::shorten;
+use voicemd_text::shorten;
 
 use super::model::Reply;
 use crate::error::{Error, Result};

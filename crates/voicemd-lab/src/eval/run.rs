@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use voicemd_core::{Contract, Selector, Sha256};
-use voicemd_review::render::wording::some;
+use voicemd_text::some;
 
 use super::corpus::read_lines;
 use super::record::{RUN_AGAIN, Record};

@@ -1,7 +1,7 @@
 //! Takes a contract out of a bundle that verifies.
 
 use voicemd_core::{Contract, MAX_SOURCE_BYTES, MAX_SOURCES, Sha256};
-use voicemd_review::render::wording::some;
+use voicemd_text::some;
 
 use super::Bundle;
 use super::index::{INDEX, Index};

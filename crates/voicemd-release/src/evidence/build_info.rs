@@ -93,14 +93,10 @@ impl BuildInfo {
 
     /// Reads the file, and refuses what no release would say.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            schema_version: u32,
-        }
         let parsed = json::parse::<Self>(bytes);
         let version = match &parsed {
             Ok(info) => Some(info.schema_version),
-            Err(_) => serde_json::from_slice::<Versioned>(bytes).ok().map(|it| it.schema_version),
+            Err(_) => voicemd_text::schema_version(bytes).ok(),
         };
         if let Some(version) = version.filter(|it| *it != Self::SCHEMA_VERSION) {
             return Err(format!(

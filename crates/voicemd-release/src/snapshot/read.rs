@@ -8,8 +8,7 @@ use flate2::bufread::MultiGzDecoder;
 use voicemd_git::{FileMode, StoredCommit};
 
 use super::{Snapshot, is_in_snapshot};
-use crate::Error;
-use crate::digest;
+use crate::{Error, digest};
 
 /// A snapshot, or what stands in the way of one.
 pub(crate) type Taken = Result<Snapshot, String>;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use voicemd_core::wording::shell_word;
 use voicemd_git::{Action, Amendment, Channel, CommitId, Ledger, Pins, Repository, Snapshot};
+use voicemd_text::shell_word;
 
 use crate::report::{name_of, path_of};
 use crate::{Error, Inventory, NamedContract};

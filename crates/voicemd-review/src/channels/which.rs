@@ -15,7 +15,8 @@ use crate::Error;
 use crate::gate::Policy;
 use crate::history::Watcher;
 use crate::report::{name_of, path_of};
-use crate::scope::{self, view::named};
+use crate::scope::view::named;
+use crate::scope::{self};
 use search::Search;
 
 /// What to look for, and where.

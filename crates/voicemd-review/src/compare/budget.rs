@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use voicemd_core::{CompileOptions, Context};
+use voicemd_text::is_unspaced;
 
 use crate::align::align;
-use crate::prose::words::is_unspaced;
 use crate::scope::Both;
 
 /// Fewer shared words in a row than this are chance, not the same text.

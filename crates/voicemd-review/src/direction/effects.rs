@@ -1,7 +1,6 @@
 //! How to tell which way each ordered field has moved.
 
-use voicemd_core::wording::{OFF_MARKERS, ON_MARKERS};
-use voicemd_core::{Contrast, Linter, Map, Output, Value, capability};
+use voicemd_core::{Contrast, Linter, Map, OFF_MARKERS, ON_MARKERS, Output, Value, capability};
 
 use super::Case;
 use crate::Kind;

@@ -266,5 +266,5 @@ fn write_entry(out: &mut String, change: &Change, contexts: &[&ContextDiff]) {
 }
 
 fn yaml(value: impl serde::Serialize) -> String {
-    voicemd_core::wording::json_as_yaml(&serde_json::json!(value))
+    voicemd_text::json_as_yaml(&serde_json::json!(value))
 }

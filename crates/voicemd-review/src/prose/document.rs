@@ -92,7 +92,8 @@ impl<'a> Document<'a> {
                 parent = sections[parent].parent;
             }
             let title = title(block.text);
-            let path = format!("{} > {}", sections[parent].path, words::shorten(&title, 120));
+            let path =
+                format!("{} > {}", sections[parent].path, voicemd_text::shorten(&title, 120));
             sections.push(Section {
                 heading: Some(block),
                 title,

@@ -4,10 +4,11 @@ use std::convert::Infallible;
 use std::ops::Range;
 
 use foldhash::HashSet;
+use voicemd_text::shorten;
 
 use super::document::{Block, Document, Section, without_marker};
 use super::sections::{self, Shift};
-use super::words::{content_words, sentences, shorten, unwrap};
+use super::words::{content_words, sentences, unwrap};
 use crate::align::{Fingerprint, Matching, align};
 use crate::scope::Both;
 use crate::{Kind, Side};

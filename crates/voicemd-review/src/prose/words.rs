@@ -3,15 +3,9 @@
 use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
+use voicemd_text::is_unspaced;
 
 use crate::align::align;
-
-/// Whether `c` belongs to Chinese or Japanese text, where a line may break anywhere.
-pub(crate) fn is_unspaced(c: char) -> bool {
-    matches!(c,
-        '\u{2e80}'..='\u{312f}' | '\u{3190}'..='\u{9fff}' | '\u{f900}'..='\u{faff}'
-        | '\u{fe30}'..='\u{fe4f}' | '\u{ff00}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
-}
 
 /// A wrapped block on one line, with single spaces and with the quote marks of later lines dropped.
 pub(crate) fn unwrap(text: &str) -> String {
@@ -68,14 +62,6 @@ pub(crate) fn weighty_words(texts: [&str; 2]) -> Vec<String> {
         }
     }
     balance.into_iter().filter(|(_, balance)| *balance != 0).map(|(word, _)| word).collect()
-}
-
-/// `text`, cut with an ellipsis if it has more than `most` characters.
-pub fn shorten(text: &str, most: usize) -> String {
-    match text.grapheme_indices(true).nth(most) {
-        Some((end, _)) => format!("{}…", text[..end].trim_end()),
-        None => text.to_owned(),
-    }
 }
 
 /// A stretch of a reworded text, with the spaces before it.

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use serde_json::json;
+use voicemd_text::{printable, shorten};
 
-use super::{phrase, printable};
-use crate::prose::words::shorten;
+use super::phrase;
 use crate::report::name_of;
 use crate::{Direction, Place, Report, Rule, Standing};
 

@@ -49,18 +49,6 @@ pub fn json(report: &Report, out: &mut impl Write) -> io::Result<()> {
     writeln!(out)
 }
 
-/// Writes a log, a blame or an explanation as indented JSON, with its `schema_version`.
-pub fn versioned(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        schema_version: u32,
-        #[serde(flatten)]
-        value: T,
-    }
-    serde_json::to_writer_pretty(&mut *out, &Versioned { schema_version: SCHEMA_VERSION, value })?;
-    writeln!(out)
-}
-
 impl Serialize for Change {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         WireChange::from(self).serialize(serializer)

@@ -5,14 +5,14 @@
 
 use std::io::{self, Write};
 
-use super::phrase::{self, count};
-use super::printable;
-use crate::prose::words::shorten;
+use voicemd_text::markdown::{fence, span};
+use voicemd_text::{count, shorten};
+
+use super::phrase;
 use crate::{Change, ContextDiff, Direction, Notice, Report, Standing};
 
 /// GitHub's limit is 65,536. This counts bytes, which is never fewer than characters.
 const MAX_BYTES: usize = 64_000;
-const MAX_SPAN_CHARS: usize = 300;
 const MAX_BLOCK_CHARS: usize = 1_500;
 
 /// Writes the report as Markdown: the verdict, what fails or loosens, and the rest folded.
@@ -193,7 +193,7 @@ fn notice(Notice { diagnostic, contracts }: &Notice) -> String {
     let whom = if contracts.is_empty() {
         String::new()
     } else {
-        format!(" in {}", span(&phrase::some(contracts, 4)))
+        format!(" in {}", span(&voicemd_text::some(contracts, 4)))
     };
     format!("- {}{whom}; help: {}\n", span(&diagnostic.to_string()), span(&diagnostic.help))
 }
@@ -206,23 +206,4 @@ fn context(context: &ContextDiff) -> String {
         context.status,
         span(&format!("{}, {}", phrase::root_named(&context.contract), context.selector))
     )
-}
-
-/// More backticks than the text has in a row.
-fn ticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
-}
-
-/// `text` as code on one line, in which nothing is markup.
-pub fn span(text: &str) -> String {
-    let text = shorten(&printable(text), MAX_SPAN_CHARS);
-    let pad =
-        if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
-    format!("{0}{pad}{text}{pad}{0}", ticks(&text, 1))
-}
-
-/// `lines` as a block of code that they cannot close.
-pub fn fence(language: &str, lines: &[String]) -> String {
-    let text: String = lines.iter().map(|line| format!("{}\n", printable(line))).collect();
-    if text.is_empty() { text } else { format!("{0}{language}\n{text}{0}\n\n", ticks(&text, 3)) }
 }

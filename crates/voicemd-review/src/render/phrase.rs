@@ -6,32 +6,19 @@ mod gate;
 use std::collections::BTreeMap;
 
 use voicemd_core::{Selector, Value};
+use voicemd_text::{count, shorten, some};
 
 pub use channels::{entry, lag};
 pub(super) use gate::approve_command;
 pub use gate::verdict;
 
 use super::text::unwrapped;
-use crate::prose::words::{self, Piece, shorten};
+use crate::prose::words;
+use crate::prose::words::Piece;
 use crate::{
     Assessment, BrokenTest, Change, ContextDiff, Kind, Mask, Note, Replay, Report, Revision, Side,
     Standing, Status, Witness,
 };
-
-/// `1 change`, `2 changes`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The first few names, and how many more there are.
-pub fn some(names: &[impl AsRef<str>], most: usize) -> String {
-    let shown = if names.len() <= most.saturating_add(1) { names } else { &names[..most] };
-    let list = shown.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    match names.len() - shown.len() {
-        0 => list,
-        more => format!("{list} and {more} more"),
-    }
-}
 
 /// A value on one line, as JSON.
 pub fn value(value: &Value) -> String {

@@ -3,22 +3,21 @@
 mod channels;
 mod entry;
 mod history;
-mod page;
 mod passage;
 
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
+use voicemd_text::page::{BOLD, DIM, PLAIN, Page, RED, YELLOW};
+use voicemd_text::{count, shorten, some};
 
 pub use channels::{channel_text, trail_text, which_text};
 pub use history::{blame_text, explanation_text, log_text};
-pub use page::wrap;
 pub(crate) use passage::unwrapped;
 
-use super::phrase::{self, count, root_named, some};
-use crate::prose::words::shorten;
+use super::phrase;
+use super::phrase::root_named;
 use crate::{Change, ContextDiff, Kind, Notice, Report, Status};
-use page::{BOLD, DIM, PLAIN, Page, RED, YELLOW};
 
 /// How to lay the text out.
 #[derive(Clone, Copy, Debug)]

@@ -6,8 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use voicemd_lab::Environment;
 use voicemd_lab::azure::{Lane, VoiceFile};
-use voicemd_review::render::printable;
-use voicemd_review::render::wording::count;
+use voicemd_text::{count, printable};
 
 use super::flags::{self, Prompting, Running, Speaking};
 use crate::failure::Failure;

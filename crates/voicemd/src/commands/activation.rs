@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use serde_json::json;
-use voicemd_review::render::versioned;
+use voicemd_text::write_versioned;
 
 use super::Verdict;
 use crate::failure::Failure;
@@ -55,7 +55,7 @@ impl Activation {
         let decision = output.activation(&self.sources.context(&self.selector)?.selection().data);
         let (applies, reason) = (decision.applies(), decision.name());
         match self.json {
-            true => versioned(&json!({"applies": applies, "reason": reason}), out),
+            true => write_versioned(&json!({"applies": applies, "reason": reason}), out),
             false => {
                 writeln!(out, "{}: {reason}", if applies { "applies" } else { "does not apply" })
             }

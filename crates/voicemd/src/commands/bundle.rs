@@ -3,11 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use voicemd_core::wording::shell_word;
 use voicemd_git::Repository;
 use voicemd_release::{Bundle as Compiled, SigningKey};
-use voicemd_review::render::printable;
-use voicemd_review::render::wording::count;
+use voicemd_text::{count, printable, shell_word};
 
 use super::Verdict;
 use crate::failure::Failure;

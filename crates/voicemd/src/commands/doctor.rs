@@ -7,7 +7,7 @@ use std::path::Path;
 
 use voicemd_adapters::Health;
 use voicemd_core::{Contract, Diagnostic, DiskTree};
-use voicemd_review::render::printable;
+use voicemd_text::printable;
 
 use super::Verdict;
 use crate::failure::Failure;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use voicemd_adapters::{Dialect, Import as Converted, Imported, Reach};
-use voicemd_review::render::printable;
+use voicemd_text::printable;
 
 use super::Verdict;
 use crate::failure::Failure;

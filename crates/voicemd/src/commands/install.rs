@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use voicemd_adapters::{Mode, Plan, Target};
 use voicemd_core::{Diagnostic, ROOT_MARKERS};
-use voicemd_review::render::printable;
+use voicemd_text::printable;
 
 use super::Verdict;
 use crate::failure::Failure;

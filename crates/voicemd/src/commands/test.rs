@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use voicemd_core::{CaseResult, Diagnostic, Outcome, saved};
-use voicemd_review::render::wording::some;
+use voicemd_text::some;
 
 use super::Verdict;
 use crate::failure::Failure;

@@ -1,12 +1,11 @@
 //! A folder with its own home, Git settings, author and clock.
 
 use std::ffi::OsStr;
-use std::fmt;
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
+use std::{fmt, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;

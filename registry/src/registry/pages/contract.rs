@@ -5,8 +5,9 @@ use axum::extract::State;
 use maud::{Markup, html};
 use voicemd_core::{Axis, Context, Contract, Finding, Selector};
 use voicemd_git::{Action, CommitId, Entry, Repository};
-use voicemd_review::render::wording::{self, count};
+use voicemd_review::render::wording;
 use voicemd_review::{Blame, Direction, Log, LogEntry, Status};
+use voicemd_text::count;
 
 use super::frame::Page;
 use super::parts::{self, Links, badge, contract_name, day, revision_name, short, text, tone};

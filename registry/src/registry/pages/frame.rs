@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use voicemd_review::render::wording::count;
+use voicemd_text::count;
 
 use super::parts::text;
 use crate::http::answer::Answer;

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use voicemd_core::Diagnostic;
 use voicemd_git::Time;
 use voicemd_review::Direction;
-use voicemd_review::render::printable;
+use voicemd_text::printable;
 
 use crate::http::query::Query;
 use crate::registry::problem::Problem;

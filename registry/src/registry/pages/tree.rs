@@ -5,8 +5,8 @@ use std::path::Path;
 
 use maud::{Markup, html};
 use voicemd_core::Contract;
-use voicemd_review::render::wording::count;
 use voicemd_review::{Change, ContextDiff, NamedContract, Report};
+use voicemd_text::count;
 
 use super::parts::contract_name;
 

@@ -1,7 +1,6 @@
 //! Forbidden phrases and protected terms.
 
 use serde_json::{Value, json};
-
 use voicemd_core::Sha256;
 
 use super::{extend, keyed};

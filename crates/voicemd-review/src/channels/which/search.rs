@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use voicemd_core::{
     Axis, CompileOptions, Contract, Format, Hierarchy, MemoryTree, Selector, Sha256, SourceTree,
 };
+use voicemd_text::some;
 
 use super::WhichRequest;
 use crate::Error;
-use crate::render::wording::some;
 
 /// How many combinations of selectors are tried, where no declared context has the hash.
 const MAX_COMBINATIONS: usize = 50_000;

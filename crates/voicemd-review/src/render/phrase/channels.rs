@@ -1,8 +1,9 @@
 //! The wording of pins, and of the audit trail.
 
 use voicemd_git::Action;
+use voicemd_text::{count, some};
 
-use super::{count, root_named, some};
+use super::root_named;
 use crate::{Lag, TrailEntry};
 
 /// How a pin stands, in a word.

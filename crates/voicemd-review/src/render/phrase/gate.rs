@@ -1,9 +1,8 @@
 //! The wording of the gate's verdict.
 
-use voicemd_core::wording::shell_word;
 use voicemd_git::is_channel;
+use voicemd_text::{count, shell_word};
 
-use super::count;
 use crate::{Report, Standing};
 
 /// Whether the change may go in; nothing if it is valid and there is no gate.

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use voicemd_text::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use voicemd_text::{count, some};
+
 use super::TextOptions;
-use super::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
-use crate::render::phrase::{self, count, root_named, some};
+use crate::render::phrase;
+use crate::render::phrase::root_named;
 use crate::{ChannelStatus, Lag, TrailEntry, Which};
 
 /// Writes the pins of a channel. Those that are alike share a line.

@@ -3,10 +3,10 @@
 use std::io;
 
 use voicemd_core::Value;
+use voicemd_text::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use voicemd_text::shorten;
 
-use super::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use super::passage::{self, Sign};
-use crate::prose::words::shorten;
 use crate::render::phrase;
 use crate::{Change, Direction, Kind, Side};
 

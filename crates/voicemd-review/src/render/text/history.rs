@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
+use voicemd_text::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
+use voicemd_text::shorten;
+
 use super::TextOptions;
-use super::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
-use crate::prose::words::shorten;
 use crate::render::phrase;
 use crate::{Blame, Change, Explanation, Log};
 

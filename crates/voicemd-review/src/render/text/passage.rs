@@ -3,8 +3,8 @@
 use std::io;
 
 use anstyle::Style;
+use voicemd_text::page::{DIM, GREEN, PLAIN, Page, RED};
 
-use super::page::{DIM, GREEN, PLAIN, Page, RED};
 use crate::prose::document::{Shape, blocks};
 use crate::prose::words::{self, Piece};
 
@@ -119,6 +119,6 @@ pub(super) fn reworded(page: &mut Page<'_>, old: &str, new: &str) -> io::Result<
 /// The offset of the first word that starts at or after so many characters.
 fn word_boundary(text: &str, characters: usize) -> usize {
     let mut rest = text.char_indices().skip(characters.saturating_sub(1));
-    let found = rest.find(|(_, c)| c.is_whitespace() || words::is_unspaced(*c));
+    let found = rest.find(|(_, c)| c.is_whitespace() || voicemd_text::is_unspaced(*c));
     if characters == 0 { 0 } else { found.map_or(text.len(), |(offset, c)| offset + c.len_utf8()) }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use voicemd_core::{CANDIDATES, CompileOptions, Contract, Diagnostic, Discovery, DiskTree};
 use voicemd_git::Repository;
-use voicemd_review::render::wording::some;
+use voicemd_text::some;
 
 const MAX_FILES: usize = 100_000;
 

@@ -8,8 +8,7 @@ use voicemd_core::Diagnostic;
 use voicemd_lab::eval::{
     Answers, Bill, Caller, Model, ModelOptions, Progress, Provider, Question, Sampling,
 };
-use voicemd_review::render::wording::count;
-use voicemd_review::render::{printable, versioned};
+use voicemd_text::{count, printable, write_versioned};
 
 use crate::failure::Failure;
 use crate::files::expand_home;
@@ -168,7 +167,7 @@ impl CallOptions {
         if self.pace.dry_run {
             excess.into_iter().for_each(terminal::warn);
             if as_json {
-                versioned(&bill, out)
+                write_versioned(&bill, out)
             } else {
                 writeln!(out, "A dry run. It would make {}.", describe(bill))
             }?;

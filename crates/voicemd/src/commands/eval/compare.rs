@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use voicemd_lab::eval::{Plan, render};
 use voicemd_review::Error;
-use voicemd_review::render::versioned;
+use voicemd_text::write_versioned;
 
 use super::CaseOptions;
 use super::calls::CallOptions;
@@ -88,7 +88,7 @@ impl Compare {
         }
         let comparison = plan.finish(answers);
         match &*self.format {
-            "json" => versioned(&comparison, out),
+            "json" => write_versioned(&comparison, out),
             "markdown" => render::markdown(&comparison, out),
             _ => render::text(&comparison, out.text_options(self.verbose), out),
         }?;

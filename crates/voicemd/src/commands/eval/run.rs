@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use voicemd_lab::eval;
-use voicemd_review::render::wording::count;
+use voicemd_text::count;
 
 use super::calls::CallOptions;
 use super::{RESULTS, Subject};
