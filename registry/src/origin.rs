@@ -148,8 +148,8 @@ impl Revision {
         }
     }
 
-    fn read(&self) -> Result<Contract, voicemd_review::Error> {
+    fn read(&self) -> Result<Contract, voicemd_git::Error> {
         let snapshot = Repository::open(&self.place)?.snapshot(&self.name)?;
-        voicemd_review::contract_at(&snapshot, &self.start, &self.files)
+        snapshot.contract(&self.start, &self.files)
     }
 }

@@ -117,6 +117,18 @@ pub enum Error {
     /// An object, the index or a file could not be read.
     #[error(transparent)]
     Tree(#[from] TreeError),
+
+    /// A commit or a channel has no contract there.
+    #[error("`{revision}` has no contract for `{path}`")]
+    #[non_exhaustive]
+    NotInRevision {
+        /// The folder or file.
+        path: String,
+        /// The revision, as given.
+        revision: String,
+        /// Whether that is a channel.
+        is_channel: bool,
+    },
 }
 
 impl Error {
@@ -172,6 +184,8 @@ impl Error {
                 and promote them again with `--push`"
                     .into()
             }
+            Self::NotInRevision { is_channel: true, .. } => "`voicemd channels` shows what it holds; name one of those with `--start DIR`, or promote this".into(),
+            Self::NotInRevision { .. } => "check the path, and that a VOICE.md was committed at or above it".into(),
             Self::Channel { cure, .. } => cure.clone(),
             Self::Tree(error) => error.help.clone(),
         }

@@ -13,6 +13,7 @@ mod error;
 mod history;
 mod index_tree;
 mod lfs;
+mod lookup;
 mod objects;
 mod path;
 mod repository;

@@ -10,7 +10,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use voicemd_core::{CompileOptions, Format, SPECIFICATION_VERSION, Selector, Sha256};
 use voicemd_git::Repository;
-use voicemd_review::{Inventory, NamedContract};
+use voicemd_history::{Inventory, NamedContract};
 
 use crate::evidence::build_info::{BuildInfo, Kind, Tool, digests};
 use crate::evidence::sbom::Sbom;

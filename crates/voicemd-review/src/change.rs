@@ -1,14 +1,10 @@
-//! One cause in one source, and what it did.
+//! A change, with what the gate makes of it.
 
+use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::Arc;
 
-use voicemd_core::{Axis, Sha256, Source, Value};
-
-use crate::compare::delta::KeyPath;
-use crate::prose::words::weighty_words;
-use crate::report::name_of;
-use crate::{Cause, Direction, Note, Rule, Standing, Witness};
+use voicemd_core::Value;
+use voicemd_diff::{Cause, ChangeId, Direction, KeyPath, Kind, Mask, Place, Rule, Witness};
 
 /// One difference. The same change may reach many contexts.
 #[derive(Clone, Debug)]
@@ -44,169 +40,128 @@ pub struct Change {
     pub standing: Standing,
     /// The path, step by step; empty for prose.
     pub(crate) steps: KeyPath,
+    explanation: Option<String>,
 }
 
-/// The identity of a change. It survives a rebase.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, schemars::JsonSchema,
-)]
-pub struct ChangeId(Sha256);
+impl Change {
+    /// How the change comes about, in plain words; nothing if its line says it all.
+    pub fn explanation(&self) -> Option<String> {
+        self.explanation.clone()
+    }
 
-impl fmt::Display for ChangeId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+    /// The path, step by step; empty for prose.
+    #[doc(hidden)]
+    pub fn steps(&self) -> &KeyPath {
+        &self.steps
     }
 }
 
-/// A change before it has an id.
-#[derive(Clone, Debug)]
-pub(crate) struct Draft {
-    pub(crate) kind: Kind,
-    pub(crate) rule: &'static Rule,
-    pub(crate) path: String,
-    pub(crate) before: Option<Value>,
-    pub(crate) after: Option<Value>,
-    pub(crate) source: Place,
-    pub(crate) cause: Cause,
-}
-
-impl From<Draft> for Change {
-    fn from(draft: Draft) -> Self {
-        let Draft { kind, rule, path, before, after, source, cause } = draft;
-        let direction = rule.direction;
-        let overlay = cause.overlay.as_ref().map(|(axis, name)| (axis.key(), name));
-        let mut content =
-            serde_json::json!([kind, direction, path, before, after, cause.place.file, overlay]);
-        content.sort_all_objects();
-        let id = ChangeId(Sha256::of(content.to_string()));
-        let texts =
-            [&before, &after].map(|it| it.as_ref().and_then(Value::as_text).unwrap_or_default());
-        let hint = if kind.is_prose() && kind != Kind::ProseMoved {
-            weighty_words(texts)
-        } else {
-            Vec::new()
-        };
-        let (masked_by, witness, notes, standing, steps) = Default::default();
+/// A change that the gate has not looked at yet.
+#[doc(hidden)]
+impl From<voicemd_diff::Change> for Change {
+    fn from(change: voicemd_diff::Change) -> Self {
         Self {
-            id,
-            kind,
-            direction,
-            rule,
-            path,
-            before,
-            after,
-            source,
-            cause,
-            masked_by,
-            witness,
-            hint,
-            notes,
-            standing,
-            steps,
+            explanation: change.explanation(),
+            notes: Vec::new(),
+            standing: Standing::Free,
+            id: change.id,
+            kind: change.kind,
+            direction: change.direction,
+            rule: change.rule,
+            path: change.path,
+            before: change.before,
+            after: change.after,
+            source: change.source,
+            cause: change.cause,
+            masked_by: change.masked_by,
+            witness: change.witness,
+            hint: change.hint,
+            steps: change.steps,
         }
     }
 }
 
-/// What happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
+/// What the gate makes of one change.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Standing {
+    /// It does not stop it.
+    #[default]
+    Free,
+    /// It would, but these approvals cover it.
+    Approved(BTreeSet<String>),
+    /// It stops it until it is approved.
+    NeedsApproval,
+    /// A note makes it a blocker, which no approval lifts.
+    Blocked,
+}
+
+impl Standing {
+    /// Whether this fails the gate.
+    pub fn fails(&self) -> bool {
+        matches!(self, Self::NeedsApproval | Self::Blocked)
+    }
+}
+
+/// What a note says about a change. It is stated, never inferred from the note's wording.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Kind {
-    /// A key has a value that it did not have.
-    ValueAdded,
-    /// A key has lost its value.
-    ValueRemoved,
-    /// A key has another value.
-    ValueChanged,
-    /// A list has a new item.
-    ItemAdded,
-    /// A list has lost an item.
-    ItemRemoved,
-    /// Keys, items or files stand in another order.
-    Reordered,
-    /// A new paragraph, list item, table row or code block.
-    ProseAdded,
-    /// One that is gone.
-    ProseRemoved,
-    /// One with other words.
-    ProseChanged,
-    /// One that stands elsewhere. `before` is the path that it had, and `after` is its text.
-    ProseMoved,
-    /// The same words, laid out differently.
-    ProseRewrapped,
-    /// A new heading, with its text.
-    SectionAdded,
-    /// A heading that is gone, with its text.
-    SectionRemoved,
-    /// A section that stands elsewhere. `before` and `after` are its paths.
-    SectionMoved,
-    /// A heading with other words, or at another level.
-    SectionRenamed,
-    /// Lines of frontmatter that differ, where one side's YAML cannot be read.
-    TextChanged,
-    /// A profile, audience, surface or tone is gone.
-    SelectorRemoved,
-    /// No contract applies any more.
-    ContractRemoved,
-    /// The prompt budget now cuts this text, which used to reach the model.
-    PromptCut,
-    /// The prompt budget no longer cuts this text.
-    PromptRestored,
+pub enum Assessment {
+    /// The note does not say.
+    #[default]
+    Unspecified,
+    /// Good.
+    Positive,
+    /// Bad.
+    Negative,
+    /// Neither.
+    Neutral,
+    /// Both.
+    Mixed,
+    /// It fails the gate.
+    Blocker,
 }
 
-impl Kind {
-    /// Whether this is a change to the Markdown.
-    pub(crate) fn is_prose(self) -> bool {
-        use Kind::*;
-        matches!(self, ProseAdded | ProseRemoved | ProseChanged | ProseMoved | ProseRewrapped)
-            || matches!(self, SectionAdded | SectionRemoved | SectionMoved | SectionRenamed)
-    }
+impl Assessment {
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Unspecified,
+        Self::Positive,
+        Self::Negative,
+        Self::Neutral,
+        Self::Mixed,
+        Self::Blocker,
+    ];
 }
 
-/// A line of a file.
-#[derive(
-    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, schemars::JsonSchema,
-)]
-#[non_exhaustive]
-pub struct Place {
-    /// The path from the top of the repository.
-    pub file: String,
-    /// The line, from 1.
-    pub line: u32,
-}
-
-impl Place {
-    pub(crate) fn new(source: &Source, line: u32) -> Self {
-        Self { file: name_of(source.path()), line }
-    }
-}
-
-impl fmt::Display for Place {
+impl fmt::Display for Assessment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
+        f.pad(match self {
+            Self::Unspecified => "unspecified",
+            Self::Positive => "positive",
+            Self::Negative => "negative",
+            Self::Neutral => "neutral",
+            Self::Mixed => "mixed",
+            Self::Blocker => "blocker",
+        })
     }
 }
 
-/// One of the two things compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Side {
-    /// The older.
-    Base,
-    /// The newer.
-    Head,
-}
-
-/// A value that keeps an inherited edit from taking effect.
-#[derive(Clone, Debug)]
+/// A note, as it applies to one change.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
-pub struct Mask {
-    /// Where it is set.
-    pub source: Place,
-    /// The overlay that holds it, if any.
-    pub overlay: Option<(Axis, String)>,
-    /// The value.
-    pub value: Value,
-    /// The contracts in which it masks the edit, under at least one selector.
-    pub contracts: Vec<Arc<str>>,
+pub struct Note {
+    /// Its path, or `checklist.<id>`.
+    pub key: String,
+    /// What the field means to the team, or the question.
+    pub description: Option<String>,
+    /// What this very value means.
+    pub explanation: Option<String>,
+    /// The value's assessment, or else the note's.
+    pub assessment: Assessment,
+    /// Why.
+    pub reason: Option<String>,
+    /// Only the terminal report may show it.
+    #[serde(skip)]
+    pub is_private: bool,
 }

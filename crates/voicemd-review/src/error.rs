@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use voicemd_core::{Axis, Diagnostic, Selector, TreeError};
-
-use crate::report::name_of;
+use voicemd_core::{Axis, Diagnostic, RepoPath, Selector, TreeError};
 
 /// The comparison could not be made. This is never "no changes". [`Error::help`] has the cure.
 #[derive(Debug, thiserror::Error)]
@@ -16,7 +14,7 @@ pub enum Error {
     Tree(#[from] TreeError),
 
     /// No contract applies at or below the start, on either side.
-    #[error("no VOICE.md applies at or below `{}`, on either side", name_of(start))]
+    #[error("no VOICE.md applies at or below `{}`, on either side", RepoPath::of(start))]
     #[non_exhaustive]
     NoContract {
         /// The folder that was asked for.
@@ -26,15 +24,15 @@ pub enum Error {
     },
 
     /// A file or folder that was asked for is on neither side.
-    #[error("`{}` is on neither side", name_of(.0))]
+    #[error("`{}` is on neither side", RepoPath::of(.0))]
     NoSuchPath(PathBuf),
 
     /// A folder was named where a file belongs.
-    #[error("`{}` is a folder, not a file", name_of(.0))]
+    #[error("`{}` is a folder, not a file", RepoPath::of(.0))]
     NotAFile(PathBuf),
 
     /// A file was named where a folder belongs.
-    #[error("`{}` is not a folder", name_of(.0))]
+    #[error("`{}` is not a folder", RepoPath::of(.0))]
     NotAFolder(PathBuf),
 
     /// No contract defines the selector, on either side.
@@ -80,6 +78,7 @@ pub enum Error {
     UnknownKey(String),
 
     /// A commit or a channel has no contract there.
+    #[deprecated = "`voicemd_git::Error::NotInRevision` takes its place"]
     #[error("`{revision}` has no contract for `{path}`")]
     #[non_exhaustive]
     NotInRevision {
@@ -125,62 +124,80 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn refused(cause: impl Into<String>, cure: impl Into<String>) -> Self {
+    /// A request that cannot be met as it stands.
+    #[doc(hidden)]
+    pub fn refused(cause: impl Into<String>, cure: impl Into<String>) -> Self {
         Self::Refused { cause: cause.into(), cure: cure.into() }
     }
 
-    pub(crate) fn too_far_reaching(most: usize, place: &str) -> Self {
-        Self::refused(
-            format!("in {place}, the changes times the contexts that they reach are over {most}"),
-            "split the change, or review a part at a time with `--profile NAME` or `--start DIR`",
-        )
+    /// These contracts are invalid, for these reasons.
+    #[doc(hidden)]
+    pub fn invalid(contracts: Vec<String>, diagnostics: Vec<Diagnostic>) -> Self {
+        Self::Invalid { contracts, diagnostics }
     }
 
-    /// What to do about it.
+    /// What to do about it, in words that hold for any program that shows them.
     pub fn help(&self) -> String {
         match self {
             Self::Tree(error) => error.help.clone(),
-            Self::NoContract { strays, .. } if strays.is_empty() => {
-                "create one with `voicemd init`, or name a file with `--path FILE`".into()
-            }
+            Self::NoContract { strays, .. } if strays.is_empty() => "create one, or name a file".into(),
             Self::NoContract { strays, .. } => {
-                let strays: Vec<_> = strays.iter().map(|path| name_of(path)).collect();
-                format!(
-                    "name a file with `--path FILE`; from the top of the repository, there is {}",
-                    strays.join(", ")
-                )
+                let strays: Vec<_> = strays.iter().map(|path| RepoPath::of(path)).collect();
+                format!("name a file; from the top of the repository, there is {}", strays.join(", "))
             }
-            Self::NotAFile(_) => "name a folder with `--start DIR`".into(),
-            Self::NotAFolder(_) => "name a file with `--path FILE`".into(),
+            Self::NotAFile(_) => "start from it, as a folder".into(),
+            Self::NotAFolder(_) => "name it as a file".into(),
             Self::NoSuchPath(_) => "check the spelling, and that Git does not ignore it".into(),
-            Self::UnknownSelector { known, .. } if known.is_empty() => {
-                "none defines a profile, audience, surface or tone; run this without a selector"
-                    .into()
-            }
-            Self::UnknownSelector { known, .. } => {
-                let list = |axis: Axis| {
-                    let names =
-                        known.iter().filter(|(of, _)| *of == axis).map(|(_, name)| name.as_str());
-                    let names: Vec<_> = names.collect();
-                    (!names.is_empty()).then(|| format!("{}: {}", axis.section(), names.join(", ")))
-                };
-                format!(
-                    "there are {}",
-                    Axis::ALL.into_iter().filter_map(list).collect::<Vec<_>>().join("; ")
-                )
-            }
+            Self::UnknownSelector { known, .. } => known_selectors(known),
             Self::BadPolicy(diagnostic) => format!("{}; commit that as a change of its own", diagnostic.help),
             Self::BadReply { .. } => r#"write one UTF-8 object a line, such as {"id": "1", "response": "Hello."}"#.into(),
-            Self::UnknownChange { .. } => "give at least four characters of an id that `voicemd diff` shows for the same base".into(),
-            Self::ApprovalTooLarge => "approve fewer changes at a time, or one folder at a time with `--start DIR`".into(),
+            Self::UnknownChange { .. } => "give at least four characters of an id from a report against the same base".into(),
+            Self::ApprovalTooLarge => "approve fewer changes at a time, or one folder at a time".into(),
             Self::UnknownKey(_) => "it has its default, or is misspelled; a key looks like `response.max_words` or `rules[ID].severity`".into(),
-            Self::NotInRevision { is_channel: true, .. } => "`voicemd channels` shows what it holds; name one of those with `--start DIR`, or promote this".into(),
-            Self::NotInRevision { .. } => "check the path, and that a VOICE.md was committed at or above it".into(),
-            Self::Invalid { .. } => "nothing was written; mend what `voicemd validate --start DIR` shows, or list fixtures under `ignore` in .voicemd/review.yaml, and commit".into(),
+            #[expect(deprecated)]
+            Self::NotInRevision { .. } => "check the path".into(),
+            Self::Invalid { .. } => "nothing was written; mend them, or list fixtures under `ignore` in .voicemd/review.yaml, and commit".into(),
             Self::Refused { cure, .. } => cure.clone(),
-            Self::Contract(_) => "`voicemd validate` says what is wrong".into(),
+            Self::Contract(_) => "validate the contract to see what is wrong".into(),
             Self::Git(error) => error.help(),
-            Self::TooLarge(_) => "review one part at a time, with `--start DIR`".into(),
+            Self::TooLarge(_) => "review one folder at a time".into(),
+        }
+    }
+}
+
+fn known_selectors(known: &BTreeSet<(Axis, String)>) -> String {
+    if known.is_empty() {
+        return "none defines a profile, audience, surface or tone; run this without a selector"
+            .into();
+    }
+    let list = |axis: Axis| {
+        let names = known.iter().filter(|(of, _)| *of == axis).map(|(_, name)| name.as_str());
+        let names: Vec<_> = names.collect();
+        (!names.is_empty()).then(|| format!("{}: {}", axis.section(), names.join(", ")))
+    };
+    format!("there are {}", Axis::ALL.into_iter().filter_map(list).collect::<Vec<_>>().join("; "))
+}
+
+#[doc(hidden)]
+impl From<voicemd_diff::Error> for Error {
+    fn from(error: voicemd_diff::Error) -> Self {
+        use voicemd_diff::Error as Diff;
+        match error {
+            Diff::Tree(error) => Self::Tree(error),
+            Diff::NoContract { start, strays } => Self::NoContract { start, strays },
+            Diff::NoSuchPath(path) => Self::NoSuchPath(path),
+            Diff::NotAFile(path) => Self::NotAFile(path),
+            Diff::NotAFolder(path) => Self::NotAFolder(path),
+            Diff::UnknownSelector { selector, known } => Self::UnknownSelector { selector, known },
+            Diff::TooLarge(what) => Self::TooLarge(what),
+            Diff::TooFarReaching { .. } => Self::refused(
+                error.to_string(),
+                "split the change, or review one profile or one folder at a time",
+            ),
+            Diff::GlobTooWide { .. } => Self::refused(
+                error.to_string(),
+                "in `paths` of .voicemd/review.yaml, start that glob with a folder",
+            ),
         }
     }
 }

@@ -2,50 +2,24 @@
 
 mod approvals;
 mod fields;
-pub(crate) mod notes;
+mod notes;
 mod policy;
 pub(crate) mod weakening;
 
-use std::collections::BTreeSet;
-
 use voicemd_core::{Diagnostic, Hierarchy, TreeError};
+use voicemd_diff::{Both, Trees, rules};
 
 pub use approvals::Approval;
-pub use notes::{Assessment, Note};
-pub use policy::FailOn;
 pub(crate) use policy::Policy;
+pub use policy::coverage;
 
-use crate::direction::rules;
-use crate::scope::{Both, Trees};
-use crate::{Change, ContextDiff, Error, Notice, Report};
-
-/// What the gate makes of one change.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Standing {
-    /// It does not stop it.
-    #[default]
-    Free,
-    /// It would, but these approvals cover it.
-    Approved(BTreeSet<String>),
-    /// It stops it until it is approved.
-    NeedsApproval,
-    /// A note makes it a blocker, which no approval lifts.
-    Blocked,
-}
-
-impl Standing {
-    /// Whether this fails the gate.
-    pub fn fails(&self) -> bool {
-        matches!(self, Self::NeedsApproval | Self::Blocked)
-    }
-}
+use crate::{Assessment, Change, ContextDiff, Error, FailOn, Note, Notice, Report, Standing};
 
 /// What review.yaml contributes to a review.
 pub(crate) struct Policies {
     pub(crate) in_force: Policy,
     /// What the head does to the file.
-    pub(crate) changes: Vec<Change>,
+    pub(crate) changes: Vec<voicemd_diff::Change>,
     pub(crate) notices: Vec<Diagnostic>,
 }
 
@@ -69,7 +43,9 @@ impl Policies {
             }
             Err(error) => return Err(Error::BadPolicy(Box::new(error))),
         };
-        notices.extend(head.as_ref().ok().map(|it| it.doubt(trees.head)).transpose()?.flatten());
+        notices.extend(
+            head.as_ref().ok().map(|it| it.warn_if_idle(trees.head)).transpose()?.flatten(),
+        );
         let changes = match (&base, &head) {
             (Ok(base), Ok(head)) => weakening::changes(Both { base, head }),
             _ => Vec::new(),
@@ -91,9 +67,7 @@ pub(crate) fn apply(
         return Ok(());
     }
     let (entries, errors) = approvals::added(head, earlier)?;
-    report
-        .notices
-        .extend(errors.into_iter().map(|diagnostic| Notice { diagnostic, contracts: Vec::new() }));
+    report.notices.extend(errors.into_iter().map(Notice::from));
 
     let judge = |(change, contexts): (&Change, Vec<&ContextDiff>)| {
         let matters = *change.rule != rules::LAYOUT;

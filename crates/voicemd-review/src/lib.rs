@@ -1,6 +1,7 @@
-//! Compares the contracts of two source trees, and renders the result.
+//! Revisions in, a gated report out.
 //!
-//! [`diff`] gives a [`Report`], which is plain data; [`render`] turns one into each output format.
+//! [`review()`] compares two revisions of a repository, and [`diff`] any two source trees. Each gives
+//! a [`Report`], which is plain data; [`render`] turns one into each output format.
 //!
 //! ```
 //! use voicemd_core::MemoryTree;
@@ -15,43 +16,36 @@
 //! # Ok::<(), voicemd_review::Error>(())
 //! ```
 
-mod align;
-mod cause;
 mod change;
-mod channels;
-mod compare;
-mod direction;
 mod error;
 mod gate;
-mod history;
-mod inventory;
-mod prose;
+mod level;
 pub mod render;
 mod replay;
 mod report;
+mod request;
 mod review;
-mod scope;
+mod run;
 mod sides;
+mod version;
 
-pub use cause::{Cause, Mechanism};
-pub use change::{Change, ChangeId, Kind, Mask, Place, Side};
-pub use direction::{Direction, Rule, Witness};
+pub use change::{Assessment, Change, Note, Standing};
 pub use error::Error;
-pub use gate::{Assessment, FailOn, Note, Standing};
-pub use replay::{Example, Replay, Replies};
-pub use report::{BrokenTest, ContextDiff, Move, Notice, Report, Revision, Status};
-pub use review::{Request, Version, diff};
+pub use level::FailOn;
+pub use report::{Example, Replay, Replies, Report, Revision};
+pub use request::{Range, Request};
+pub use review::{Review, review};
+pub use run::diff;
+pub use version::Version;
 
-// For the programs, and no stable interface.
+#[doc(inline)]
+pub use voicemd_diff::{
+    BrokenTest, Cause, ChangeId, ContextDiff, Direction, Kind, Mask, Mechanism, Move, Notice,
+    Place, Rule, Side, Status, Witness,
+};
+// For the other crates of the workspace, and no stable interface.
 #[doc(hidden)]
 pub use {
-    channels::{
-        ChannelStatus, Lag, Match, Period, PinStatus, Promotion, Span, TrailEntry, Which,
-        WhichRequest, channel_status, plan_rollback, trail, which,
-    },
-    gate::Approval,
-    history::{Blame, Explanation, Log, LogEntry, Setting, Statement, blame, explain, log},
-    inventory::{Inventory, NamedContract, commit_for, contract_at},
-    scope::{look_alikes, stray_files},
+    gate::{Approval, coverage},
     sides::ChangedContract,
 };

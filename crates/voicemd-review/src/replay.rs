@@ -4,54 +4,18 @@ use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
-use voicemd_core::{Finding, Linter, Selector, saved};
+use serde::Deserialize;
+use voicemd_core::{Axis, Finding, Linter, Selector, saved};
+use voicemd_diff::{Both, Views};
 use voicemd_text::shorten;
 
-use crate::scope::view::View;
-use crate::scope::{Both, Views};
-use crate::{Error, Report, Request, Version};
+use crate::version::views;
+use crate::{Error, Example, Replay, Report, Request, Version};
 
 const EXAMPLES: usize = 5;
 const MAX_LINE_BYTES: usize = 16 << 20;
 /// The linters kept at one time.
 const MAX_LINTERS: usize = 4_096;
-
-/// What the two sides make of a file of replies. A reply is rejected if a finding is an error.
-#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
-pub struct Replay {
-    /// How many there are.
-    pub replies: usize,
-    /// Those that only the head rejects.
-    pub newly_rejected: Replies,
-    /// Those that only the base rejects.
-    pub newly_passing: Replies,
-    /// Those whose context one side lacks or refuses.
-    pub unchecked: Replies,
-}
-
-/// Some replies: how many, and the first few.
-#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
-pub struct Replies {
-    /// How many.
-    pub count: usize,
-    /// The first few.
-    pub examples: Vec<Example>,
-}
-
-/// One reply.
-#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
-pub struct Example {
-    /// Its id.
-    pub id: String,
-    /// The start of its text.
-    pub response: String,
-    /// Why it is, or was, rejected; or why it could not be checked.
-    pub reason: String,
-}
 
 #[derive(Deserialize)]
 struct Line {
@@ -75,9 +39,7 @@ impl Report {
         request: &Request,
         mut replies: impl BufRead,
     ) -> Result<(), Error> {
-        let old = View::new(base, None);
-        let new = View::new(head, Some(&old));
-        let views = Both { base: &old, head: &new };
+        let views = views(Both { base, head });
         let mut linters = HashMap::default();
         let mut replay = Replay::default();
         let mut bytes = Vec::new();
@@ -97,8 +59,12 @@ impl Report {
                 continue;
             }
             let line: Line = saved::json_line(text).map_err(bad)?;
-            let names = [&line.profile, &line.audience, &line.surface, &line.tone];
-            let own = Selector::from_fn(|axis| names[axis as usize].as_deref());
+            let own = Selector::from_fn(|axis| match axis {
+                Axis::Profile => line.profile.as_deref(),
+                Axis::Audience => line.audience.as_deref(),
+                Axis::Surface => line.surface.as_deref(),
+                Axis::Tone => line.tone.as_deref(),
+            });
             let key = (
                 line.contract.clone(),
                 if own.is_empty() { request.selector.clone() } else { own },
@@ -107,8 +73,10 @@ impl Report {
                 if linters.len() == MAX_LINTERS {
                     linters.clear();
                 }
-                linters
-                    .insert(key.clone(), self.linters(views, request, key.0.as_deref(), &key.1)?);
+                linters.insert(
+                    key.clone(),
+                    self.linters(views.as_ref(), request, key.0.as_deref(), &key.1)?,
+                );
             }
             replay.record(&line, &linters[&key]);
         }

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use voicemd_core::Contract;
+use voicemd_core::{Contract, RepoPath};
+use voicemd_diff::{Both, ContextDiff, Views, follow};
 
-use crate::report::{name_of, path_of};
-use crate::scope::view::View;
-use crate::scope::{self, Both, Subject, Views};
-use crate::{ContextDiff, Error, Report, Request, Version};
+use crate::version::views;
+use crate::{Error, Report, Request, Version};
 
 /// A contract that a report lists.
 #[non_exhaustive]
@@ -25,19 +24,17 @@ pub struct ChangedContract {
 
 impl Report {
     /// The contracts of the report that `request` gave for these two sides.
-    #[doc(hidden)]
-    pub fn changed_contracts(
+    pub(crate) fn changed_contracts(
         &self,
         base: &Version<'_>,
         head: &Version<'_>,
         request: &Request,
     ) -> Result<Vec<ChangedContract>, Error> {
-        let old = View::new(base, None);
-        let new = View::new(head, Some(&old));
+        let views = views(Both { base, head });
         let changed = |contexts: &[ContextDiff]| {
             let name = contexts[0].contract.clone();
             let Both { base, head } =
-                self.sides(Both { base: &old, head: &new }, request, Some(&path_of(&name)))?;
+                self.sides(views.as_ref(), request, Some(RepoPath::path_of(&name)))?;
             Ok(ChangedContract { name, base, head, contexts: contexts.to_vec() })
         };
         self.contexts.chunk_by(|a, b| a.contract == b.contract).map(changed).collect()
@@ -53,25 +50,13 @@ impl Report {
         let name =
             contract.or(request.files.last().map(PathBuf::as_path)).unwrap_or(&request.start);
         let name: PathBuf = name.components().filter(|it| it.as_os_str() != ".").collect();
-        let spelled = name_of(&name);
-        let moved = self.moves.iter().find(|it| *it.to == spelled).map(|it| &it.from);
+        let spelled = RepoPath::of(&name);
+        let moved = self.moves.iter().find(|it| *it.to == *spelled).map(|it| &it.from);
         let old_name = moved
             .or_else(|| {
-                self.contexts.iter().find(|it| *it.contract == spelled)?.renamed_from.as_ref()
+                self.contexts.iter().find(|it| *it.contract == *spelled)?.renamed_from.as_ref()
             })
-            .map(|it| path_of(it));
-        let names = Both { base: old_name.as_ref().unwrap_or(&name), head: &name };
-        let trees = views.zip(names).try_map(|(view, name)| view.tree_for(name))?;
-        let subject = match trees.head.folder(&name)?.or(trees.base.folder(&name)?) {
-            _ if request.files.last() == Some(&name) => {
-                scope::files::subject(trees, &request.files)?
-            }
-            Some(folder) => Subject::Folder(Both {
-                base: old_name.or(Some(folder.clone())),
-                head: Some(folder),
-            }),
-            None => scope::files::subject(trees, std::slice::from_ref(&name))?,
-        };
-        Ok(subject.resolve(trees)?.contracts)
+            .map(|name| RepoPath::path_of(name));
+        Ok(follow::contracts(views, &request.scope(), &name, old_name)?)
     }
 }

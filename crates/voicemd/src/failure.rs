@@ -3,6 +3,9 @@
 use std::io;
 
 use voicemd_core::Diagnostic;
+use voicemd_history::PlanError;
+
+use crate::hints;
 
 /// It ends the program, with status 2 unless it is a verdict.
 pub(crate) struct Failure {
@@ -49,9 +52,10 @@ impl From<voicemd_git::Error> for Failure {
 
 impl From<voicemd_review::Error> for Failure {
     fn from(error: voicemd_review::Error) -> Self {
-        let help = error.help();
+        let help = hints::for_review(&error);
         match error {
             voicemd_review::Error::Contract(error) => error.into(),
+            voicemd_review::Error::Git(error) => error.into(),
             voicemd_review::Error::BadPolicy(mut diagnostic) => {
                 diagnostic.help = help;
                 vec![*diagnostic].into()
@@ -61,6 +65,16 @@ impl From<voicemd_review::Error> for Failure {
                 Self { diagnostics: [&diagnostics[..], &[last]].concat(), is_verdict: true }
             }
             _ => Self::new(error, help),
+        }
+    }
+}
+
+impl From<PlanError> for Failure {
+    fn from(error: PlanError) -> Self {
+        match error {
+            PlanError::Review(error) => error.into(),
+            PlanError::Git(error) => error.into(),
+            _ => Self::new(&error, hints::for_plan(&error)),
         }
     }
 }

@@ -7,6 +7,7 @@ mod commands;
 mod entry;
 mod failure;
 mod files;
+mod hints;
 mod interrupt;
 mod options;
 mod scope;

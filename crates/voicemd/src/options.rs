@@ -89,7 +89,7 @@ impl SourceOptions {
     /// The contract in `--rev`, if that or `--as-of` was given.
     pub(crate) fn committed(&self) -> Result<Option<Contract>, Failure> {
         let Some((_, snapshot, request)) = self.revision()? else { return Ok(None) };
-        Ok(Some(voicemd_review::contract_at(&snapshot, &request.start, &request.files)?))
+        Ok(Some(snapshot.contract(&request.start, &request.files)?))
     }
 
     pub(crate) fn load(&self) -> Result<Contract, Failure> {
@@ -124,7 +124,7 @@ pub(crate) fn stray_help(discovery: &Discovery) -> Option<String> {
     let start = std::fs::canonicalize(&discovery.start).ok()?;
     let project = start.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&start);
     let here = env::current_dir().unwrap_or_default();
-    let strays = voicemd_review::stray_files(&DiskTree, project);
+    let strays = voicemd_diff::stray_files(&DiskTree, project);
     let names: Vec<_> = strays
         .iter()
         .map(|path| path.strip_prefix(&here).unwrap_or(path).to_string_lossy())

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use voicemd_core::Diagnostic;
-use voicemd_git::{Repository, Sides, Time, is_channel};
-use voicemd_review::{Request, Version, commit_for};
+use voicemd_git::{Repository, Time, is_channel};
+use voicemd_review::{Range, Request, review};
 
 use crate::failure::Failure;
 use crate::files::{absolute, current_folder, expand_home};
@@ -67,20 +67,10 @@ impl ScopeOptions {
         let (repository, request) = self.open(std::slice::from_ref(revision))?;
         let subject = request.files.last().unwrap_or(&request.start);
         let tip = match is_channel(revision) {
-            true => commit_for(&repository.snapshot(revision)?, subject)?.to_string(),
+            true => repository.snapshot(revision)?.commit_for(subject)?.to_string(),
             false => revision.clone(),
         };
         Ok((repository, request, tip))
-    }
-
-    /// `--start` and `--path` as they were given.
-    pub(crate) fn flags(&self) -> Vec<String> {
-        let start =
-            (self.start.as_os_str() != ".").then(|| format!("--start={}", self.start.display()));
-        start
-            .into_iter()
-            .chain(self.path.iter().map(|path| format!("--path={}", path.display())))
-            .collect()
     }
 }
 
@@ -91,25 +81,16 @@ pub(crate) fn open(start: &Path, files: &[PathBuf]) -> Result<(Repository, Reque
     let mut request = Request::default();
     request.start = locate(start)?;
     request.files = files.iter().map(|it| locate(it)).collect::<Result<_, _>>()?;
+    request.working_folder = Some(current);
     Ok((repository, request))
-}
-
-/// The base and the head, as a review takes them.
-pub(crate) fn versions(sides: &Sides) -> (Version<'_>, Version<'_>) {
-    (
-        Version::from(&sides.base).with_target(sides.target.as_ref().map(|it| it.tree())),
-        (&sides.head).into(),
-    )
 }
 
 /// For a command that reads HEAD, while its user may be looking at the work tree.
 pub(crate) fn warn_of_uncommitted_edits(repository: &Repository, start: &Path) {
     let mut request = Request::default();
     request.start = start.to_owned();
-    let has_edits = repository.sides(&[], false).is_ok_and(|sides| {
-        let (base, head) = versions(&sides);
-        voicemd_review::diff(base, head, &request).is_ok_and(|it| !it.contexts.is_empty())
-    });
+    let has_edits = review(repository, &Range::default(), &request)
+        .is_ok_and(|review| !review.report.contexts.is_empty());
     if has_edits {
         let cause = "some contracts have uncommitted edits, which play no part in this";
         terminal::report(&[Diagnostic::warning(cause, "`voicemd diff` shows them")]);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use voicemd_core::{Axis, CompileOptions, Context, Discovery, Format, Selector};
 use voicemd_git::Repository;
 use voicemd_review::render::{self, TextOptions};
-use voicemd_review::{Request, Version};
+use voicemd_review::{Range, Request, review};
 
 use crate::{Error, Origin};
 
@@ -226,6 +226,7 @@ impl Project {
         let files = self.discovery.explicit.iter().flatten();
         request.files = files.map(|it| repository.locate(start, it)).collect::<Result<_, _>>()?;
         request.selector = arguments.selector();
+        request.working_folder = start.canonicalize().ok();
         Ok((repository, request))
     }
 }
@@ -240,14 +241,9 @@ fn compile(project: &Project, arguments: &Arguments) -> Result<String, Error> {
 fn diff(project: &Project, arguments: &Arguments) -> Result<String, Error> {
     let (repository, request) = project.request(arguments)?;
     let revisions = [arguments.text("base").or(Some("HEAD")), arguments.text("head")];
-    let sides = repository
-        .sides(&Vec::from_iter(revisions.into_iter().flatten().map(str::to_owned)), false)?;
-    let base = Version::from(&sides.base).with_target(sides.target.as_ref().map(|it| it.tree()));
-    arguments.show(
-        &voicemd_review::diff(base, (&sides.head).into(), &request)?,
-        render::json,
-        render::text,
-    )
+    let report =
+        review(&repository, &Range::new(revisions.into_iter().flatten()), &request)?.report;
+    arguments.show(&report, render::json, render::text)
 }
 
 fn explain(project: &Project, arguments: &Arguments) -> Result<String, Error> {
@@ -257,7 +253,7 @@ fn explain(project: &Project, arguments: &Arguments) -> Result<String, Error> {
             let (repository, Request { start, files, selector, .. }) =
                 project.request(arguments)?;
             let snapshot = repository.snapshot(&revision.name)?;
-            voicemd_review::contract_at(&snapshot, &start, &files)?.select(&selector)?
+            snapshot.contract(&start, &files)?.select(&selector)?
         }
         (Some(_), _) => {
             let mut discovery = project.discovery.clone();
@@ -265,17 +261,21 @@ fn explain(project: &Project, arguments: &Arguments) -> Result<String, Error> {
             Origin::Disk(discovery).read().contract?.select(&arguments.selector())?
         }
     };
-    let explanation = voicemd_review::explain(&context, arguments.text("key").unwrap_or_default())?;
-    arguments.show(&explanation, voicemd_text::write_versioned, render::explanation_text)
+    let explanation =
+        voicemd_history::explain(&context, arguments.text("key").unwrap_or_default())?;
+    arguments.show(
+        &explanation,
+        voicemd_text::write_versioned,
+        voicemd_history::render::explanation_text,
+    )
 }
 
 fn log(project: &Project, arguments: &Arguments) -> Result<String, Error> {
     const MAX_COMMITS: usize = 50;
     let (repository, request) = project.request(arguments)?;
     let snapshot = repository.snapshot(arguments.text("rev").unwrap_or("HEAD"))?;
-    let tip =
-        voicemd_review::commit_for(&snapshot, request.files.last().unwrap_or(&request.start))?;
-    let mut log = voicemd_review::log(repository.history(&tip.to_string(), false)?, &request)?;
+    let tip = snapshot.commit_for(request.files.last().unwrap_or(&request.start))?;
+    let mut log = voicemd_history::log(repository.history(&tip.to_string(), false)?, &request)?;
     log.commits.truncate(MAX_COMMITS);
-    arguments.show(&log, voicemd_text::write_versioned, render::log_text)
+    arguments.show(&log, voicemd_text::write_versioned, voicemd_history::render::log_text)
 }

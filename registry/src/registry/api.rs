@@ -10,7 +10,8 @@ use axum::http::{Method, StatusCode};
 use axum::routing::{get, post};
 use serde::Serialize;
 use serde_json::{Value, json};
-use voicemd_review::{Report, Which};
+use voicemd_history::Which;
+use voicemd_review::Report;
 use voicemd_text::Versioned;
 
 pub(super) use channels::one_commit;

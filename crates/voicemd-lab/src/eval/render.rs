@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 use voicemd_review::render::TextOptions;
-use voicemd_review::render::wording::root_named;
+use voicemd_review::render::phrase::root_named;
 use voicemd_text::markdown::{fence, span};
 use voicemd_text::page::wrap;
 use voicemd_text::{count, printable, shorten};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use voicemd_core::{Content, MAX_SOURCE_BYTES, Sha256};
 use voicemd_git::{CommitId, FileMode, Repository};
-use voicemd_review::NamedContract;
+use voicemd_history::NamedContract;
 
 use super::index::{INDEX, Listed, ListedSource};
 use crate::Error;

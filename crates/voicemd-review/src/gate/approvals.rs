@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use voicemd_core::{
-    Axis, Content, Diagnostic, Hierarchy, Map, Node, Selector, Sha256, Source, TreeError, Value,
+    Axis, Content, Diagnostic, Hierarchy, Map, Node, RepoPath, Selector, Sha256, Source, TreeError,
+    Value,
 };
 
 use super::fields::{Document, Read, misnamed};
-use crate::report::name_of;
 use crate::{Change, ContextDiff, Error, Report};
 
-/// For the approvals that one review reads, each of which counts as at least the second.
+/// The most that one review reads of approvals, in all.
 const MAX_BYTES: usize = 16 << 20;
+/// A smaller file counts as this much, which also bounds the number of files.
 const MIN_BYTES: usize = 2 << 10;
 const FOLDER: &str = ".voicemd/approvals";
 const SHORTEST_PREFIX: usize = 4;
@@ -116,7 +117,7 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
             return Err(file.0.error_at(node.origin, "curly quotes do not quote in YAML", cure));
         }
         Ok(Entry {
-            file: name_of(file.0.path()),
+            file: RepoPath::of(file.0.path()).into(),
             id: text("id"),
             subject: ["file", "overlay", "path"].map(text),
             values: ["before", "after"]
@@ -165,7 +166,8 @@ pub(super) fn cover<'a>(
             let longer = [&chain[..], &[link]].concat();
             match &link.values[1] {
                 reached if *reached == end && longer.len() > 1 => return Some(longer),
-                // Every removed item ends in nothing, so nothing cannot be a step on the way.
+                // A chain may not pass through "absent". An approved removal of one item could
+                // otherwise be joined to the approved addition of an unrelated one.
                 Value::Null => {}
                 reached => chains.push((reached, longer)),
             }

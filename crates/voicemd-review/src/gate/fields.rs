@@ -93,11 +93,11 @@ impl Document {
         self.list(map, key)?.iter().map(|item| self.text(item).map(str::to_owned)).collect()
     }
 
-    /// The meaning of the one of `words` that `node` is.
-    pub(super) fn word<T: Copy>(&self, node: &Node, words: &[(&str, T)]) -> Read<T> {
-        let found = words.iter().find(|(word, _)| node.as_text() == Some(word));
-        found.map(|(_, meaning)| *meaning).ok_or_else(|| {
-            let words: Vec<_> = words.iter().map(|(word, _)| *word).collect();
+    /// The one of `choices` that `node` spells.
+    pub(super) fn word<T: Copy + ToString>(&self, node: &Node, choices: &[T]) -> Read<T> {
+        let found = choices.iter().find(|choice| node.as_text() == Some(&choice.to_string()));
+        found.copied().ok_or_else(|| {
+            let words: Vec<_> = choices.iter().map(T::to_string).collect();
             self.0.error_at(
                 node.origin,
                 "this value is unknown",

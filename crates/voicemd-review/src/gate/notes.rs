@@ -1,66 +1,10 @@
 //! What a team has written down about its fields, and which of that applies to a change.
 
 use voicemd_core::{Node, Value};
+use voicemd_diff::{KeyPath, Kind, Step};
 
 use super::fields::{Document, Read};
-use crate::compare::delta::Step;
-use crate::{Change, Kind};
-
-/// What a note says about a change. It is stated, never inferred from the note's wording.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Assessment {
-    /// The note does not say.
-    #[default]
-    Unspecified,
-    /// Good.
-    Positive,
-    /// Bad.
-    Negative,
-    /// Neither.
-    Neutral,
-    /// Both.
-    Mixed,
-    /// It fails the gate.
-    Blocker,
-}
-
-impl Assessment {
-    const WORDS: [(&str, Self); 6] = [
-        ("unspecified", Self::Unspecified),
-        ("positive", Self::Positive),
-        ("negative", Self::Negative),
-        ("neutral", Self::Neutral),
-        ("mixed", Self::Mixed),
-        ("blocker", Self::Blocker),
-    ];
-}
-
-impl std::fmt::Display for Assessment {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(Self::WORDS[*self as usize].0)
-    }
-}
-
-/// A note, as it applies to one change.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
-pub struct Note {
-    /// Its path, or `checklist.<id>`.
-    pub key: String,
-    /// What the field means to the team, or the question.
-    pub description: Option<String>,
-    /// What this very value means.
-    pub explanation: Option<String>,
-    /// The value's assessment, or else the note's.
-    pub assessment: Assessment,
-    /// Why.
-    pub reason: Option<String>,
-    /// Only the terminal report may show it.
-    #[serde(skip)]
-    pub is_private: bool,
-}
+use crate::{Assessment, Change, Note};
 
 /// A note as review.yaml has it.
 #[derive(Clone, Debug)]
@@ -79,21 +23,19 @@ pub(super) fn parse(file: &Document, notes: &Node) -> Read<Vec<NoteRule>> {
         let fields = file.record(node, &KEYS[..KEYS.len() - usize::from(!is_checklist)])?;
         let judged = |fields: &voicemd_core::Map, inherited: Note| {
             let assessment =
-                fields.get("assessment").map(|it| file.word(it, &Assessment::WORDS)).transpose()?;
+                fields.get("assessment").map(|it| file.word(it, &Assessment::ALL)).transpose()?;
             let reason = file
                 .optional_text(fields, "reason")?
                 .or(inherited.reason.clone().filter(|_| assessment.is_none()));
             Ok(Note { assessment: assessment.unwrap_or(inherited.assessment), reason, ..inherited })
         };
-        let disclosure = fields
-            .get("disclosure")
-            .map(|it| file.word(it, &[("public", false), ("private", true)]));
+        let disclosure = fields.get("disclosure").map(|it| file.word(it, &["public", "private"]));
         let note = judged(
             fields,
             Note {
                 key: key.to_owned(),
                 description: file.optional_text(fields, "description")?,
-                is_private: disclosure.transpose()?.unwrap_or(false),
+                is_private: disclosure.transpose()? == Some("private"),
                 ..Note::default()
             },
         )?;
@@ -150,30 +92,34 @@ fn value_at<'a>(pattern: &str, change: &'a Change) -> Option<Option<&'a Value>> 
         return (rest.is_empty() || rest.starts_with([' ', '.']))
             .then_some(value.filter(|_| rest.is_empty()));
     }
-    let mut wanted = steps_of(pattern);
+    let mut wanted = KeyPath::parse(pattern).0.into_iter();
     for step in &change.steps.0 {
         match (wanted.next(), step) {
             (None, _) => return Some(None),
-            (Some((name, false)), Step::Key(key)) if name == &**key => {}
-            (Some((name, true)), Step::Id(id)) if name.is_empty() || name == &**id => {}
+            (Some(Step::Id(id)), Step::Id(_)) if id.is_empty() => {}
+            (Some(wanted), _) if wanted == *step => {}
             _ => return None,
         }
     }
     // The rest of the pattern may lead into an item that came or went whole.
     let is_item = matches!(change.kind, Kind::ItemAdded | Kind::ItemRemoved);
-    for (name, is_bracket) in wanted {
-        value = match value.filter(|_| is_item)? {
-            item if is_bracket && name.is_empty() => Some(item),
-            item => Some(&item.as_map()?.get(name)?.value),
+    for step in wanted {
+        let item = value.filter(|_| is_item)?;
+        value = match step {
+            Step::Id(id) if id.is_empty() => Some(item),
+            Step::Key(name) | Step::Id(name) => Some(&item.as_map()?.get(&name)?.value),
         };
     }
     Some(value)
 }
 
-/// A path that could be read only in part would stand for all that is under that part.
+/// Refuses a malformed path. Only its start could be read, so it would match far more than was meant.
 pub(super) fn require_path(file: &Document, path: &str, place: &Node) -> Read<()> {
-    let spell = |(name, is_id): (&str, bool)| if is_id { format!("[{name}]") } else { name.into() };
-    let read: String = steps_of(path).map(spell).collect();
+    let spell = |step: &Step| match step {
+        Step::Id(id) => format!("[{}]", &**id),
+        Step::Key(key) => key.to_string(),
+    };
+    let read: String = KeyPath::parse(path).0.iter().map(spell).collect();
     if path.starts_with("body > ")
         || !read.is_empty() && read.replace('.', "") == path.replace('.', "")
     {
@@ -181,20 +127,4 @@ pub(super) fn require_path(file: &Document, path: &str, place: &Node) -> Read<()
     }
     let cure = "write it as `response.max_words`, `rules[ID].severity` or `body > Heading`";
     Err(file.0.error_at(place.origin, format!("`{path}` is not a key path"), cure))
-}
-
-/// The steps of `rules[id].severity`, each with whether it is in brackets.
-pub(crate) fn steps_of(mut path: &str) -> impl Iterator<Item = (&str, bool)> {
-    std::iter::from_fn(move || {
-        path = path.strip_prefix('.').unwrap_or(path);
-        let (step, rest) = match path.strip_prefix('[') {
-            Some(inside) => inside.split_once(']').map(|(id, rest)| ((id, true), rest))?,
-            None => {
-                let (key, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
-                (Some((key, false)).filter(|_| !key.is_empty())?, rest)
-            }
-        };
-        path = rest;
-        Some(step)
-    })
 }

@@ -2,68 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fmt;
 use std::path::Path;
 
 use voicemd_core::{Diagnostic, Hierarchy, Map, Node, Severity, TreeError};
+use voicemd_diff::Coverage;
 use voicemd_git::matches_glob;
 
 use super::fields::{Document, Read, misnamed};
 use super::notes::{self, NoteRule};
-use crate::{Change, Direction, Error};
+use crate::{Change, Error, FailOn};
 
 pub(crate) const POLICY_FILE: &str = ".voicemd/review.yaml";
-
-/// Which changes fail the gate. Each level includes those before it.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde::Serialize,
-    schemars::JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum FailOn {
-    /// None.
-    #[default]
-    Never,
-    /// Loosened ones.
-    Loosened,
-    /// Loosened and altered ones.
-    Altered,
-    /// All but cosmetic ones.
-    Any,
-}
-
-impl FailOn {
-    const WORDS: [(&str, Self); 4] = [
-        ("never", Self::Never),
-        ("loosened", Self::Loosened),
-        ("altered", Self::Altered),
-        ("any", Self::Any),
-    ];
-
-    pub(super) fn stops(self, direction: Direction) -> bool {
-        match direction {
-            Direction::Loosened => self >= Self::Loosened,
-            Direction::Altered => self >= Self::Altered,
-            Direction::Tightened => self >= Self::Any,
-            Direction::Cosmetic => false,
-        }
-    }
-}
-
-impl fmt::Display for FailOn {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(Self::WORDS[*self as usize].0)
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Policy {
@@ -72,8 +21,7 @@ pub(crate) struct Policy {
     pub(super) fail_on: FailOn,
     pub(super) by_path: BTreeMap<String, FailOn>,
     pub(super) by_contract: BTreeMap<String, FailOn>,
-    pub(crate) paths: Vec<String>,
-    pub(super) ignore: Vec<String>,
+    pub(crate) coverage: Coverage,
     pub(super) notes: Vec<NoteRule>,
 }
 
@@ -84,7 +32,10 @@ impl Policy {
     }
 
     /// A warning if `tree`, whose policy this is, seems to have a gate and has none.
-    pub(super) fn doubt(&self, tree: &Hierarchy<'_>) -> Result<Option<Diagnostic>, TreeError> {
+    pub(super) fn warn_if_idle(
+        &self,
+        tree: &Hierarchy<'_>,
+    ) -> Result<Option<Diagnostic>, TreeError> {
         let Some(data) = &self.data else {
             let resembles =
                 |name: &OsStr| name.to_string_lossy().to_lowercase().starts_with("review.y");
@@ -99,25 +50,23 @@ impl Policy {
         }))
     }
 
-    /// The policy of `tree`, which must be sound.
-    pub(crate) fn require(tree: &Hierarchy<'_>) -> Result<Self, Error> {
-        Self::read(tree)?.map_err(|error| Error::BadPolicy(Box::new(error)))
-    }
-
     fn parse(file: &Document) -> Read<Self> {
         let data = file.top(&["fail_on", "paths", "ignore", "notes"])?;
         // A glob in curly quotes would match nothing, so what is a warning elsewhere is refused here.
-        if let Some(mut slip) = file.0.diagnostics().next() {
-            slip.severity = Severity::Error;
-            return Err(slip);
+        if let Some(mut warning) = file.0.diagnostics().next() {
+            warning.severity = Severity::Error;
+            return Err(warning);
         }
         let mut policy = Self {
-            paths: file.texts(&data, "paths")?,
-            ignore: file.texts(&data, "ignore")?,
+            coverage: Coverage {
+                paths: file.texts(&data, "paths")?,
+                ignore: file.texts(&data, "ignore")?,
+                matches: matches_glob,
+            },
             notes: data.get("notes").map_or(Ok(Vec::new()), |node| notes::parse(file, node))?,
             ..Self::default()
         };
-        let level = |node: &Node| file.word(node, &FailOn::WORDS);
+        let level = |node: &Node| file.word(node, &FailOn::ALL);
         match data.get("fail_on") {
             Some(node) if node.as_map().is_some() => {
                 let levels = file.record(node, &["default", "paths", "contracts"])?;
@@ -163,7 +112,7 @@ impl Policy {
     fn entries_for(&self, contract: &str) -> impl Iterator<Item = FailOn> {
         self.by_contract
             .iter()
-            .filter(move |(glob, _)| covers(glob, contract))
+            .filter(move |(glob, _)| self.coverage.names(glob, contract))
             .map(|(_, level)| *level)
     }
 
@@ -183,25 +132,9 @@ impl Policy {
             .chain(self.by_contract.values())
             .fold(self.fail_on, |most, level| most.max(*level))
     }
-
-    /// Whether `paths` makes the file a contract.
-    pub(crate) fn lists(&self, file: &str) -> bool {
-        self.paths.iter().any(|glob| matches_glob(glob.trim_start_matches("./"), file))
-    }
-
-    pub(crate) fn ignores(&self, contract: &str) -> bool {
-        self.ignore.iter().any(|glob| covers(glob, contract))
-    }
 }
 
-/// Whether a glob names the contract, its VOICE.md, or a folder above it. `.` names only the top.
-fn covers(glob: &str, contract: &str) -> bool {
-    let glob = glob.trim_start_matches("./").trim_end_matches('/');
-    let file = format!("{contract}/VOICE.md");
-    let file = file.trim_start_matches("./");
-    glob == contract
-        || Path::new(file)
-            .ancestors()
-            .filter_map(Path::to_str)
-            .any(|it| !it.is_empty() && matches_glob(glob, it))
+/// Which files and contracts the review.yaml of `tree` has reviewed. The file must be sound.
+pub fn coverage(tree: &Hierarchy<'_>) -> Result<Coverage, Error> {
+    Ok(Policy::read(tree)?.map_err(|error| Error::BadPolicy(Box::new(error)))?.coverage)
 }

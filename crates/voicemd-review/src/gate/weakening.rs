@@ -1,17 +1,13 @@
 //! Changes to review.yaml itself. One that makes the gate stop less is a loosening like any other.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use voicemd_core::{Sha256, Value};
+use voicemd_diff::{Both, Cause, Change, Draft, Kind, Place, Side, rules};
 
-use super::notes::Assessment;
-use super::policy::{FailOn, POLICY_FILE, Policy};
-use crate::change::Draft;
-use crate::direction::rules;
-use crate::report::name_of;
-use crate::scope::Both;
-use crate::{Cause, Change, Kind, Place, Side};
+use super::policy::{POLICY_FILE, Policy};
+use crate::{Assessment, FailOn, Note};
 
 pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
     let change = |key: &str, path: String, values: Both<Option<String>>, is_weaker: bool| {
@@ -19,7 +15,7 @@ pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
         let at_head =
             line(policies.head).filter(|_| values.head.is_some()).map(|line| (Side::Head, line));
         let (side, line) = at_head.unwrap_or((Side::Base, line(policies.base).unwrap_or(1)));
-        let place = Place { file: POLICY_FILE.to_owned(), line };
+        let place = Place::in_file(POLICY_FILE, line);
         Change::from(Draft {
             kind: match (&values.base, &values.head) {
                 (None, _) => Kind::ItemAdded,
@@ -63,8 +59,8 @@ pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
 
     // Each list, and whether an item of it makes the gate stronger.
     let lists = [
-        ("paths", policies.map(|it| it.paths.clone()), true),
-        ("ignore", policies.map(|it| it.ignore.clone()), false),
+        ("paths", policies.map(|it| it.coverage.paths.clone()), true),
+        ("ignore", policies.map(|it| it.coverage.ignore.clone()), false),
         ("notes", policies.map(blockers), true),
     ];
     for (key, Both { base, head }, strengthens) in lists {
@@ -89,12 +85,12 @@ pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
 }
 
 /// The change for a contract that moves to where the gate stops less.
-pub(crate) fn of_move(policy: &Policy, names: &Both<PathBuf>) -> Option<Change> {
-    let names = Some(names).filter(|it| it.base != it.head)?.as_ref().map(|name| name_of(name));
+pub(crate) fn of_move(policy: &Policy, names: &Both<Arc<str>>) -> Option<Change> {
+    let names = names.as_ref();
     let levels = names.as_ref().map(|name| policy.contract_level(name));
     let line =
         policy.data.as_ref()?.get("fail_on").filter(|_| levels.head < levels.base)?.origin.line;
-    let place = Place { file: POLICY_FILE.to_owned(), line };
+    let place = Place::in_file(POLICY_FILE, line);
     let Both { base, head } =
         names.zip(levels).map(|(name, level)| Some(format!("{level} in {name}").as_str().into()));
     Some(Change::from(Draft {
@@ -112,7 +108,7 @@ pub(crate) fn of_move(policy: &Policy, names: &Both<PathBuf>) -> Option<Change> 
 fn blockers(policy: &Policy) -> Vec<String> {
     let mut lines = Vec::new();
     for rule in &policy.notes {
-        let blocks = |note: &super::Note| note.assessment == Assessment::Blocker;
+        let blocks = |note: &Note| note.assessment == Assessment::Blocker;
         let (blocked, spared): (Vec<_>, Vec<_>) =
             rule.values.iter().partition(|(_, note)| blocks(note));
         let spared: String = spared

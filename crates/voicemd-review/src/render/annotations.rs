@@ -2,12 +2,16 @@
 
 use std::io::{self, Write};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
+use voicemd_core::RepoPath;
 use voicemd_text::{printable, shorten};
 
 use super::phrase;
-use crate::report::name_of;
 use crate::{Direction, Place, Report, Rule, Standing};
+
+const ESCAPED_IN_URI: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
 /// The findings that are not changes: each one's id, and what it is.
 const OTHER_RULES: [(&str, &str); 4] = [
@@ -17,7 +21,9 @@ const OTHER_RULES: [(&str, &str); 4] = [
     ("replay", "Past replies are judged differently."),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// It serializes as SARIF spells it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 enum Level {
     Error,
     Warning,
@@ -46,7 +52,7 @@ fn annotations(report: &Report) -> Vec<Annotation> {
     let mut all = Vec::new();
     for diagnostic in report.notices.iter().map(|notice| &notice.diagnostic) {
         let place =
-            diagnostic.location.as_ref().map(|at| Place { file: name_of(&at.path), line: at.line });
+            diagnostic.location.as_ref().map(|at| Place::in_file(RepoPath::of(&at.path), at.line));
         let (rule, level) = if diagnostic.is_error() {
             ("invalid", Level::Error)
         } else {
@@ -122,7 +128,11 @@ pub fn github(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
     for annotation in annotations(report) {
-        let command = ["error", "warning", "notice"][annotation.level as usize];
+        let command = match annotation.level {
+            Level::Error => "error",
+            Level::Warning => "warning",
+            Level::Note => "notice",
+        };
         let place = annotation
             .place
             .as_ref()
@@ -159,11 +169,10 @@ pub fn sarif(report: &Report, out: &mut impl Write) -> io::Result<()> {
         let text =
             annotation.message().replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
         let text = text.replace('{', "{{").replace('}', "}}");
-        let level = ["error", "warning", "note"][annotation.level as usize];
-        let mut result = json!({"level": level, "message": {"text": text}});
-        if let Some(Place { file, line }) = &annotation.place {
+        let mut result = json!({"level": annotation.level, "message": {"text": text}});
+        if let Some(Place { file, line, .. }) = &annotation.place {
             result["ruleId"] = annotation.rule.into();
-            result["locations"] = json!([{"physicalLocation": {"artifactLocation": {"uri": uri(file)}, "region": {"startLine": line}}}]);
+            result["locations"] = json!([{"physicalLocation": {"artifactLocation": {"uri": utf8_percent_encode(file, ESCAPED_IN_URI).to_string()}, "region": {"startLine": line}}}]);
         }
         if let Some(id) = annotation.id {
             result["partialFingerprints"] = json!({"voicemdChange/v1": id});
@@ -183,14 +192,4 @@ pub fn sarif(report: &Report, out: &mut impl Write) -> io::Result<()> {
         }],
     });
     writeln!(out, "{log:#}")
-}
-
-fn uri(path: &str) -> String {
-    let encode = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(encode).collect()
 }

@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
-use voicemd_core::{Selector, Sha256, Value};
+use voicemd_core::{RepoPath, Selector, Sha256, Value};
+use voicemd_diff::overlay_path;
 
-use crate::cause::overlay_path;
-use crate::report::name_of;
 use crate::{
-    BrokenTest, Change, ChangeId, ContextDiff, Direction, FailOn, Kind, Mask, Mechanism, Move,
-    Note, Notice, Place, Replay, Report, Revision, Side, Standing, Status, Witness,
+    BrokenTest, Change, ChangeId, ContextDiff, Direction, FailOn, Kind, Mask, Move, Note, Notice,
+    Place, Replay, Report, Revision, Side, Standing, Status, Witness,
 };
 
 const SCHEMA_VERSION: u32 = 1;
@@ -198,29 +197,11 @@ impl<'a> From<&'a Change> for WireChange<'a> {
                 line: cause.place.line,
                 side: cause.side,
                 overlay: cause.overlay_path(),
-                mechanism: mechanism(&cause.mechanism),
+                mechanism: cause.mechanism.name(),
                 explanation: change.explanation(),
             },
             masked_by: change.masked_by.iter().map(WireMask::from).collect(),
         }
-    }
-}
-
-fn mechanism(mechanism: &Mechanism) -> &'static str {
-    match mechanism {
-        Mechanism::Edited => "edited",
-        Mechanism::Overrides(_) => "overrides",
-        Mechanism::Nulled => "nulled",
-        Mechanism::Disabled => "disabled",
-        Mechanism::ListReplaced => "list_replaced",
-        Mechanism::Uncovered(_) => "uncovered",
-        Mechanism::SourceJoined => "source_joined",
-        Mechanism::SourceLeft => "source_left",
-        Mechanism::Shadowed(_) => "shadowed",
-        Mechanism::RootMarker(_) => "root_marker",
-        Mechanism::FrontmatterLost => "frontmatter_lost",
-        Mechanism::Rebound => "rebound",
-        Mechanism::Budget => "budget",
     }
 }
 
@@ -256,12 +237,12 @@ struct WireNotice<'a> {
 }
 
 impl<'a> From<&'a Notice> for WireNotice<'a> {
-    fn from(Notice { diagnostic, contracts }: &'a Notice) -> Self {
+    fn from(Notice { diagnostic, contracts, .. }: &'a Notice) -> Self {
         let location = diagnostic.location.as_deref();
         Self {
             message: &diagnostic.message,
             help: &diagnostic.help,
-            file: location.map(|at| name_of(&at.path)),
+            file: location.map(|at| RepoPath::of(&at.path).into()),
             line: location.map(|at| at.line),
             column: location.map(|at| at.column),
             contracts,

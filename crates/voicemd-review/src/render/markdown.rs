@@ -189,7 +189,7 @@ fn entry(report: &Report, change: &Change, contexts: &[&ContextDiff]) -> String 
     text + "\n---\n\n"
 }
 
-fn notice(Notice { diagnostic, contracts }: &Notice) -> String {
+fn notice(Notice { diagnostic, contracts, .. }: &Notice) -> String {
     let whom = if contracts.is_empty() {
         String::new()
     } else {

@@ -1,20 +1,18 @@
 //! The wording that the formats for people share.
 
-mod channels;
 mod gate;
 
 use std::collections::BTreeMap;
 
 use voicemd_core::{Selector, Value};
+use voicemd_diff::markdown::unwrapped;
+use voicemd_diff::words;
+use voicemd_diff::words::Piece;
 use voicemd_text::{count, shorten, some};
 
-pub use channels::{entry, lag};
 pub(super) use gate::approve_command;
 pub use gate::verdict;
 
-use super::text::unwrapped;
-use crate::prose::words;
-use crate::prose::words::Piece;
 use crate::{
     Assessment, BrokenTest, Change, ContextDiff, Kind, Mask, Note, Replay, Report, Revision, Side,
     Standing, Status, Witness,
@@ -155,6 +153,7 @@ pub fn verb(kind: Kind) -> &'static str {
         Kind::ContractRemoved => "contract removed",
         Kind::PromptCut => "cut by the budget",
         Kind::PromptRestored => "no longer cut by the budget",
+        _ => "changed",
     }
 }
 

@@ -1,8 +1,6 @@
 //! The report for a terminal. It reads the same without colour.
 
-mod channels;
 mod entry;
-mod history;
 mod passage;
 
 use std::io::{self, Write};
@@ -10,10 +8,6 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 use voicemd_text::page::{BOLD, DIM, PLAIN, Page, RED, YELLOW};
 use voicemd_text::{count, shorten, some};
-
-pub use channels::{channel_text, trail_text, which_text};
-pub use history::{blame_text, explanation_text, log_text};
-pub(crate) use passage::unwrapped;
 
 use super::phrase;
 use super::phrase::root_named;
@@ -90,7 +84,7 @@ impl Writer<'_> {
         });
         let firsts: Vec<_> = alike.map(|run| run[0]).take(self.most(8)).collect();
         let shown = firsts.len();
-        for Notice { diagnostic, contracts } in firsts {
+        for Notice { diagnostic, contracts, .. } in firsts {
             self.page.blank()?;
             let label = if errors { (RED.bold(), "error  ") } else { (YELLOW.bold(), "warning  ") };
             self.page.hang(label, &[(BOLD, &diagnostic.message)])?;

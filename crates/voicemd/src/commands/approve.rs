@@ -2,10 +2,12 @@
 
 use std::io::Write;
 
+use voicemd_review::{Range, review};
+
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files;
-use crate::scope::{ScopeOptions, versions};
+use crate::scope::ScopeOptions;
 use crate::terminal::Output;
 
 #[derive(clap::Args)]
@@ -41,12 +43,11 @@ impl Approve {
                 "say why these changes are right, for whoever reviews the approval",
             ));
         }
-        let against = [self.against];
-        let (repository, request) = self.scope.open(&against)?;
-        let sides = repository.sides(&against, self.staged)?;
-        let (base, head) = versions(&sides);
+        let mut range = Range::new([self.against]);
+        range.staged = self.staged;
+        let (repository, request) = self.scope.open(&range.revisions)?;
         let approval =
-            voicemd_review::diff(base, head, &request)?.approve(&self.ids, &self.reason)?;
+            review(&repository, &range, &request)?.report.approve(&self.ids, &self.reason)?;
         let file = repository.top()?.join(&approval.path);
         if files::destination(&file)? != file {
             return Err(Failure::new(

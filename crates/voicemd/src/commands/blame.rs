@@ -1,6 +1,6 @@
 //! `voicemd blame`.
 
-use voicemd_review::render;
+use voicemd_history::render;
 
 use super::Verdict;
 use crate::failure::Failure;
@@ -25,7 +25,7 @@ pub(crate) struct Blame {
 impl Blame {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let (repository, request, tip) = self.scope.open_history(&self.revision)?;
-        let blame = voicemd_review::blame(|| repository.history(&tip, false), &request)?;
+        let blame = voicemd_history::blame(|| repository.history(&tip, false), &request)?;
         self.output.print(&blame, render::blame_text, out)?;
         Ok(Verdict::Fine)
     }

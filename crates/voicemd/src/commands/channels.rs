@@ -5,8 +5,8 @@ use std::io::Write;
 use serde::Serialize;
 use voicemd_core::Diagnostic;
 use voicemd_git::{CHANNELS_BRANCH, CommitId, Repository};
-use voicemd_review::render::{self, TextOptions};
-use voicemd_review::{ChannelStatus, TrailEntry, channel_status, trail};
+use voicemd_history::{ChannelStatus, TrailEntry, channel_status, render, trail};
+use voicemd_review::render::TextOptions;
 
 use super::Verdict;
 use crate::failure::Failure;

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
 
-use voicemd_review::{FailOn, render};
+use voicemd_review::{FailOn, Range, render, review};
 
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::expand_home;
-use crate::scope::{ScopeOptions, versions};
+use crate::scope::ScopeOptions;
 use crate::terminal::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -90,25 +90,24 @@ impl Diff {
             Level::Any => FailOn::Any,
             Level::Never => FailOn::Never,
         });
+        let mut range = Range::new(&self.revisions);
+        range.staged = self.staged;
         // The process is about to end, and freeing every tree one by one would take a while.
-        let sides = std::mem::ManuallyDrop::new(repository.sides(&self.revisions, self.staged)?);
-        let (base, head) = versions(&sides);
-        let mut report = voicemd_review::diff(base.clone(), head.clone(), &request)?;
-        report.approve_flags = self.scope.flags();
-        report.approve_flags.extend(self.staged.then(|| "--staged".to_owned()));
+        let mut review = std::mem::ManuallyDrop::new(review(&repository, &range, &request)?);
         if let Some(path) = &self.replay {
             let replies = File::open(expand_home(path)).map_err(|error| {
                 Failure::new(format!("cannot read {}: {error}", path.display()), "check the path")
             })?;
-            report.replay(&base, &head, &request, BufReader::new(replies))?;
+            review.replay(BufReader::new(replies))?;
         }
 
+        let report = &review.report;
         match self.format {
-            Format::Text => render::text(&report, out.text_options(self.verbose), out),
-            Format::Markdown => render::markdown(&report, out),
-            Format::Json => render::json(&report, out),
-            Format::Github => render::github(&report, out),
-            Format::Sarif => render::sarif(&report, out),
+            Format::Text => render::text(report, out.text_options(self.verbose), out),
+            Format::Markdown => render::markdown(report, out),
+            Format::Json => render::json(report, out),
+            Format::Github => render::github(report, out),
+            Format::Sarif => render::sarif(report, out),
         }?;
         Ok(Verdict::negative_if(!report.passes() || self.exit_code && !report.contexts.is_empty()))
     }

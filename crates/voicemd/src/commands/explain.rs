@@ -1,6 +1,6 @@
 //! `voicemd explain`.
 
-use voicemd_review::render;
+use voicemd_history::render;
 
 use super::Verdict;
 use crate::failure::Failure;
@@ -28,7 +28,7 @@ pub(crate) struct Explain {
 impl Explain {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let mut explanation =
-            voicemd_review::explain(&self.sources.context(&self.selector)?, &self.key)?;
+            voicemd_history::explain(&self.sources.context(&self.selector)?, &self.key)?;
         let current = current_folder()?;
         let top =
             current.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&current);

@@ -1,6 +1,6 @@
 //! `voicemd log`.
 
-use voicemd_review::render;
+use voicemd_history::render;
 
 use super::Verdict;
 use crate::failure::Failure;
@@ -29,7 +29,7 @@ pub(crate) struct Log {
 impl Log {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let (repository, request, tip) = self.scope.open_history(&self.revision)?;
-        let log = voicemd_review::log(repository.history(&tip, self.all_parents)?, &request)?;
+        let log = voicemd_history::log(repository.history(&tip, self.all_parents)?, &request)?;
         self.output.print(&log, render::log_text, out)?;
         Ok(Verdict::Fine)
     }

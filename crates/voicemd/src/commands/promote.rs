@@ -1,6 +1,6 @@
 //! `voicemd promote`.
 
-use voicemd_review::Promotion;
+use voicemd_history::Promotion;
 
 use super::Verdict;
 use crate::entry::EntryOptions;

@@ -1,6 +1,6 @@
 //! `voicemd rollback`.
 
-use voicemd_review::plan_rollback;
+use voicemd_history::plan_rollback;
 
 use super::Verdict;
 use crate::entry::EntryOptions;

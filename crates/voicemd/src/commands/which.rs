@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use voicemd_core::Diagnostic;
-use voicemd_review::{WhichRequest, render, which};
+use voicemd_history::{WhichRequest, render, which};
 
 use super::Verdict;
 use crate::failure::Failure;

@@ -6,7 +6,7 @@ use axum::http::Uri;
 use schemars::JsonSchema;
 use serde::Serialize;
 use voicemd_git::{CommitId, Repository};
-use voicemd_review::{ChannelStatus, TrailEntry, Which, WhichRequest, channel_status};
+use voicemd_history::{ChannelStatus, TrailEntry, Which, WhichRequest, channel_status};
 
 use super::paging::page;
 use super::versioned;
@@ -54,7 +54,7 @@ pub(super) async fn trail(uri: Uri, asked: Asked) -> Result<Answer, Problem> {
         let ledger = repository.ledger()?;
         let name = ledger.channel(&asked.subject)?.name;
         let (trail, next) =
-            page(voicemd_review::trail(&ledger, Some(&name))?, &asked.query, uri.path());
+            page(voicemd_history::trail(&ledger, Some(&name))?, &asked.query, uri.path());
         Ok(versioned(Trail { trail: trail.into_iter().collect::<Result<_, _>>()?, next }))
     };
     asked.repo.run(Lane::Slow, trail).await
@@ -87,7 +87,7 @@ async fn search(asked: &Asked) -> Result<Arc<Which>, Problem> {
     let entry = asked.repo.run(Lane::Quick, |repository| Ok(repository.newest_entry()?)).await?;
     let key = format!("which {entry:?} {request:?}");
     let search = move |repository: &Repository| {
-        Ok(Arc::new(voicemd_review::which(repository, &repository.ledger_at(entry)?, &request)?))
+        Ok(Arc::new(voicemd_history::which(repository, &repository.ledger_at(entry)?, &request)?))
     };
     match asked.repo.cached(Lane::Slow, key, search).await? {
         found if found.sha256.is_some() => Ok(found),

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use voicemd_core::{Selector, Sha256};
 use voicemd_git::{CommitId, Repository};
-use voicemd_review::{Inventory, NamedContract};
+use voicemd_history::{Inventory, NamedContract};
 
 use super::paging::page;
 use super::versioned;

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use voicemd_core::Selector;
 use voicemd_git::{CommitId, Repository, Snapshot};
-use voicemd_review::{LogEntry, NamedContract, Report, Request, Version, render};
+use voicemd_history::{LogEntry, NamedContract};
+use voicemd_review::{Range, Report, Request, render, review};
 
 use super::paging::page;
 use super::versioned;
@@ -59,20 +60,18 @@ impl Comparison {
         repository: &Repository,
     ) -> Result<(Report, Snapshot), Problem> {
         let Self { base, head, from_merge_base, request } = self;
-        let (arguments, name) = match from_merge_base {
-            true => (vec![format!("{base}...{head}")], format!("{}...{}", base.given, head.given)),
-            false => (vec![base.to_string(), head.to_string()], base.given.clone()),
+        let (range, base_name) = match from_merge_base {
+            true => (
+                Range::new([format!("{base}...{head}")]),
+                format!("{}...{}", base.given, head.given),
+            ),
+            false => (Range::new([base.to_string(), head.to_string()]), base.given.clone()),
         };
-        let sides = repository.sides(&arguments, false)?;
-        let (old, new) = (sides.base.named(&name), sides.head.named(&head.given));
-        let version = Version::from(&old).with_target(sides.target.as_ref().map(Snapshot::tree));
+        let new = repository.snapshot(&head.to_string())?;
         let mut request = request.clone();
         request.files = listed_file(repository, &new, &request)?.into_iter().collect();
-        let mut report = voicemd_review::diff(version, (&new).into(), &request)?;
-        let flag = if request.files.is_empty() { "start" } else { "path" };
-        report.approve_flags.extend(
-            request.start.parent().map(|_| format!("--{flag}={}", request.start.display())),
-        );
+        let mut report = review(repository, &range, &request)?.report;
+        (report.base.rev, report.head.rev) = (base_name, head.given.clone());
         Ok((report, new))
     }
 }
@@ -83,7 +82,7 @@ fn listed_file(
     head: &Snapshot,
     request: &Request,
 ) -> Result<Option<std::path::PathBuf>, Problem> {
-    let Ok(commit) = voicemd_review::commit_for(head, &request.start) else { return Ok(None) };
+    let Ok(commit) = head.commit_for(&request.start) else { return Ok(None) };
     let commit = repository.stored(commit)?;
     let is_folder = commit.tree().is_folder(&request.start).map_err(Problem::internal)?;
     let is_listed =
@@ -133,7 +132,7 @@ pub(super) async fn log(uri: Uri, asked: Asked) -> Result<Answer, Problem> {
     let key = query.url("log");
     let log = move |repository: &Repository| {
         let (_, request) = subject(repository, commit, &name, query.selector())?;
-        let log = voicemd_review::log(repository.history(&commit.to_string(), false)?, &request)?;
+        let log = voicemd_history::log(repository.history(&commit.to_string(), false)?, &request)?;
         let (commits, next) = page(log.commits, &query, uri.path());
         Ok(versioned(Log {
             contract: log.contract,

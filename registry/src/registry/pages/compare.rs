@@ -8,9 +8,10 @@ use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use voicemd_core::Axis;
 use voicemd_git::Repository;
-use voicemd_review::render::wording;
-use voicemd_review::render::wording::Stretch;
-use voicemd_review::{Change, ContextDiff, Direction, Inventory, Report, Side, Standing, Witness};
+use voicemd_history::Inventory;
+use voicemd_review::render::phrase;
+use voicemd_review::render::phrase::Stretch;
+use voicemd_review::{Change, ContextDiff, Direction, Report, Side, Standing, Witness};
 use voicemd_text::count;
 
 use super::frame::Page;
@@ -142,7 +143,7 @@ fn render(
                 @for notice in rest.iter().take(CONTEXTS_SHOWN) { (parts::diagnostic(&notice.diagnostic)) }
             }
         }
-        @for test in report.broken_tests.iter().take(20) { p.notice.warn { "The test " (text(&wording::broken_test(test))) } }
+        @for test in report.broken_tests.iter().take(20) { p.notice.warn { "The test " (text(&phrase::broken_test(test))) } }
         @for (change, contexts) in &changes { (card(&report, change, contexts, &tree)) }
         (parts::pager(query, &links.compare, next))
         @for it in report.moves.iter().take(CONTEXTS_SHOWN) { p.muted { "Moved, with no change: " (contract_name(&it.from)) " → " (contract_name(&it.to)) } }
@@ -188,7 +189,7 @@ fn verdict(report: &Report) -> Markup {
     html! {
         section class={ "notice verdict " (tone) } aria-label="Verdict" {
             h2 { (headline) }
-            p { (wording::summary(report)) "." @if let Some(verdict) = wording::verdict(report).filter(|_| report.fail_on.is_some()) { " " (verdict) "." } }
+            p { (phrase::summary(report)) "." @if let Some(verdict) = phrase::verdict(report).filter(|_| report.fail_on.is_some()) { " " (verdict) "." } }
             @if is_reworded { p.muted { "Prose is never read for meaning, so read each altered change yourself." } }
         }
     }
@@ -196,17 +197,17 @@ fn verdict(report: &Report) -> Markup {
 
 fn card(report: &Report, change: &Change, contexts: &[&ContextDiff], tree: &Tree<'_>) -> Markup {
     let id = format!("{:.8}", change.id);
-    let facts = wording::facts(report, change, contexts, 4)
+    let facts = phrase::facts(report, change, contexts, 4)
         .into_iter()
         .filter(|(label, _)| *label != "witness");
     let notes =
-        change.notes.iter().filter(|it| !it.is_private).map(|it| ("note", wording::note(it)));
-    let [old, new] = wording::side_by_side(change);
+        change.notes.iter().filter(|it| !it.is_private).map(|it| ("note", phrase::note(it)));
+    let [old, new] = phrase::side_by_side(change);
     html! {
         article class={ "change " (tone(change.direction)) } id=(id) {
             div {
                 h3 {
-                    (badge(tone(change.direction), change.direction)) " " (text(&wording::title(change))) " "
+                    (badge(tone(change.direction), change.direction)) " " (text(&phrase::title(change))) " "
                     @match &change.standing {
                         Standing::NeedsApproval => (badge("plain", "needs approval")),
                         Standing::Approved(_) => (badge("good", "approved")),
@@ -214,7 +215,7 @@ fn card(report: &Report, change: &Change, contexts: &[&ContextDiff], tree: &Tree
                         _ => {},
                     }
                 }
-                p.muted { (sentence(wording::verb(change.kind))) " at " code { (text(&change.cause.place.to_string())) } " · " a href={ "#" (id) } { code { (id) } } }
+                p.muted { (sentence(phrase::verb(change.kind))) " at " code { (text(&change.cause.place.to_string())) } " · " a href={ "#" (id) } { code { (id) } } }
                 @if old.is_some() || new.is_some() {
                     div.sides {
                         div { h4 { "Before" } (side(old, |it| html! { del { (it) } })) }

@@ -5,8 +5,9 @@ use axum::extract::State;
 use maud::{Markup, html};
 use voicemd_core::{Axis, Context, Contract, Finding, Selector};
 use voicemd_git::{Action, CommitId, Entry, Repository};
-use voicemd_review::render::wording;
-use voicemd_review::{Blame, Direction, Log, LogEntry, Status};
+use voicemd_history::{Blame, Log, LogEntry};
+use voicemd_review::render::phrase;
+use voicemd_review::{Direction, Status};
 use voicemd_text::count;
 
 use super::frame::Page;
@@ -75,9 +76,9 @@ impl View {
         let context =
             contract.errors().is_empty().then(|| contract.select(&selector)).transpose()?;
         let history = || repository.history(&self.commit.to_string(), false);
-        let log = voicemd_review::log(history()?, &request)?;
+        let log = voicemd_history::log(history()?, &request)?;
         let blame =
-            context.as_ref().map(|_| voicemd_review::blame(history, &request)).transpose()?;
+            context.as_ref().map(|_| voicemd_history::blame(history, &request)).transpose()?;
         let permalink = self.query.clone().with("rev", &self.revision).url(&self.links.contract);
 
         let main = html! {
@@ -214,7 +215,7 @@ impl View {
                     @for direction in entry.directions.iter().filter(|it| !is_new || **it == Direction::Loosened) { (badge(tone(*direction), direction)) " " }
                     @if let Some(hash) = entry.sha256 { span.muted { "hash " (short(hash)) } }
                 }
-                @for change in loosened.take(3) { p.muted { code { (text(&wording::title(change))) } " " (wording::verb(change.kind)) } }
+                @for change in loosened.take(3) { p.muted { code { (text(&phrase::title(change))) } " " (phrase::verb(change.kind)) } }
                 p.muted {
                     (day(&entry.date)) " · " (text(&entry.author))
                     @if !is_new { " · " a href=(self.links.to_comparison(format!("{}~1", entry.commit), &entry.commit, scope)) { "What changed" } }
@@ -233,7 +234,7 @@ fn values(blame: &Blame) -> Markup {
                 @for it in &blame.values {
                     tr {
                         th scope="row" { code { (text(&it.path)) } }
-                        td data-label="Value" { @if let Some(value) = &it.value { (text(&wording::value(value))) } @else { span.muted { "guidance in prose" } } }
+                        td data-label="Value" { @if let Some(value) = &it.value { (text(&phrase::value(value))) } @else { span.muted { "guidance in prose" } } }
                         td data-label="Set in" {
                             span {
                                 code { (text(&it.source.to_string())) }

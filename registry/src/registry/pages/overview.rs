@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use axum::extract::State;
 use maud::{Markup, html};
 use voicemd_git::{Action, CommitId, Ledger, Repository};
-use voicemd_review::render::wording;
-use voicemd_review::{ChannelStatus, Inventory, Lag, PinStatus, TrailEntry, channel_status, trail};
+use voicemd_history::{
+    ChannelStatus, Inventory, Lag, PinStatus, TrailEntry, channel_status, trail,
+};
+use voicemd_review::render::phrase;
 use voicemd_text::count;
 
 use super::frame::Page;
@@ -203,7 +205,7 @@ impl Overview<'_> {
             Lag::Current => ("good", "current"),
             Lag::Differs => ("warn", "lags"),
             Lag::Gone => ("warn", "live, but removed since"),
-            state => ("bad", wording::lag(state)),
+            state => ("bad", voicemd_history::render::lag(state)),
         };
         let comparison = self.links.to_comparison(
             channel,
@@ -224,7 +226,7 @@ impl Overview<'_> {
             li.warn[entry.action != Action::Promote] {
                 p { strong { (text(&entry.reason)) } }
                 p.muted {
-                    (parts::moment(entry.time)) " · " (text(&entry.author)) " " (parts::listing(&wording::entry(entry)))
+                    (parts::moment(entry.time)) " · " (text(&entry.author)) " " (parts::listing(&voicemd_history::render::entry(entry)))
                     @if let Some(previous) = entry.previous {
                         " · " a href=(self.links.to_comparison(at(previous), at(entry.entry), Query::default())) { "What changed" }
                     }

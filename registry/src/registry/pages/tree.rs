@@ -5,7 +5,8 @@ use std::path::Path;
 
 use maud::{Markup, html};
 use voicemd_core::Contract;
-use voicemd_review::{Change, ContextDiff, NamedContract, Report};
+use voicemd_history::NamedContract;
+use voicemd_review::{Change, ContextDiff, Report};
 use voicemd_text::count;
 
 use super::parts::contract_name;

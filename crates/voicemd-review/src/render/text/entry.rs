@@ -3,6 +3,7 @@
 use std::io;
 
 use voicemd_core::Value;
+use voicemd_diff::markdown::unwrapped;
 use voicemd_text::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use voicemd_text::shorten;
 
@@ -15,8 +16,8 @@ pub(super) fn title(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
     let style = match change.direction {
         Direction::Loosened => RED.bold(),
         Direction::Tightened => GREEN.bold(),
-        Direction::Altered => YELLOW.bold(),
         Direction::Cosmetic => DIM,
+        _ => YELLOW.bold(),
     };
     page.hang((style, &format!("{}  ", change.direction)), &[(BOLD, &phrase::title(change))])
 }
@@ -51,7 +52,7 @@ fn content(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
         (Kind::ProseRewrapped | Kind::SelectorRemoved | Kind::ContractRemoved, _) => Ok(()),
         (Kind::SectionMoved | Kind::ProseMoved, (Some(from), Some(text))) => {
             if change.kind == Kind::ProseMoved {
-                passage::lines(page, Sign::Unchanged, &shorten(&passage::unwrapped(text), 140))?;
+                passage::lines(page, Sign::Unchanged, &shorten(&unwrapped(text), 140))?;
             }
             if from == change.path { Ok(()) } else { page.hang((DIM, "  from "), &[(PLAIN, from)]) }
         }
@@ -60,7 +61,7 @@ fn content(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
             page.hang((PLAIN, "  "), &[(DIM, "the same words, nested at another depth")])
         }
         (Kind::ProseChanged, (Some(old), Some(new))) => {
-            passage::reworded(page, &passage::unwrapped(old), &passage::unwrapped(new))
+            passage::reworded(page, &unwrapped(old), &unwrapped(new))
         }
         (
             Kind::SectionRenamed

@@ -3,10 +3,9 @@
 use std::io;
 
 use anstyle::Style;
+use voicemd_diff::markdown::unwrapped;
+use voicemd_diff::words::{self, Piece};
 use voicemd_text::page::{DIM, GREEN, PLAIN, Page, RED};
-
-use crate::prose::document::{Shape, blocks};
-use crate::prose::words::{self, Piece};
 
 /// How many characters of unchanged text stay in view on each side of an edit.
 const CONTEXT: usize = 60;
@@ -39,24 +38,6 @@ pub(super) fn lines(page: &mut Page<'_>, sign: Sign, text: &str) -> io::Result<(
 /// Markdown, wrapped afresh to the page.
 pub(super) fn markdown(page: &mut Page<'_>, sign: Sign, text: &str) -> io::Result<()> {
     lines(page, sign, &unwrapped(text))
-}
-
-/// Markdown with each block on one line, but for code and tables.
-pub(crate) fn unwrapped(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    let mut next_line = None;
-    for block in blocks(text) {
-        out.push_str(next_line.map_or("", |line| if line == block.line { "\n" } else { "\n\n" }));
-        next_line = Some(block.line + block.text.lines().count() as u32);
-        match block.shape {
-            Shape::Code | Shape::Row => out.push_str(block.text),
-            Shape::Item(depth) => {
-                out.extend(["  ".repeat(depth.saturating_sub(1)), words::unwrap(block.text)])
-            }
-            _ => out.push_str(&words::unwrap(block.text)),
-        }
-    }
-    out
 }
 
 /// One text with `[-old-]` and `{+new+}` marked, or the two apart if they have little in common.

@@ -43,7 +43,7 @@ fn in_git(root: &Path, contract: Option<&Contract>) -> Result<Vec<Diagnostic>, v
 
 /// Files that look like contracts, and that discovery passes over.
 fn unread_files(root: &Path, has_contract: bool) -> Vec<Diagnostic> {
-    let files = voicemd_review::look_alikes(&DiskTree, root, MAX_FILES);
+    let files = voicemd_diff::look_alikes(&DiskTree, root, MAX_FILES);
     let mut folders = BTreeMap::<_, BTreeMap<_, _>>::new();
     let mut warnings = Vec::new();
     for file in files.iter().filter_map(|it| it.strip_prefix(root).ok()) {

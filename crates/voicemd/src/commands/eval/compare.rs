@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use voicemd_lab::eval::{Plan, render};
-use voicemd_review::Error;
+use voicemd_review::{Error, Range, review};
 use voicemd_text::write_versioned;
 
 use super::CaseOptions;
@@ -11,7 +11,7 @@ use super::calls::CallOptions;
 use crate::commands::Verdict;
 use crate::failure::Failure;
 use crate::files;
-use crate::scope::{ScopeOptions, versions};
+use crate::scope::ScopeOptions;
 use crate::terminal::Output;
 
 const EXAMPLES: &str = "Examples:
@@ -60,17 +60,22 @@ impl Compare {
         let output = self.output.as_deref().map(|it| super::output(it, "side")).transpose()?;
         let (repository, mut request) = self.scope.open(&self.revisions)?;
         request.ungated = true;
-        let sides = repository.sides(&self.revisions, false)?;
-        let (base, head) = versions(&sides);
-        let report = voicemd_review::diff(base.clone(), head.clone(), &request)?;
-        let contracts = report.changed_contracts(&base, &head, &request)?;
-        let plan = Plan::new(&report, &contracts, corpus.as_ref(), &self.cases.only, self.compact)?;
+        let range = Range::new(&self.revisions);
+        let changed = review(&repository, &range, &request)?;
+        let contracts = changed.changed_contracts()?;
+        let plan = Plan::new(
+            &changed.report,
+            &contracts,
+            corpus.as_ref(),
+            &self.cases.only,
+            self.compact,
+        )?;
         // A review of just that place fails if neither side has it, and says what they do have.
         for (contract, selector) in corpus.iter().flat_map(|it| plan.unused(it)) {
             let mut place = request.clone();
             place.start = contract.filter(|it| *it != ".").unwrap_or_default().into();
             place.selector = selector.clone();
-            match voicemd_review::diff(base.clone(), head.clone(), &place) {
+            match review(&repository, &range, &place) {
                 Ok(_) | Err(Error::NotAFolder(_)) => {}
                 Err(error) => return Err(Failure::from(error).about("in `--cases`")),
             }

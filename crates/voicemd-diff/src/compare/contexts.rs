@@ -1,0 +1,178 @@
+//! Compares one contract's two sides under each selector.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use voicemd_core::{Context, Contract, Diagnostic, Map, Selector};
+
+use super::lineage::Lineage;
+use super::masks::{self, FileEdits};
+use super::state::{self, State};
+use super::{Listed, Outcome, budget, cause, combinations, settings};
+use crate::direction::{self, Case, Contrasts};
+use crate::scope::may_define;
+use crate::{Both, Change, ChangeId, Error, Side, delta};
+
+/// Changes times contexts.
+const MAX_REACH_IN_CONTRACT: usize = 1_000_000;
+
+pub(super) struct Comparison<'a> {
+    pub(super) file_edits: &'a FileEdits,
+    pub(super) contrasts: &'a Contrasts,
+    pub(super) contracts: Both<Option<&'a Contract>>,
+    /// The same, but with what a new contract would have inherited in place of its absent base.
+    pub(super) baseline: Both<Option<&'a Contract>>,
+    pub(super) lineage: Lineage<'a>,
+    /// The changes that reach every context, whatever its selector.
+    pub(super) everywhere: Vec<Arc<Change>>,
+    /// How many contexts are compared.
+    pub(super) breadth: usize,
+}
+
+impl Comparison<'_> {
+    pub(super) fn context(
+        &self,
+        selector: &Selector,
+        outcome: &mut Outcome,
+    ) -> Result<Option<Listed>, Error> {
+        let states = self.contracts.map(|contract| State::of(contract, selector));
+        let status = state::status(states.as_ref());
+        if let State::Invalid(.., errors) = &states.head {
+            let fresh: Vec<_> =
+                errors.iter().filter(|it| !outcome.diagnostics.contains(it)).cloned().collect();
+            outcome.diagnostics.extend(fresh);
+        }
+        let changes = match self.contracts {
+            Both { base: Some(base), head }
+                if head.is_none_or(|head| !may_define(head, selector)) =>
+            {
+                Vec::from_iter(settings::removal(base, head, selector, &self.lineage).map(Arc::new))
+            }
+            _ => self.changes(selector, &states, outcome)?,
+        };
+        let hashes = states.as_ref().map(State::hash);
+        Ok(status.map(|status| Listed { selector: selector.clone(), status, hashes, changes }))
+    }
+
+    fn changes(
+        &self,
+        selector: &Selector,
+        states: &Both<State>,
+        outcome: &mut Outcome,
+    ) -> Result<Vec<Arc<Change>>, Error> {
+        // A context that is new is held against what it would have had.
+        let is_defined = self.baseline.base.is_some_and(|base| may_define(base, selector));
+        let stand_in =
+            self.baseline.base.filter(|_| !is_defined || states.base.selection().is_none());
+        let baseline_selector = if is_defined { selector.clone() } else { Selector::default() };
+        let stand_in = stand_in.map(|base| base.preview(&baseline_selector));
+        let selections = Both {
+            base: stand_in.as_ref().or(states.base.selection()),
+            head: states.head.selection(),
+        };
+        let views = self
+            .baseline
+            .zip(selections)
+            .map(|(contract, selection)| Some((contract?, &selection?.active)));
+
+        let nothing = Map::default();
+        let data =
+            selections.map(|selection| selection.map_or(&nothing, |selection| &selection.data));
+        let mut deltas = delta::between_selected(data.base, data.head);
+        if is_defined {
+            deltas.extend(settings::bindings(views));
+        }
+        if (deltas.len() + self.everywhere.len()) * self.breadth > MAX_REACH_IN_CONTRACT {
+            return Err(Error::TooFarReaching {
+                place: "one contract",
+                most: MAX_REACH_IN_CONTRACT,
+            });
+        }
+        self.note_masks(views.head, &deltas, outcome);
+        // A new context has no prompt at the base, so it is held against the one that it would have had.
+        let would_be = self
+            .baseline
+            .base
+            .filter(|_| stand_in.is_some())
+            .and_then(|base| base.select(&baseline_selector).ok());
+        let contexts =
+            Both { base: would_be.as_ref().or(states.base.context()), head: states.head.context() };
+        let contexts = contexts.base.zip(contexts.head).map(|(base, head)| Both { base, head });
+        let cut = contexts.map(budget::cut).unwrap_or_default();
+        let (linters, losses) = (OnceCell::new(), delta::losses(&deltas));
+        let mut changes = Vec::new();
+        for delta in &deltas {
+            let case = Case { delta, losses: &losses, data, cut: &cut, contrasts: self.contrasts };
+            for rule in direction::judge(&case) {
+                let linters = || {
+                    contexts.map(|both| linters.get_or_init(|| both.map(Context::linter)).as_ref())
+                };
+                let witness = direction::witness(&case, rule, linters);
+                changes.extend(
+                    settings::change(delta, rule, views, &self.lineage)
+                        .map(|it| Change { witness, ..it }),
+                );
+            }
+        }
+        let sides = Both { base: Side::Base, head: Side::Head }
+            .zip(cut.as_ref())
+            .zip(self.baseline.zip(data));
+        for ((side, text), (contract, data)) in sides.each() {
+            changes.extend(
+                text.as_ref()
+                    .zip(contract)
+                    .and_then(|(text, it)| settings::budget(text, side, it, data)),
+            );
+        }
+        Ok(changes.into_iter().map(Arc::new).chain(self.everywhere.iter().cloned()).collect())
+    }
+
+    fn note_masks(&self, head: cause::View<'_>, felt: &[delta::Delta], outcome: &mut Outcome) {
+        let Some(head) = head else { return };
+        for sources in self.lineage.kept.iter().filter(|it| !it.base.has_same_text(it.head)) {
+            for (edit, mask) in masks::find(&self.file_edits.of(*sources), sources.head, head, felt)
+            {
+                if outcome.masked.insert((edit.clone(), mask.source.clone())) {
+                    outcome.masks.push((edit, mask));
+                }
+            }
+        }
+    }
+
+    /// Lists each further combination that shows a change which no listed context has.
+    pub(super) fn combinations(
+        &self,
+        contracts: Both<&Contract>,
+        compared: &[Selector],
+        outcome: &mut Outcome,
+    ) -> Result<(), Error> {
+        let found = combinations::search(contracts, compared);
+        let ids =
+            |listed: &Listed| listed.changes.iter().map(|change| change.id).collect::<Vec<_>>();
+        let mut shown: HashSet<ChangeId> = match found.selectors.is_empty() {
+            true => HashSet::default(),
+            false => outcome.contexts.iter().flat_map(ids).collect(),
+        };
+        for selector in &found.selectors {
+            let mut aside = Outcome::default();
+            let Some(listed) = self.context(selector, &mut aside)? else { continue };
+            // A combination that never worked is no one's context.
+            let known = shown.len();
+            if listed.hashes.any(|hash| hash.is_some()) {
+                shown.extend(ids(&listed));
+            }
+            if shown.len() > known {
+                outcome.contexts.push(listed);
+                outcome.diagnostics.append(&mut aside.diagnostics);
+            }
+        }
+        if found.hit_bound {
+            outcome.diagnostics.push(Diagnostic::warning(
+                "there are too many combinations of selectors to try them all",
+                "review each one that you use by name, or give it a profile",
+            ));
+        }
+        Ok(())
+    }
+}

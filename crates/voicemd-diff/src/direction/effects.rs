@@ -1,0 +1,214 @@
+//! How to tell which way each ordered field has moved.
+
+use voicemd_core::{Contrast, Linter, Map, OFF_MARKERS, ON_MARKERS, Output, Value, capability};
+
+use super::Case;
+use crate::{Both, Kind};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Effect {
+    pub(super) looser: bool,
+    pub(super) tighter: bool,
+}
+
+impl Effect {
+    /// From how strict each side is.
+    fn of(Both { base, head }: Both<impl Ord>) -> Self {
+        Self { looser: head < base, tighter: head > base }
+    }
+
+    fn reversed(self) -> Self {
+        Self { looser: self.tighter, tighter: self.looser }
+    }
+}
+
+/// A list of demands: an item that goes loosens, unless what the other side lists `covers` it.
+fn demands(
+    case: &Case<'_>,
+    holders: Both<Option<&Map>>,
+    key: &str,
+    covers: fn(&str, &str) -> bool,
+) -> Effect {
+    let Some(item) = case.delta.item() else { return Effect::default() };
+    let is_gone = case.delta.kind == Kind::ItemRemoved;
+    let other = if is_gone { holders.head } else { holders.base };
+    let is_covered = item
+        .as_text()
+        .zip(other)
+        .is_some_and(|(item, other)| other.texts(key).any(|it| covers(it, item)));
+    Effect { looser: is_gone && !is_covered, tighter: !is_gone && !is_covered }
+}
+
+fn is_part_of(part: &str, whole: &str) -> bool {
+    /// Beyond this, lowering both costs less than trying each offset.
+    const SHORT: usize = 256;
+    if whole.len() > SHORT {
+        return whole.to_ascii_lowercase().contains(&part.to_ascii_lowercase());
+    }
+    part.is_empty()
+        || whole.as_bytes().windows(part.len()).any(|it| it.eq_ignore_ascii_case(part.as_bytes()))
+}
+
+fn ceiling(case: &Case<'_>) -> Effect {
+    Effect::of(case.values().map(|limit| limit.and_then(Value::as_count).unwrap_or(u64::MAX)))
+        .reversed()
+}
+
+fn switch(case: &Case<'_>) -> Effect {
+    Effect::of(case.values().map(|value| value == Some(&Value::Bool(true))))
+}
+
+fn presence(case: &Case<'_>) -> Option<Effect> {
+    let present = case.values().map(|value| value.is_some());
+    (present.base != present.head).then(|| Effect::of(present))
+}
+
+pub(super) fn phrases(case: &Case<'_>) -> Option<Effect> {
+    let is_list = case.delta.kind != Kind::ValueChanged;
+    (is_list && case.path() == ["lexicon", "forbidden", "", ""])
+        .then(|| demands(case, case.holder(), "forbidden", is_part_of))
+}
+
+pub(super) fn limits(case: &Case<'_>) -> Option<Effect> {
+    matches!(case.path(), ["response", "max_words" | "max_sentences", "", _]).then(|| ceiling(case))
+}
+
+pub(super) fn bans(case: &Case<'_>) -> Option<Effect> {
+    let bans = case.values().map(|policy| policy.is_some_and(Linter::is_ban));
+    (matches!(case.path(), ["formatting", "emoji" | "tables", "", _]) && bans.any(|is| is))
+        .then(|| Effect::of(bans))
+}
+
+pub(super) fn ascii(case: &Case<'_>) -> Option<Effect> {
+    matches!(case.path(), ["speech", "ascii_only", "", _]).then(|| switch(case))
+}
+
+pub(super) fn languages(case: &Case<'_>) -> Option<Effect> {
+    // With no list, or an empty one, the model is told of no restriction.
+    let restricted =
+        case.holder().map(|language| language.is_some_and(|it| !it.items("allowed").is_empty()));
+    matches!(case.path(), ["language", "allowed", "", _]).then(|| match restricted {
+        Both { base: true, head: true } => {
+            demands(case, case.holder(), "allowed", str::eq_ignore_ascii_case).reversed()
+        }
+        _ => Effect::of(restricted),
+    })
+}
+
+pub(super) fn authority(case: &Case<'_>) -> Option<Effect> {
+    // A capability's name keeps only ASCII, so in another script all would be the same one.
+    let is_same =
+        |a: &str, b: &str| a == b || a.is_ascii() && b.is_ascii() && capability(a) == capability(b);
+    let listed = |key| demands(case, case.holder(), key, is_same);
+    match case.path() {
+        ["authority", key @ "must_not_control", "", _] => Some(listed(key)),
+        ["authority", key @ "may_control", "", _] => Some(listed(key).reversed()),
+        _ => None,
+    }
+}
+
+pub(super) fn precedence(case: &Case<'_>) -> Option<Effect> {
+    let stated = case
+        .values()
+        .map(|value| value.and_then(Value::as_text).is_some_and(|text| !text.trim().is_empty()));
+    (matches!(case.path(), ["authority", "precedence", "", _]) && stated.base != stated.head)
+        .then(|| Effect::of(stated))
+}
+
+/// Asks both sides about the outputs that the edit could bear on.
+pub(super) fn activation(case: &Case<'_>) -> Option<Effect> {
+    let ["activation", key, "", _] = case.path() else { return None };
+    let item = case.delta.item().and_then(Value::as_text);
+    let lists = case.holder().map(|settings| settings.is_some_and(|it| it.get(key).is_some()));
+    let defaults = ON_MARKERS.into_iter().chain(OFF_MARKERS).filter(|_| lists.base != lists.head);
+    let probes: Vec<(&str, &str)> = match key {
+        "mode" => {
+            let rank = |mode: &str| {
+                ["off", "explicit", "contextual", "always"].iter().position(|it| *it == mode)
+            };
+            return Some(Effect::of(
+                case.values()
+                    .map(|mode| rank(mode.and_then(Value::as_text).unwrap_or("contextual"))),
+            ));
+        }
+        "include" | "exclude" => item.map(|category| (category, "")).into_iter().collect(),
+        "on_markers" | "off_markers" => {
+            item.into_iter().chain(defaults).flat_map(|it| [("chat", it), ("", it)]).collect()
+        }
+        _ => return None,
+    };
+    let mut effect = Effect::default();
+    for ((category, request), is_selected) in
+        probes.into_iter().flat_map(|probe| [(probe, false), (probe, true)])
+    {
+        let mut output = Output::new(category);
+        (output.request, output.is_selected) = (request, is_selected);
+        let moved = Effect::of(case.data.map(|data| output.activation(data).applies()));
+        effect = Effect {
+            looser: effect.looser || moved.looser,
+            tighter: effect.tighter || moved.tighter,
+        };
+    }
+    // What the mode did to the same outputs is the mode's doing.
+    let modes = case.holder().map(|settings| settings?.text("mode"));
+    let widens = matches!(key, "include" | "on_markers") == (case.delta.kind == Kind::ItemAdded);
+    let is_own = |is_widening: bool| modes.base == modes.head || is_widening == widens;
+    Some(Effect { looser: effect.looser && is_own(false), tighter: effect.tighter && is_own(true) })
+}
+
+pub(super) fn rule_presence(case: &Case<'_>) -> Option<Effect> {
+    whole_item(case, "rules")
+}
+
+pub(super) fn test_presence(case: &Case<'_>) -> Option<Effect> {
+    whole_item(case, "tests")
+        .or_else(|| presence(case).filter(|_| matches!(case.path(), ["tests", _, "response", ""])))
+}
+
+fn whole_item(case: &Case<'_>, list: &str) -> Option<Effect> {
+    match case.path() {
+        [first, "", ..] if first == list && case.delta.kind != Kind::ValueChanged => {
+            Some(Effect::default())
+        }
+        [first, _, "", _] if first == list => presence(case),
+        [first, _, "disabled", ""] if first == list => Some(switch(case).reversed()),
+        _ => None,
+    }
+}
+
+pub(super) fn rule_severity(case: &Case<'_>) -> Option<Effect> {
+    let rank = |severity: &str| ["info", "warning", "error"].iter().position(|it| *it == severity);
+    matches!(case.path(), ["rules", _, "severity", ""]).then(|| {
+        Effect::of(case.values().map(|it| rank(it.and_then(Value::as_text).unwrap_or("error"))))
+    })
+}
+
+/// Where the search for a text gives up, there may be one, so that counts as a move.
+pub(super) fn rule_pattern(case: &Case<'_>) -> Option<Effect> {
+    let Both { base, head } = case.holder();
+    let differs = |strict, lenient| case.contrasts.between(strict, lenient) != Contrast::Impossible;
+    matches!(case.path(), ["rules", _, "pattern" | "flags" | "assert", ""])
+        .then(|| Effect { looser: differs(base, head), tighter: differs(head, base) })
+}
+
+pub(super) fn assertions(case: &Case<'_>) -> Option<Effect> {
+    let ["tests", _, "assertions", key] = case.path() else { return None };
+    let holders = case.holder().map(|test| test?.map("assertions"));
+    match key {
+        "must_contain" => Some(demands(case, holders, key, |kept, item| is_part_of(item, kept))),
+        "must_not_contain" => Some(demands(case, holders, key, is_part_of)),
+        "max_words" => Some(ceiling(case)),
+        "ascii_only" | "lint_clean" => Some(switch(case)),
+        _ => None,
+    }
+}
+
+pub(super) fn budget(case: &Case<'_>) -> Option<Effect> {
+    matches!(case.path(), ["runtime", "max_prompt_chars", "", _]).then(|| {
+        let raised = ceiling(case);
+        Effect {
+            looser: raised.tighter && case.cut.head.is_some(),
+            tighter: raised.looser && case.cut.base.is_some(),
+        }
+    })
+}

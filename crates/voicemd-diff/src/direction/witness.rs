@@ -1,0 +1,82 @@
+//! Builds a text that proves a change, and holds it to the real linter on both sides.
+
+use voicemd_core::{Contrast, Finding, Linter, Value};
+
+use super::Case;
+use crate::{Both, Direction, Rule, Side, Witness};
+
+const MAX_CHARS: usize = 4_096;
+
+/// `linters` gives nothing where a side is invalid.
+pub(crate) fn witness<'a>(
+    case: &Case<'_>,
+    rule: &Rule,
+    linters: impl FnOnce() -> Option<Both<&'a Linter>>,
+) -> Option<Witness> {
+    let flagged_by = match rule.direction {
+        Direction::Loosened => Side::Base,
+        Direction::Tightened => Side::Head,
+        _ => return None,
+    };
+    let (rule_id, candidates) = candidates(case, flagged_by)?;
+    let (strict, lenient) = by_strictness(linters()?, flagged_by);
+    let check = |text: String| {
+        let others = lenient.lint(&text);
+        let is_own = |it: &Finding| {
+            it.rule_id == rule_id
+                && others.iter().all(|o| (&o.rule_id, o.severity) != (&rule_id, it.severity))
+        };
+        let finding = strict.lint(&text).into_iter().find(is_own)?;
+        Some(Witness {
+            text,
+            flagged_by,
+            finding,
+            passes_other_side: !others.iter().any(Finding::is_error),
+        })
+    };
+    let mut proofs =
+        candidates.into_iter().filter(|text| text.chars().count() <= MAX_CHARS).filter_map(check);
+    let first = proofs.next()?;
+    if first.passes_other_side {
+        Some(first)
+    } else {
+        proofs.find(|it| it.passes_other_side).or(Some(first))
+    }
+}
+
+fn by_strictness<T>(Both { base, head }: Both<T>, strict: Side) -> (T, T) {
+    if strict == Side::Base { (base, head) } else { (head, base) }
+}
+
+/// The id of the finding, and texts that should raise it, the most natural first.
+fn candidates(case: &Case<'_>, strict: Side) -> Option<(String, Vec<String>)> {
+    let (value, _) = by_strictness(case.values(), strict);
+    let texts = |texts: &[&str]| texts.iter().map(|text| (*text).to_owned()).collect();
+    let one_too_many = |units: &[&str]| {
+        let count = value?.as_count().filter(|count| *count < MAX_CHARS as u64)? as usize + 1;
+        Some(units.iter().map(|unit| vec![*unit; count].join(" ")).collect())
+    };
+    let candidates = match case.path() {
+        ["lexicon", "forbidden", ..] => {
+            let phrase = value.and_then(Value::as_text)?;
+            vec![format!("Well, {phrase}."), phrase.to_owned()]
+        }
+        ["response", "max_words", ..] => one_too_many(&["word", "a", "z", "0"])?,
+        ["response", "max_sentences", ..] => one_too_many(&["Yes.", "A.", ".", "?"])?,
+        ["formatting", "emoji", ..] => texts(&["Done 🙂", "🙂", "☀"]),
+        ["formatting", "tables", ..] => texts(&["| plan | price |", "||"]),
+        ["speech", "ascii_only", ..] => texts(&["Meet me at the café.", "é", "ā"]),
+        ["rules", id, field, _] => {
+            let (rule, other) = by_strictness(case.holder(), strict);
+            // A change of severity shows on a text that breaks the rule on both sides.
+            let found = [other.filter(|_| field != "severity"), None]
+                .map(|other| case.contrasts.between(rule, other));
+            let found = found
+                .into_iter()
+                .filter_map(|it| if let Contrast::Found(text) = it { Some(text) } else { None });
+            return Some((id.to_owned(), found.collect()));
+        }
+        _ => return None,
+    };
+    Some((case.delta.path.to_string(), candidates))
+}

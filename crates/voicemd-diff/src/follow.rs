@@ -1,0 +1,98 @@
+//! Follows one contract from the head back to the base, through a move.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use voicemd_core::{Contract, Hierarchy, Sha256};
+
+use crate::compare::Comparer;
+use crate::scope::{self, Subject, require_selector};
+use crate::{Both, Change, Coverage, Error, Request, Status, Trees, Views};
+
+/// One context, followed from the head to the base.
+pub struct Followed {
+    /// The request that names it at the base.
+    pub at_base: Request,
+    /// How it differs, if it does.
+    pub difference: Option<Difference>,
+}
+
+/// How one context differs.
+pub struct Difference {
+    /// In what way.
+    pub status: Status,
+    /// Its hash at the head.
+    pub sha256: Option<Sha256>,
+    /// Its changes, the most important first.
+    pub changes: Vec<Change>,
+}
+
+/// Compares just the context that `request` names at the head.
+pub fn follow(trees: Trees<'_>, request: &Request) -> Result<Followed, Error> {
+    let subject = subject(trees, request)?;
+    let pair = subject.resolve(trees)?;
+    let at_base = match &subject {
+        Subject::Files(stacks) => Request { files: stacks.base.0.clone(), ..request.clone() },
+        Subject::Folder(_) => Request { start: pair.names.base.clone(), ..request.clone() },
+    };
+    if let Both { base: Some(old), head: Some(new) } = &pair.contracts
+        && old.has_same_sources(new)
+    {
+        return Ok(Followed { at_base, difference: None });
+    }
+    let listed = Comparer::new(trees, Some(&request.selector)).compare(&pair)?.contexts.pop();
+    let difference = listed.map(|listed| {
+        let mut changes: Vec<_> = listed.changes.into_iter().map(Arc::unwrap_or_clone).collect();
+        changes.sort_by_key(|change| change.direction);
+        Difference { status: listed.status, sha256: listed.hashes.head, changes }
+    });
+    Ok(Followed { at_base, difference })
+}
+
+/// Why `tree` does not have the context that `request` names.
+pub fn why_missing(tree: &Hierarchy<'_>, request: &Request) -> Error {
+    let trees = Both { base: tree, head: tree };
+    let checked = subject(trees, request)
+        .and_then(|subject| require_selector(|_| Ok(trees), &[subject], &request.selector));
+    checked.err().unwrap_or_else(|| Error::NoContract {
+        start: request.start.clone(),
+        strays: scope::stray_files(tree.tree(), Path::new("")),
+    })
+}
+
+/// Both sides of the contract that the head calls `name`, and the base `old_name` if it has moved.
+pub fn contracts(
+    views: Views<'_>,
+    request: &Request,
+    name: &Path,
+    old_name: Option<&Path>,
+) -> Result<Both<Option<Contract>>, Error> {
+    let names = Both { base: old_name.unwrap_or(name), head: name };
+    let trees = views.zip(names).try_map(|(view, name)| view.tree_for(name))?;
+    let subject = match trees.head.folder(name)?.or(trees.base.folder(name)?) {
+        _ if request.files.last().map(PathBuf::as_path) == Some(name) => {
+            scope::files::subject(trees, &request.files)?
+        }
+        Some(folder) => Subject::Folder(Both {
+            base: Some(old_name.unwrap_or(&folder).to_owned()),
+            head: Some(folder),
+        }),
+        None => scope::files::subject(trees, &[name.to_owned()])?,
+    };
+    Ok(subject.resolve(trees)?.contracts)
+}
+
+/// The folder is followed to its old name if it has moved. Before it existed, it is what it inherits.
+fn subject(trees: Trees<'_>, request: &Request) -> Result<Subject, Error> {
+    if !request.files.is_empty() {
+        return scope::files::subject(trees, &request.files);
+    }
+    let start = &request.start;
+    let mut old = start.clone();
+    if trees.base.folder(start)?.is_none() && trees.head.folder(start)?.is_some() {
+        let (subjects, _) = scope::folders::subjects(trees, start, &Coverage::default())?;
+        let moved = subjects.iter().map(Subject::names).find(|names| names.head == Some(start));
+        old = moved.and_then(|names| names.base).cloned().unwrap_or(old);
+    }
+    Ok(Subject::Folder(Both { base: Some(old), head: Some(start.clone()) }))
+}

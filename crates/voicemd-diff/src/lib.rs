@@ -1,0 +1,46 @@
+//! Two source trees in, changes out. It knows nothing of Git, and nothing of the gate.
+//!
+//! This crate serves the others of the workspace. Only what `voicemd-review` exports again is stable.
+
+// The modules stand in three layers, and each uses only its own and those above it here.
+
+// Shared words.
+mod align;
+mod both;
+mod change;
+mod coverage;
+mod error;
+mod key_path;
+mod listing;
+pub mod markdown;
+mod request;
+pub mod rules;
+mod view;
+pub mod words;
+
+// The stages.
+mod compare;
+pub mod delta;
+mod direction;
+pub mod mention;
+mod prose;
+mod scope;
+mod tally;
+
+// The ways in.
+pub mod follow;
+mod run;
+
+pub use both::{Both, Side};
+pub use change::{
+    Cause, Change, ChangeId, Draft, Kind, Mask, Mechanism, Place, Witness, overlay_path,
+};
+pub use coverage::Coverage;
+pub use error::Error;
+pub use key_path::{KeyPath, Step};
+pub use listing::{BrokenTest, ContextDiff, Diff, Move, Notice, Status};
+pub use request::Request;
+pub use rules::{Direction, Rule};
+pub use run::diff;
+pub use scope::{contract_named, contracts_below, is_landmark, look_alikes, stray_files};
+pub use view::{Pins, Trees, View, Views};

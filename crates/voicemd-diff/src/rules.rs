@@ -1,0 +1,227 @@
+//! The table of rules. It names each reason for a direction, and generates docs/directions.md.
+
+use std::fmt;
+
+use Direction::{Altered, Cosmetic, Loosened, Tightened};
+
+/// Which way a change moves the policy. The order is that of importance.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Direction {
+    /// The head allows what the base stopped, checks less, applies in fewer places, or tells the
+    /// model less.
+    Loosened,
+    /// The head stops what the base allowed, checks more, or applies in more places.
+    Tightened,
+    /// It matters, but has no order.
+    Altered,
+    /// It has no effect on meaning.
+    Cosmetic,
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Loosened => "loosened",
+            Self::Tightened => "tightened",
+            Self::Altered => "altered",
+            Self::Cosmetic => "cosmetic",
+        })
+    }
+}
+
+/// One reason for a direction.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Its name in reports.
+    pub id: &'static str,
+    /// The direction that it gives.
+    pub direction: Direction,
+    /// When it applies, as Markdown that can be shown alone.
+    pub about: &'static str,
+}
+
+impl Rule {
+    /// Every rule. Each that loosens and has an opposite is followed by it.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        ORDERS.iter().flat_map(|order| [&order.looser, &order.tighter]).chain(OTHERS)
+    }
+}
+
+/// The two rules of something that has an order.
+pub(crate) struct Order {
+    pub(crate) looser: Rule,
+    pub(crate) tighter: Rule,
+}
+
+const fn rule(id: &'static str, direction: Direction, about: &'static str) -> Rule {
+    Rule { id, direction, about }
+}
+
+const fn order(
+    [looser, when_looser]: [&'static str; 2],
+    [tighter, when_tighter]: [&'static str; 2],
+) -> Order {
+    Order {
+        looser: rule(looser, Loosened, when_looser),
+        tighter: rule(tighter, Tightened, when_tighter),
+    }
+}
+
+pub(crate) static PHRASES: Order = order(
+    [
+        "phrase-allowed",
+        "A forbidden phrase is dropped, and no remaining one is part of it. Only ASCII case is ignored.",
+    ],
+    ["phrase-forbidden", "A phrase is forbidden that no earlier one covered."],
+);
+pub(crate) static LIMITS: Order = order(
+    ["limit-raised", "`response.max_words` or `max_sentences` is raised or deleted."],
+    ["limit-lowered", "`response.max_words` or `max_sentences` is lowered or set."],
+);
+pub(crate) static BANS: Order = order(
+    [
+        "ban-lifted",
+        "`formatting.emoji` or `tables` is no longer exactly `never`, `none` or `false`.",
+    ],
+    ["ban-imposed", "`formatting.emoji` or `tables` becomes `never`, `none` or `false`."],
+);
+pub(crate) static ASCII: Order = order(
+    ["ascii-lifted", "`speech.ascii_only` is no longer `true`."],
+    ["ascii-imposed", "`speech.ascii_only` becomes `true`."],
+);
+pub(crate) static LANGUAGES: Order = order(
+    ["language-allowed", "`language.allowed` gains a language, or is emptied or deleted."],
+    ["language-removed", "`language.allowed` loses a language, or is set."],
+);
+pub(crate) static AUTHORITY: Order = order(
+    [
+        "authority-widened",
+        "`may_control` gains a capability, or `must_not_control` loses one, however it is spelled.",
+    ],
+    ["authority-narrowed", "`may_control` loses a capability, or `must_not_control` gains one."],
+);
+pub(crate) static ACTIVATION: Order = order(
+    ["applies-less", "The mode, a category or a marker makes the contract apply to fewer outputs."],
+    ["applies-more", "The mode, a category or a marker makes the contract apply to more outputs."],
+);
+pub(crate) static RULES: Order =
+    order(["rule-removed", "A rule is deleted or disabled."], ["rule-added", "A rule is added."]);
+pub(crate) static SEVERITY: Order = order(
+    ["severity-lowered", "A rule's severity goes from `error` towards `info`."],
+    ["severity-raised", "A rule's severity goes towards `error`, the default."],
+);
+pub(crate) static PATTERNS: Order = order(
+    [
+        "pattern-accepts-more",
+        "After an edit to `pattern`, `flags` or `assert`, some text passes that did not.",
+    ],
+    [
+        "pattern-rejects-more",
+        "After an edit to `pattern`, `flags` or `assert`, some text fails that did not. The same edit may also let other text pass.",
+    ],
+);
+pub(crate) static TESTS: Order = order(
+    ["test-removed", "A test, or the response that it checks, is deleted or disabled."],
+    ["test-added", "A test, or a response for it to check, is added."],
+);
+pub(crate) static ASSERTIONS: Order = order(
+    ["assertion-weakened", "A test asserts less."],
+    ["assertion-strengthened", "A test asserts more."],
+);
+pub(crate) static BUDGET: Order = order(
+    ["budget-lowered", "`runtime.max_prompt_chars` is lowered or set, and that cuts guidance."],
+    [
+        "budget-raised",
+        "`runtime.max_prompt_chars` is raised or deleted, and that lets guidance through.",
+    ],
+);
+pub(crate) static PRECEDENCE: Order = order(
+    ["precedence-removed", "`authority.precedence` is deleted."],
+    ["precedence-stated", "`authority.precedence` is set."],
+);
+
+static ORDERS: [&Order; 14] = [
+    &PHRASES,
+    &LIMITS,
+    &BANS,
+    &ASCII,
+    &LANGUAGES,
+    &AUTHORITY,
+    &ACTIVATION,
+    &RULES,
+    &SEVERITY,
+    &PATTERNS,
+    &TESTS,
+    &ASSERTIONS,
+    &BUDGET,
+    &PRECEDENCE,
+];
+
+pub(crate) static PROMPT_CUT: Rule = rule(
+    "prompt-cut",
+    Loosened,
+    "The prompt budget cuts text that reached the model, whatever pushed it out.",
+);
+pub(crate) static PROMPT_RESTORED: Rule =
+    rule("prompt-restored", Tightened, "The prompt budget lets through text that it used to cut.");
+/// For the gate, which reports edits to its own file as changes.
+pub static GATE_WEAKENED: Rule = rule(
+    "gate-weakened",
+    Loosened,
+    "`.voicemd/review.yaml` fails on less, reviews less or loses a blocker; or a contract moves to where it fails on less.",
+);
+/// The opposite of [`GATE_WEAKENED`].
+pub static GATE_STRENGTHENED: Rule = rule(
+    "gate-strengthened",
+    Tightened,
+    "`.voicemd/review.yaml` fails on more, reviews more or gains a blocker.",
+);
+pub(crate) static CONTEXT_REMOVED: Rule = rule(
+    "context-removed",
+    Loosened,
+    "A profile, audience, surface, tone or whole contract disappears.",
+);
+pub(crate) static GUIDANCE_DELETED: Rule = rule(
+    "guidance-deleted",
+    Loosened,
+    "A setting that the model is told is deleted, with nothing in its place.",
+);
+pub(crate) static PROSE_DELETED: Rule = rule(
+    "prose-deleted",
+    Loosened,
+    "A sentence or more of prose is deleted, with nothing in its place.",
+);
+pub(crate) static PROSE_REWORDED: Rule = rule(
+    "prose-reworded",
+    Altered,
+    "Prose is new or reworded, or stands where it may mean something else.",
+);
+pub(crate) static OTHER: Rule =
+    rule("setting-altered", Altered, "A setting that has no order comes or changes.");
+pub(crate) static NO_EFFECT: Rule =
+    rule("no-effect", Cosmetic, "A field that has an order changes, and allows just what it did.");
+/// The rule for a change that no note or gate need look at.
+pub static LAYOUT: Rule = rule(
+    "form-only",
+    Cosmetic,
+    "Only order, wrapping, `name`, `version`, `voice_spec` or `metadata` changes.",
+);
+
+static OTHERS: [&Rule; 11] = [
+    &PROMPT_CUT,
+    &PROMPT_RESTORED,
+    &GATE_WEAKENED,
+    &GATE_STRENGTHENED,
+    &CONTEXT_REMOVED,
+    &GUIDANCE_DELETED,
+    &PROSE_DELETED,
+    &PROSE_REWORDED,
+    &OTHER,
+    &NO_EFFECT,
+    &LAYOUT,
+];

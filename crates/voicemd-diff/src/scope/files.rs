@@ -1,0 +1,87 @@
+//! A contract made of named files, each followed through a rename.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use voicemd_core::{Content, Hierarchy, MAX_SOURCE_BYTES, TreeError};
+
+use super::Subject;
+use super::moves::RENAME_LIKENESS;
+use super::search::{Search, files};
+use crate::align::Fingerprint;
+use crate::{Both, Error, Trees, words};
+
+const MAX_RENAME_CANDIDATES: usize = 1_000;
+
+pub(crate) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Error> {
+    let mut stacks: Both<(Vec<PathBuf>, bool)> = Both::default();
+    for file in named {
+        if trees.try_map(|tree| tree.folder(file))?.any(|folder| folder.is_some()) {
+            return Err(Error::NotAFile(file.clone()));
+        }
+        let here = || Some(file.clone());
+        let names = match trees.try_map(|tree| tree.exists(file))? {
+            Both { base: true, head: true } => Both { base: here(), head: here() },
+            Both { base: false, head: true } => {
+                Both { base: other_name(file, trees.head, trees.base)?, head: here() }
+            }
+            Both { base: true, head: false } => {
+                Both { base: here(), head: other_name(file, trees.base, trees.head)? }
+            }
+            Both { base: false, head: false } => return Err(Error::NoSuchPath(file.clone())),
+        };
+        stacks = stacks.zip(names).map(|((mut stack, _), name)| {
+            let is_present = name.is_some();
+            stack.push(name.unwrap_or_else(|| file.clone()));
+            (stack, is_present)
+        });
+    }
+    Ok(Subject::Files(stacks))
+}
+
+/// The file that only `there` has, and that is most like what `here` has at `file`.
+fn other_name(
+    file: &Path,
+    here: &Hierarchy<'_>,
+    there: &Hierarchy<'_>,
+) -> Result<Option<PathBuf>, TreeError> {
+    let Some(text) = content(here, file)? else { return Ok(None) };
+    let everything =
+        |tree: &Hierarchy<'_>| files(tree.tree(), Path::new(""), Search::any(1_000_000));
+    let ours: HashSet<PathBuf> = everything(here)?.into_iter().collect();
+    let mut candidates = everything(there)?;
+    candidates.retain(|other| !ours.contains(other));
+    candidates.sort_by_key(|other| {
+        (other.file_name() != file.file_name(), other.extension() != file.extension())
+    });
+
+    let print = fingerprint(&text);
+    let mut best = (RENAME_LIKENESS - 1, None);
+    for candidate in candidates.into_iter().take(MAX_RENAME_CANDIDATES) {
+        match content(there, &candidate)? {
+            Some(other) if other == text => return Ok(Some(candidate)),
+            Some(other) => {
+                let score = print.likeness(&fingerprint(&other));
+                best = if score > best.0 { (score, Some(candidate)) } else { best };
+            }
+            None => {}
+        }
+    }
+    Ok(best.1)
+}
+
+/// A file's text with LF line ends, if a contract could read it.
+pub(super) fn content(tree: &Hierarchy<'_>, file: &Path) -> Result<Option<String>, TreeError> {
+    let Some(file) = tree.readable_file(file)? else { return Ok(None) };
+    Ok(match tree.tree().read(&file, MAX_SOURCE_BYTES)? {
+        Content::Bytes(bytes) => Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n")),
+        _ => None,
+    })
+}
+
+/// Pairs of neighbouring words: unlike lines they survive re-wrapping, and unlike single words they
+/// tell two texts on one subject apart.
+pub(super) fn fingerprint(text: &str) -> Fingerprint {
+    let words: Vec<_> = words::content_words(text).collect();
+    Fingerprint::of(words.windows(words.len().clamp(1, 2)))
+}

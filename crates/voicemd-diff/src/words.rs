@@ -1,0 +1,148 @@
+//! Words, in scripts that put spaces between them and in those that do not.
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+use voicemd_text::is_unspaced;
+
+use crate::align::align;
+
+/// A wrapped block on one line, with single spaces and with the quote marks of later lines dropped.
+pub fn unwrap(text: &str) -> String {
+    let is_quote = text.starts_with('>');
+    let mut out = String::with_capacity(text.len());
+    for (index, line) in text.lines().enumerate() {
+        let line =
+            if is_quote && index > 0 { line.trim_start_matches(['>', ' ', '\t']) } else { line };
+        for (position, word) in line.split_ascii_whitespace().enumerate() {
+            let is_seamless =
+                position == 0 && out.ends_with(is_unspaced) && word.starts_with(is_unspaced);
+            out.extend([if out.is_empty() || is_seamless { "" } else { " " }, word]);
+        }
+    }
+    out
+}
+
+/// Drops the spaces beside Chinese and Japanese characters, which a line break may or may not stand for.
+pub(crate) fn drop_optional_spaces(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for word in text.split(' ') {
+        let is_optional =
+            out.is_empty() || out.ends_with(is_unspaced) || word.starts_with(is_unspaced);
+        out.extend([if is_optional { "" } else { " " }, word]);
+    }
+    out
+}
+
+/// The words that say what a text is about: no punctuation, and each ideograph alone.
+pub(crate) fn content_words(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation());
+    pieces.flat_map(|piece| piece.split_inclusive(is_unspaced))
+}
+
+/// The sentences of a block's key that have a word in them.
+pub(crate) fn sentences(key: &str) -> impl Iterator<Item = &str> {
+    key.trim_start_matches('•').unicode_sentences().map(str::trim)
+}
+
+/// A stretch of a reworded text, with the spaces before it.
+#[derive(Debug, PartialEq)]
+pub enum Piece<'a> {
+    /// Both have it.
+    Kept(&'a str),
+    /// Either may be empty.
+    Swapped {
+        /// What it was.
+        old: &'a str,
+        /// What it is.
+        new: &'a str,
+    },
+}
+
+/// The difference word by word. An emoji or an ideograph is a word.
+pub fn compare<'a>(old: &'a str, new: &'a str) -> Vec<Piece<'a>> {
+    let (old_tokens, new_tokens) = (tokens(old), tokens(new));
+    let runs = align(
+        old_tokens.iter().map(|at| &old[at.clone()]),
+        new_tokens.iter().map(|at| &new[at.clone()]),
+    );
+    let slice = |text: &'a str, tokens: &[Range<usize>], range: &Range<usize>| {
+        let offset = |index: usize| index.checked_sub(1).map_or(0, |last| tokens[last].end);
+        &text[offset(range.start)..offset(range.end)]
+    };
+
+    let mut merged: Vec<crate::align::Run> = Vec::new();
+    for run in runs {
+        // A stray "the" or comma that both sides happen to have only breaks up a rewritten phrase.
+        if let [.., earlier, between] = &mut merged[..]
+            && !run.is_equal
+        {
+            let kept = slice(new, &new_tokens, &between.after);
+            let size = |run: &crate::align::Run| {
+                slice(old, &old_tokens, &run.before)
+                    .len()
+                    .max(slice(new, &new_tokens, &run.after).len())
+            };
+            let is_stray = content_words(kept).count() <= 2
+                && kept.trim().len() * 3 <= size(earlier) + size(&run);
+            if is_stray && !kept.contains('\n') {
+                (earlier.before.end, earlier.after.end) = (run.before.end, run.after.end);
+                merged.pop();
+                continue;
+            }
+        }
+        merged.push(run);
+    }
+    let piece = |run: &crate::align::Run| match slice(new, &new_tokens, &run.after) {
+        kept if run.is_equal => Piece::Kept(kept),
+        new => Piece::Swapped { old: slice(old, &old_tokens, &run.before), new },
+    };
+    merged.iter().map(piece).collect()
+}
+
+/// Everything but spaces, which would match anywhere. Code spans and hyphenated words stay whole.
+fn tokens(text: &str) -> Vec<Range<usize>> {
+    let is_glue = |c: char| matches!(c, '`' | '-' | '/' | '*' | '_');
+    let is_word = |c: char| c.is_alphanumeric() && !is_unspaced(c) || is_glue(c);
+    let mut tokens: Vec<Range<usize>> = Vec::new();
+    for (start, token) in
+        text.split_word_bound_indices().filter(|(_, it)| !it.trim_matches(' ').is_empty())
+    {
+        match tokens.last_mut().filter(|last| last.end == start) {
+            Some(last) if text[..start].ends_with(is_word) && token.starts_with(is_word) => {
+                last.end += token.len()
+            }
+            _ => tokens.push(start..start + token.len()),
+        }
+    }
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Piece::{Kept, Swapped};
+    use super::*;
+
+    #[test]
+    fn chinese_is_compared_by_character_and_korean_by_word() {
+        assert_eq!(
+            compare("请保持简洁。", "请保持礼貌。"),
+            [Kept("请保持"), Swapped { old: "简洁", new: "礼貌" }, Kept("。")]
+        );
+        assert_eq!(
+            compare("항상 존댓말을 쓴다", "가끔 존댓말을 쓴다"),
+            [Swapped { old: "항상", new: "가끔" }, Kept(" 존댓말을 쓴다")]
+        );
+    }
+
+    #[test]
+    fn an_emoji_sequence_is_never_split() {
+        assert_eq!(compare("Use 👩‍💻", "Use 👩‍🚀"), [Kept("Use"), Swapped { old: " 👩‍💻", new: " 👩‍🚀" }]);
+    }
+
+    #[test]
+    fn a_line_break_is_a_space_only_where_the_script_has_spaces() {
+        assert_eq!(unwrap("请保持\n简洁 and\n  brief"), "请保持简洁 and brief");
+        assert_eq!(unwrap("> 존댓말을\n> 쓴다"), "> 존댓말을 쓴다");
+    }
+}

@@ -1,0 +1,21 @@
+//! Contracts over time: what a commit or a channel holds, how it came to, and what a promotion would do.
+//!
+//! This crate serves the programs and the services, and has no stable interface.
+
+mod blame;
+mod explain;
+mod inventory;
+mod log;
+mod plan;
+pub mod render;
+mod status;
+mod watcher;
+mod which;
+
+pub use blame::{Blame, Setting, blame};
+pub use explain::{Explanation, Statement, explain};
+pub use inventory::{Inventory, NamedContract};
+pub use log::{Log, LogEntry, log};
+pub use plan::{PlanError, Promotion, plan_rollback};
+pub use status::{ChannelStatus, Lag, PinStatus, TrailEntry, channel_status, trail};
+pub use which::{Match, Period, Span, Which, WhichRequest, which};

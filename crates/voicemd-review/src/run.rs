@@ -1,0 +1,58 @@
+//! Runs a review of two sides: reads the policy, compares, and gates the result.
+
+use voicemd_core::Hierarchy;
+use voicemd_diff::{Both, Notice, Side};
+
+use crate::gate::{self, Policies, coverage, weakening};
+use crate::version::views;
+use crate::{Change, Error, Report, Request, Version};
+
+/// What differs from `base` to `head`. For the revisions of a repository, use [`review`](crate::review()).
+pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<Report, Error> {
+    let versions = Both { base: &base, head: &head };
+    let views = views(versions);
+    let gates = Both {
+        base: views.base.tree_at(base.gate_pin(&request.start, Side::Base)?),
+        head: views.head.tree_at(head.gate_pin(&request.start, Side::Head)?),
+    };
+    let target = base.target.map(Hierarchy::new);
+    let earlier: Vec<_> = target.iter().chain([gates.base]).collect();
+    let Policies { in_force: policy, changes, notices } = Policies::read(gates, earlier[0])?;
+
+    // Beside a channel stands what a promotion of the other side would pin, by that side's own file.
+    let is_channel = versions.map(|version| version.pinned.is_some());
+    let coverage = match is_channel {
+        Both { base: true, head: false } if request.files.is_empty() => coverage(gates.head)?,
+        Both { base: false, head: true } if request.files.is_empty() => coverage(gates.base)?,
+        _ => policy.coverage.clone(),
+    };
+    let mut diff = voicemd_diff::diff(views.as_ref(), &request.scope(), &coverage)?;
+
+    // A channel holds contracts, and not the gate.
+    let mut to_the_gate = if is_channel.any(|is| is) { Vec::new() } else { changes };
+    if !request.ungated {
+        let moves = diff.renames.iter();
+        to_the_gate.extend(moves.filter_map(|names| weakening::of_move(&policy, names)));
+    }
+    diff.insert(to_the_gate);
+    diff.notices.extend(notices.into_iter().chain(diff.warnings).map(Notice::from));
+
+    let mut report = Report {
+        base: base.revision.clone(),
+        head: head.revision.clone(),
+        selector: request.selector.clone(),
+        contracts: diff.contracts,
+        contexts: diff.contexts,
+        changes: diff.changes.into_iter().map(Change::from).collect(),
+        moves: diff.moves,
+        broken_tests: diff.broken_tests,
+        notices: diff.notices,
+        fail_on: None,
+        replay: None,
+        approve_flags: Vec::new(),
+    };
+    if !request.ungated {
+        gate::apply(&mut report, &policy, request.fail_on, gates.head, &earlier)?;
+    }
+    Ok(report)
+}
