@@ -3,12 +3,14 @@
 mod activation;
 mod approve;
 mod blame;
+#[cfg(feature = "releases")]
 mod bundle;
 mod channels;
 mod compile;
 mod diff;
 mod discover;
 mod doctor;
+#[cfg(feature = "lab")]
 mod eval;
 mod explain;
 mod import;
@@ -17,10 +19,13 @@ mod install;
 mod lint;
 mod log;
 mod manual;
+#[cfg(feature = "services")]
 mod mcp;
 mod promote;
+#[cfg(feature = "services")]
 mod registry;
 mod rollback;
+#[cfg(feature = "services")]
 mod serve;
 mod test;
 mod validate;
@@ -45,7 +50,7 @@ pub(crate) enum Command {
     /// Show a value in force, and each file, line and overlay that sets, masks or deletes it
     Explain(explain::Explain),
     /// See what a model says under a contract, and what a change does to that
-    Eval(Box<eval::Eval>),
+    Eval(#[cfg(feature = "lab")] Box<eval::Eval>, #[cfg(not(feature = "lab"))] LeftOut),
     /// Pin the contracts at or below a folder to a commit, on a channel
     Promote(promote::Promote),
     /// Undo the newest promotion at or below a folder; again, the one before it
@@ -55,9 +60,12 @@ pub(crate) enum Command {
     /// Trace a hash to its contract, selector and commits, and its time on each channel; exit 1 if none has it
     Which(which::Which),
     /// Serve the committed contracts, channels and diffs of repositories, as JSON and as pages
-    Registry(registry::Registry),
+    Registry(
+        #[cfg(feature = "services")] registry::Registry,
+        #[cfg(not(feature = "services"))] LeftOut,
+    ),
     /// Compile every context of a commit into a folder, with the evidence of a release
-    Bundle(bundle::Bundle),
+    Bundle(#[cfg(feature = "releases")] bundle::Bundle, #[cfg(not(feature = "releases"))] LeftOut),
     /// Write a VOICE.md to start from
     #[command(infer_long_args = true)]
     Init(init::Init),
@@ -82,7 +90,7 @@ pub(crate) enum Command {
     Activation(activation::Activation),
     /// Serve one contract to the application beside it, over HTTP
     #[command(infer_long_args = true)]
-    Serve(serve::Serve),
+    Serve(#[cfg(feature = "services")] serve::Serve, #[cfg(not(feature = "services"))] LeftOut),
     /// Teach coding agents to use this project's VOICE.md
     #[command(infer_long_args = true)]
     Install(install::Install),
@@ -93,9 +101,27 @@ pub(crate) enum Command {
     #[command(infer_long_args = true)]
     Doctor(doctor::Doctor),
     /// Offer the contract and its review to a coding agent, as an MCP server on standard input and output
-    Mcp(mcp::Mcp),
+    Mcp(#[cfg(feature = "services")] mcp::Mcp, #[cfg(not(feature = "services"))] LeftOut),
     /// Write the man pages and the shell completions of every program
     Manual(manual::Manual),
+}
+
+// Stands for a command whose cargo feature is off. It takes any flags, even `--help`, so that the
+// user reads what is missing, and not that a flag is unknown.
+#[derive(clap::Args)]
+#[command(disable_help_flag = true, after_help = "This build leaves it out; run it to see why.")]
+#[cfg(not(all(feature = "lab", feature = "services")))]
+pub(crate) struct LeftOut {
+    #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<std::ffi::OsString>,
+}
+
+#[cfg(not(all(feature = "lab", feature = "services")))]
+fn left_out(command: &str, feature: &str) -> Failure {
+    Failure::new(
+        format!("`voicemd {command}` needs the cargo feature `{feature}`, which this build lacks"),
+        format!("install it again with `--features {feature}`, or without `--no-default-features`"),
+    )
 }
 
 /// What a command concluded, as an exit status.
@@ -118,19 +144,34 @@ impl Command {
             Self::Log(command) => command.run(out),
             Self::Blame(command) => command.run(out),
             Self::Explain(command) => command.run(out),
+            #[cfg(feature = "lab")]
             Self::Eval(command) => command.run(out),
+            #[cfg(not(feature = "lab"))]
+            Self::Eval(_) => Err(left_out("eval", "lab")),
             Self::Promote(command) => command.run(out),
             Self::Rollback(command) => command.run(out),
             Self::Channels(command) => command.run(out),
             Self::Which(command) => command.run(out),
+            #[cfg(feature = "services")]
             Self::Registry(command) => command.run(out),
+            #[cfg(not(feature = "services"))]
+            Self::Registry(_) => Err(left_out("registry", "services")),
+            #[cfg(feature = "releases")]
             Self::Bundle(command) => command.run(out),
+            #[cfg(not(feature = "releases"))]
+            Self::Bundle(_) => Err(left_out("bundle", "releases")),
             Self::Activation(command) => command.run(out),
             Self::Install(command) => command.run(out),
             Self::Uninstall(command) => command.run(out),
             Self::Doctor(command) => command.run(out),
+            #[cfg(feature = "services")]
             Self::Serve(command) => command.run(),
+            #[cfg(not(feature = "services"))]
+            Self::Serve(_) => Err(left_out("serve", "services")),
+            #[cfg(feature = "services")]
             Self::Mcp(command) => command.run(),
+            #[cfg(not(feature = "services"))]
+            Self::Mcp(_) => Err(left_out("mcp", "services")),
             Self::Manual(command) => command.run(out),
             Self::Import(command) => command.run(out),
             Self::Init(command) => command.run(out),

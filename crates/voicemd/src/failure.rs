@@ -79,6 +79,7 @@ impl From<PlanError> for Failure {
     }
 }
 
+#[cfg(feature = "releases")]
 impl From<voicemd_release::Error> for Failure {
     fn from(error: voicemd_release::Error) -> Self {
         match error {
@@ -88,12 +89,14 @@ impl From<voicemd_release::Error> for Failure {
     }
 }
 
+#[cfg(feature = "services")]
 impl From<voicemd_registry::Error> for Failure {
     fn from(error: voicemd_registry::Error) -> Self {
         error.into_diagnostics().into()
     }
 }
 
+#[cfg(feature = "lab")]
 impl From<voicemd_lab::Error> for Failure {
     fn from(error: voicemd_lab::Error) -> Self {
         error.into_diagnostics().into()

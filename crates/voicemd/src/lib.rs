@@ -1,7 +1,12 @@
 //! The programs: each parses flags, calls a library, and prints.
 //!
 //! This is a library only so that they can share their code. It has no stable interface.
+#![cfg_attr(
+    not(all(feature = "lab", feature = "services")),
+    allow(dead_code, reason = "some shared code serves only the commands that are left out")
+)]
 
+#[cfg(feature = "lab")]
 mod azure;
 mod commands;
 mod entry;
@@ -11,19 +16,23 @@ mod hints;
 mod interrupt;
 mod options;
 mod scope;
+#[cfg(feature = "lab")]
 mod secrets;
+#[cfg(feature = "services")]
 mod service;
 mod terminal;
+#[cfg(feature = "releases")]
 mod verify_release;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
-
+#[cfg(feature = "lab")]
 use azure::VoicemdAzure;
+use clap::{CommandFactory, Parser};
 use failure::Failure;
 use terminal::Output;
+#[cfg(feature = "releases")]
 use verify_release::VerifyRelease;
 
 /// Compile, lint and review VOICE.md contracts
@@ -44,11 +53,13 @@ pub fn voicemd() -> ExitCode {
     run(2, |out| Ok(Voicemd::parse().command.run(out)? as u8))
 }
 
+#[cfg(feature = "releases")]
 #[doc(hidden)]
 pub fn verify_release() -> ExitCode {
     run(2, |out| Ok(VerifyRelease::parse().run(out)? as u8))
 }
 
+#[cfg(feature = "lab")]
 #[doc(hidden)]
 pub fn voicemd_azure() -> ExitCode {
     let program = VoicemdAzure::parse();
@@ -59,8 +70,14 @@ pub fn voicemd_azure() -> ExitCode {
 }
 
 /// The flags of every program, for man pages and completions.
-fn programs() -> [clap::Command; 3] {
-    [Voicemd::command(), VerifyRelease::command(), VoicemdAzure::command()]
+fn programs() -> Vec<clap::Command> {
+    vec![
+        Voicemd::command(),
+        #[cfg(feature = "releases")]
+        VerifyRelease::command(),
+        #[cfg(feature = "lab")]
+        VoicemdAzure::command(),
+    ]
 }
 
 /// `failed` is the status for a job that could not be done.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use voicemd_core::{Context, Contract, Discovery, DiskTree, Error, Selector};
 use voicemd_git::{Repository, Snapshot};
+#[cfg(feature = "services")]
 use voicemd_registry::Origin;
 use voicemd_review::Request;
 use voicemd_review::render::TextOptions;
@@ -71,6 +72,7 @@ impl SourceOptions {
     }
 
     /// Where a server reads the contract, each time that it has changed.
+    #[cfg(feature = "services")]
     pub(crate) fn origin(&self) -> Result<Origin, Failure> {
         let Some((repository, snapshot, request)) = self.revision()? else {
             return Ok(Origin::Disk(self.discovery()?));
