@@ -5,6 +5,7 @@ mod approve;
 mod blame;
 #[cfg(feature = "releases")]
 mod bundle;
+mod channel_move;
 mod channels;
 mod compile;
 mod diff;
@@ -16,6 +17,7 @@ mod explain;
 mod import;
 mod init;
 mod install;
+mod left_out;
 mod lint;
 mod log;
 mod manual;
@@ -33,6 +35,26 @@ mod which;
 
 use crate::failure::Failure;
 use crate::terminal::Output;
+use crate::verdict::Verdict;
+
+left_out::unless!("lab", eval::Eval);
+left_out::unless!("releases", bundle::Bundle);
+left_out::unless!("services", mcp::Mcp);
+left_out::unless!("services", registry::Registry);
+left_out::unless!("services", serve::Serve);
+
+/// Compile, lint and review VOICE.md contracts
+#[derive(clap::Parser)]
+#[command(
+    name = "voicemd",
+    version,
+    args_override_self = true,
+    after_help = "Example:\n  voicemd diff HEAD~1 --profile spoken\n\nExit status: 0 fine, 1 a negative verdict, 2 could not do the job."
+)]
+pub(crate) struct Voicemd {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
 
 // The commands that the reference has also take its abbreviated flags, such as `--prof`.
 // Only the flags of the one that is run are built, which saves a tenth of a diff's time.
@@ -50,7 +72,7 @@ pub(crate) enum Command {
     /// Show a value in force, and each file, line and overlay that sets, masks or deletes it
     Explain(explain::Explain),
     /// See what a model says under a contract, and what a change does to that
-    Eval(#[cfg(feature = "lab")] Box<eval::Eval>, #[cfg(not(feature = "lab"))] LeftOut),
+    Eval(Box<eval::Eval>),
     /// Pin the contracts at or below a folder to a commit, on a channel
     Promote(promote::Promote),
     /// Undo the newest promotion at or below a folder; again, the one before it
@@ -60,12 +82,9 @@ pub(crate) enum Command {
     /// Trace a hash to its contract, selector and commits, and its time on each channel; exit 1 if none has it
     Which(which::Which),
     /// Serve the committed contracts, channels and diffs of repositories, as JSON and as pages
-    Registry(
-        #[cfg(feature = "services")] registry::Registry,
-        #[cfg(not(feature = "services"))] LeftOut,
-    ),
+    Registry(registry::Registry),
     /// Compile every context of a commit into a folder, with the evidence of a release
-    Bundle(#[cfg(feature = "releases")] bundle::Bundle, #[cfg(not(feature = "releases"))] LeftOut),
+    Bundle(bundle::Bundle),
     /// Write a VOICE.md to start from
     #[command(infer_long_args = true)]
     Init(init::Init),
@@ -90,7 +109,7 @@ pub(crate) enum Command {
     Activation(activation::Activation),
     /// Serve one contract to the application beside it, over HTTP
     #[command(infer_long_args = true)]
-    Serve(#[cfg(feature = "services")] serve::Serve, #[cfg(not(feature = "services"))] LeftOut),
+    Serve(serve::Serve),
     /// Teach coding agents to use this project's VOICE.md
     #[command(infer_long_args = true)]
     Install(install::Install),
@@ -101,39 +120,9 @@ pub(crate) enum Command {
     #[command(infer_long_args = true)]
     Doctor(doctor::Doctor),
     /// Offer the contract and its review to a coding agent, as an MCP server on standard input and output
-    Mcp(#[cfg(feature = "services")] mcp::Mcp, #[cfg(not(feature = "services"))] LeftOut),
+    Mcp(mcp::Mcp),
     /// Write the man pages and the shell completions of every program
     Manual(manual::Manual),
-}
-
-// Stands for a command whose cargo feature is off. It takes any flags, even `--help`, so that the
-// user reads what is missing, and not that a flag is unknown.
-#[derive(clap::Args)]
-#[command(disable_help_flag = true, after_help = "This build leaves it out; run it to see why.")]
-#[cfg(not(all(feature = "lab", feature = "services")))]
-pub(crate) struct LeftOut {
-    #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
-    arguments: Vec<std::ffi::OsString>,
-}
-
-#[cfg(not(all(feature = "lab", feature = "services")))]
-fn left_out(command: &str, feature: &str) -> Failure {
-    Failure::new(
-        format!("`voicemd {command}` needs the cargo feature `{feature}`, which this build lacks"),
-        format!("install it again with `--features {feature}`, or without `--no-default-features`"),
-    )
-}
-
-/// What a command concluded, as an exit status.
-pub(crate) enum Verdict {
-    Fine = 0,
-    Negative = 1,
-}
-
-impl Verdict {
-    pub(crate) fn negative_if(is_negative: bool) -> Self {
-        if is_negative { Self::Negative } else { Self::Fine }
-    }
 }
 
 impl Command {
@@ -144,34 +133,19 @@ impl Command {
             Self::Log(command) => command.run(out),
             Self::Blame(command) => command.run(out),
             Self::Explain(command) => command.run(out),
-            #[cfg(feature = "lab")]
             Self::Eval(command) => command.run(out),
-            #[cfg(not(feature = "lab"))]
-            Self::Eval(_) => Err(left_out("eval", "lab")),
             Self::Promote(command) => command.run(out),
             Self::Rollback(command) => command.run(out),
             Self::Channels(command) => command.run(out),
             Self::Which(command) => command.run(out),
-            #[cfg(feature = "services")]
             Self::Registry(command) => command.run(out),
-            #[cfg(not(feature = "services"))]
-            Self::Registry(_) => Err(left_out("registry", "services")),
-            #[cfg(feature = "releases")]
             Self::Bundle(command) => command.run(out),
-            #[cfg(not(feature = "releases"))]
-            Self::Bundle(_) => Err(left_out("bundle", "releases")),
             Self::Activation(command) => command.run(out),
             Self::Install(command) => command.run(out),
             Self::Uninstall(command) => command.run(out),
             Self::Doctor(command) => command.run(out),
-            #[cfg(feature = "services")]
-            Self::Serve(command) => command.run(),
-            #[cfg(not(feature = "services"))]
-            Self::Serve(_) => Err(left_out("serve", "services")),
-            #[cfg(feature = "services")]
-            Self::Mcp(command) => command.run(),
-            #[cfg(not(feature = "services"))]
-            Self::Mcp(_) => Err(left_out("mcp", "services")),
+            Self::Serve(command) => command.run(out),
+            Self::Mcp(command) => command.run(out),
             Self::Manual(command) => command.run(out),
             Self::Import(command) => command.run(out),
             Self::Init(command) => command.run(out),

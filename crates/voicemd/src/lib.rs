@@ -9,7 +9,6 @@
 #[cfg(feature = "lab")]
 mod azure;
 mod commands;
-mod entry;
 mod failure;
 mod files;
 mod hints;
@@ -18,66 +17,40 @@ mod options;
 mod scope;
 #[cfg(feature = "lab")]
 mod secrets;
+mod selector;
 #[cfg(feature = "services")]
 mod service;
 mod terminal;
+mod verdict;
 #[cfg(feature = "releases")]
 mod verify_release;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-#[cfg(feature = "lab")]
-use azure::VoicemdAzure;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use failure::Failure;
 use terminal::Output;
-#[cfg(feature = "releases")]
-use verify_release::VerifyRelease;
-
-/// Compile, lint and review VOICE.md contracts
-#[derive(Parser)]
-#[command(
-    name = "voicemd",
-    version,
-    args_override_self = true,
-    after_help = "Example:\n  voicemd diff HEAD~1 --profile spoken\n\nExit status: 0 fine, 1 a negative verdict, 2 could not do the job."
-)]
-struct Voicemd {
-    #[command(subcommand)]
-    command: commands::Command,
-}
 
 #[doc(hidden)]
 pub fn voicemd() -> ExitCode {
-    run(2, |out| Ok(Voicemd::parse().command.run(out)? as u8))
+    run(2, |out| Ok(commands::Voicemd::parse().command.run(out)? as u8))
 }
 
 #[cfg(feature = "releases")]
 #[doc(hidden)]
 pub fn verify_release() -> ExitCode {
-    run(2, |out| Ok(VerifyRelease::parse().run(out)? as u8))
+    run(2, |out| Ok(verify_release::VerifyRelease::parse().run(out)? as u8))
 }
 
 #[cfg(feature = "lab")]
 #[doc(hidden)]
 pub fn voicemd_azure() -> ExitCode {
-    let program = VoicemdAzure::parse();
+    let program = azure::VoicemdAzure::parse();
     match program.secrets.refuse_key_flag() {
         Err(failure) => run(2, |_| Err(failure)),
         Ok(()) => run(1, |out| program.run(out)),
     }
-}
-
-/// The flags of every program, for man pages and completions.
-fn programs() -> Vec<clap::Command> {
-    vec![
-        Voicemd::command(),
-        #[cfg(feature = "releases")]
-        VerifyRelease::command(),
-        #[cfg(feature = "lab")]
-        VoicemdAzure::command(),
-    ]
 }
 
 /// `failed` is the status for a job that could not be done.

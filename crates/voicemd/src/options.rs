@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use voicemd_core::{Context, Contract, Discovery, DiskTree, Error, Selector};
+use voicemd_core::{Context, Contract, Discovery, DiskTree, Error};
 use voicemd_git::{Repository, Snapshot};
 #[cfg(feature = "services")]
 use voicemd_registry::Origin;
@@ -14,6 +14,7 @@ use voicemd_review::render::TextOptions;
 use crate::failure::Failure;
 use crate::files::absolute;
 use crate::scope::{self, AsOf};
+use crate::selector::SelectorOptions;
 use crate::terminal::{self, Output};
 
 #[derive(Args)]
@@ -136,33 +137,6 @@ pub(crate) fn stray_help(discovery: &Discovery) -> Option<String> {
         names.join(", ")
     );
     (!names.is_empty()).then_some(help)
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Selector")]
-pub(crate) struct SelectorOptions {
-    /// A profile that the contract defines
-    #[arg(long, value_name = "NAME")]
-    profile: Option<String>,
-
-    /// An audience, in place of the profile's
-    #[arg(long, value_name = "NAME")]
-    audience: Option<String>,
-
-    /// A surface, in place of the profile's
-    #[arg(long, value_name = "NAME")]
-    surface: Option<String>,
-
-    /// A tone, in place of the profile's
-    #[arg(long, value_name = "NAME")]
-    tone: Option<String>,
-}
-
-impl SelectorOptions {
-    pub(crate) fn selector(&self) -> Selector {
-        let names = [&self.profile, &self.audience, &self.surface, &self.tone];
-        Selector::from_fn(|axis| names[axis as usize].as_deref())
-    }
 }
 
 // How a command other than `diff` prints. A doc comment here would replace each command's summary.

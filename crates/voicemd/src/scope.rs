@@ -8,7 +8,7 @@ use voicemd_review::{Range, Request, review};
 
 use crate::failure::Failure;
 use crate::files::{absolute, current_folder, expand_home};
-use crate::options::SelectorOptions;
+use crate::selector::SelectorOptions;
 use crate::terminal;
 
 #[derive(clap::Args)]

@@ -7,10 +7,10 @@ use anstyle::AnsiColor;
 use voicemd_release::{PublicKey, Status, Verification, VerifyRequest};
 use voicemd_text::{printable, some, write_versioned};
 
-use crate::commands::Verdict;
 use crate::failure::Failure;
 use crate::files::{absolute, destination, expand_home};
 use crate::terminal::Output;
+use crate::verdict::Verdict;
 
 const EXAMPLES: &str = "Examples:
   verify-release dist --key public.pem --source-root .   everything, against a clone

@@ -7,7 +7,8 @@ use voicemd_text::write_versioned;
 
 use super::Verdict;
 use crate::failure::Failure;
-use crate::options::{SelectorOptions, SourceOptions};
+use crate::options::SourceOptions;
+use crate::selector::SelectorOptions;
 use crate::terminal::Output;
 
 #[derive(clap::Args)]

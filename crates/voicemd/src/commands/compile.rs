@@ -8,7 +8,8 @@ use voicemd_core::{CompileOptions, Format};
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files;
-use crate::options::{SelectorOptions, SourceOptions};
+use crate::options::SourceOptions;
+use crate::selector::SelectorOptions;
 use crate::terminal::Output;
 
 #[derive(clap::Args)]

@@ -15,7 +15,8 @@ use voicemd_lab::eval::{Corpus, Results};
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::{self, expand_home};
-use crate::options::{SelectorOptions, SourceOptions};
+use crate::options::SourceOptions;
+use crate::selector::SelectorOptions;
 use crate::terminal::{self, Output};
 
 const RESULTS: &str = "evals/results.jsonl";

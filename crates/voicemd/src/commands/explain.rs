@@ -5,7 +5,8 @@ use voicemd_history::render;
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::current_folder;
-use crate::options::{OutputOptions, SelectorOptions, SourceOptions};
+use crate::options::{OutputOptions, SourceOptions};
+use crate::selector::SelectorOptions;
 use crate::terminal::Output;
 
 #[derive(clap::Args)]

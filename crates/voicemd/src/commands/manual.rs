@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use clap::CommandFactory;
 use clap_complete::{Generator, Shell};
 
-use super::Verdict;
+use super::{Verdict, Voicemd};
 use crate::failure::Failure;
 use crate::files;
 use crate::terminal::Output;
@@ -21,7 +22,7 @@ pub(crate) struct Manual {
 impl Manual {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let folder = files::destination(&self.out)?;
-        for program in crate::programs() {
+        for program in programs() {
             let mut program = program.disable_help_subcommand(true);
             program.build();
             let name = program.get_name().to_owned();
@@ -36,6 +37,17 @@ impl Manual {
         writeln!(out, "{}", folder.display())?;
         Ok(Verdict::Fine)
     }
+}
+
+/// The flags of every program.
+fn programs() -> Vec<clap::Command> {
+    vec![
+        Voicemd::command(),
+        #[cfg(feature = "releases")]
+        crate::verify_release::VerifyRelease::command(),
+        #[cfg(feature = "lab")]
+        crate::azure::VoicemdAzure::command(),
+    ]
 }
 
 fn write_pages(command: &clap::Command, folder: &Path) -> Result<(), Failure> {

@@ -3,6 +3,7 @@
 use super::Verdict;
 use crate::failure::Failure;
 use crate::options::SourceOptions;
+use crate::terminal::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  claude mcp add voicemd -- voicemd mcp")]
@@ -12,7 +13,7 @@ pub(crate) struct Mcp {
 }
 
 impl Mcp {
-    pub(super) fn run(self) -> Result<Verdict, Failure> {
+    pub(super) fn run(self, _: &mut Output) -> Result<Verdict, Failure> {
         voicemd_registry::run_mcp(self.sources.origin()?, self.sources.discovery()?)?;
         Ok(Verdict::Fine)
     }

@@ -3,7 +3,7 @@
 use voicemd_history::Promotion;
 
 use super::Verdict;
-use crate::entry::EntryOptions;
+use super::channel_move::MoveOptions;
 use crate::failure::Failure;
 use crate::scope::warn_of_uncommitted_edits;
 use crate::terminal::Output;
@@ -18,7 +18,7 @@ Exit status: 0 promoted; 1 a contract is invalid; 2 nothing was promoted, for an
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Promote {
     #[command(flatten)]
-    entry: EntryOptions,
+    options: MoveOptions,
 
     /// The commit, or another channel whose pins to copy [default: HEAD, unless the channel is ahead of it]
     #[arg(value_name = "REV")]
@@ -35,7 +35,7 @@ pub(crate) struct Promote {
 
 impl Promote {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let (repository, start) = self.entry.open()?;
+        let (repository, start) = self.options.open()?;
         let mut promotion = Promotion::new(
             &repository.snapshot(self.revision.as_deref().unwrap_or("HEAD"))?,
             &start,
@@ -45,8 +45,8 @@ impl Promote {
         if self.revision.is_none() {
             warn_of_uncommitted_edits(&repository, &start);
         }
-        let (channel, reason) = (self.entry.channel(), &self.entry.reason);
-        self.entry.record(&repository, &start, out, |ledger| {
+        let (channel, reason) = (self.options.channel(), &self.options.reason);
+        self.options.record(&repository, &start, out, |ledger| {
             Ok(promotion.plan(&repository, ledger, channel, reason)?)
         })
     }

@@ -3,7 +3,7 @@
 use voicemd_history::plan_rollback;
 
 use super::Verdict;
-use crate::entry::EntryOptions;
+use super::channel_move::MoveOptions;
 use crate::failure::Failure;
 use crate::terminal::Output;
 
@@ -13,15 +13,15 @@ use crate::terminal::Output;
 )]
 pub(crate) struct Rollback {
     #[command(flatten)]
-    entry: EntryOptions,
+    options: MoveOptions,
 }
 
 impl Rollback {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let (repository, start) = self.entry.open()?;
-        let (channel, mut meant) = (self.entry.channel(), None);
-        self.entry.record(&repository, &start, out, |ledger| {
-            let plan = plan_rollback(ledger, channel, &start, &self.entry.reason)?;
+        let (repository, start) = self.options.open()?;
+        let (channel, mut meant) = (self.options.channel(), None);
+        self.options.record(&repository, &start, out, |ledger| {
+            let plan = plan_rollback(ledger, channel, &start, &self.options.reason)?;
             // Two people who roll back at once mean one step, not two.
             let moves = plan.before.moves(&plan.after).map(|(name, from, to)| (name.to_owned(), from, to));
             let moves: Vec<_> = moves.collect();

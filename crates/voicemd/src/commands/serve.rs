@@ -13,6 +13,7 @@ use crate::failure::Failure;
 use crate::files::expand_home;
 use crate::options::SourceOptions;
 use crate::service::{log_to_stderr, seconds};
+use crate::terminal::Output;
 
 const EXAMPLES: &str = "Examples:
   voicemd serve --start apps/support                                   the files on disk, as they are edited
@@ -63,7 +64,7 @@ pub(crate) struct Serve {
 }
 
 impl Serve {
-    pub(super) fn run(self) -> Result<Verdict, Failure> {
+    pub(super) fn run(self, _: &mut Output) -> Result<Verdict, Failure> {
         let origin = match &self.bundle {
             Some(folder) => {
                 let mut request = VerifyRequest::default();

@@ -1,4 +1,4 @@
-//! What `promote` and `rollback` share: their flags, and how an entry is recorded and shown.
+//! Moving a channel's pins: the flags of `promote` and `rollback`, and how both record and show a move.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -8,13 +8,13 @@ use voicemd_git::{Action, Amendment, CHANNELS_BRANCH, Channel, Ledger, Repositor
 use voicemd_review::{Request, render};
 use voicemd_text::{count, printable};
 
-use crate::commands::Verdict;
+use super::Verdict;
 use crate::failure::Failure;
 use crate::scope;
 use crate::terminal::{self, Output};
 
 #[derive(clap::Args)]
-pub(crate) struct EntryOptions {
+pub(super) struct MoveOptions {
     /// The channel, such as prod
     channel: String,
 
@@ -24,7 +24,7 @@ pub(crate) struct EntryOptions {
 
     /// Why, for the audit trail
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub(crate) reason: String,
+    pub(super) reason: String,
 
     /// Fetch the channels branch first, and push the entry
     #[arg(long)]
@@ -35,13 +35,13 @@ pub(crate) struct EntryOptions {
     dry_run: bool,
 }
 
-impl EntryOptions {
-    pub(crate) fn channel(&self) -> &str {
+impl MoveOptions {
+    pub(super) fn channel(&self) -> &str {
         self.channel.strip_prefix('@').unwrap_or(&self.channel)
     }
 
     /// The repository, and the folder in it.
-    pub(crate) fn open(&self) -> Result<(Repository, PathBuf), Failure> {
+    pub(super) fn open(&self) -> Result<(Repository, PathBuf), Failure> {
         if self.reason.trim().is_empty() {
             return Err(Failure::new(
                 "the reason is empty",
@@ -56,7 +56,7 @@ impl EntryOptions {
         Ok((repository, start))
     }
 
-    pub(crate) fn record(
+    pub(super) fn record(
         &self,
         repository: &Repository,
         start: &Path,
@@ -66,7 +66,7 @@ impl EntryOptions {
         let had_unpushed = self.push && repository.has_unpushed_entries().unwrap_or(false);
         let (amendment, entry) = match self.dry_run {
             true => (plan(&repository.ledger()?)?, None),
-            false => repository.amend(self.push, plan).map(|(it, entry)| (it, Some(entry)))?,
+            false => repository.amend(self.push, plan).map(|(made, entry)| (made, Some(entry)))?,
         };
         let Amendment { action, before, after, .. } = &amendment;
         if before != after {
@@ -80,15 +80,17 @@ impl EntryOptions {
         let moves: Vec<_> = before.moves(after).collect();
         let dropped = moves.iter().filter(|(.., to)| to.is_none()).count();
         let mut parts = vec![format!("{} moved", count(moves.len() - dropped, "pin"))];
-        parts.extend((dropped > 0).then(|| format!("{dropped} dropped")));
-        parts.extend(
-            after
-                .from
-                .as_ref()
-                .filter(|_| after.from != before.from)
-                .map(|it| format!("tied to {it}")),
-        );
-        parts.extend((before.pins.is_empty()).then(|| "the channel is new".into()));
+        if dropped > 0 {
+            parts.push(format!("{dropped} dropped"));
+        }
+        if let Some(branch) = &after.from
+            && after.from != before.from
+        {
+            parts.push(format!("tied to {branch}"));
+        }
+        if before.pins.is_empty() {
+            parts.push("the channel is new".into());
+        }
         let (name, parts) = (&after.name, parts.join(", "));
         let verb = if *action == Action::Rollback { "Rolled back" } else { "Promoted to" };
         let line = match entry {
