@@ -2,24 +2,26 @@
 
 mod bench;
 mod codegen;
-mod demo;
 mod interop;
 mod judges;
 mod reference;
 mod release;
-mod repository;
 mod service;
-mod workspace;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use xtask_base::{demo, report, repository, workspace};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Tasks for working on VoiceMD")]
 enum Task {
     /// Build a small monorepo in a temporary folder, and review its last commit
-    Demo(demo::Options),
+    Demo {
+        /// Instead, give the sample two channels and serve it until Ctrl-C
+        #[arg(long)]
+        registry: bool,
+    },
     /// Build HEAD twice, compare the builds byte for byte, and write them with their evidence
     Release(release::Options),
     /// Hold us to the Python reference and to outside validators, which this installs under target/
@@ -32,15 +34,15 @@ enum Task {
 
 fn main() -> ExitCode {
     let done = match Task::parse() {
-        Task::Demo(options) => demo::run(&options),
+        Task::Demo { registry: false } => demo::review(),
+        Task::Demo { registry: true } => demo::serve(),
         Task::Release(options) => release::run(&options),
         Task::Interop(options) => interop::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Codegen(options) => codegen::run(&options),
     };
     let Err(error) = done else { return ExitCode::SUCCESS };
-    eprintln!("error: {error}");
-    error.chain().skip(1).for_each(|cause| eprintln!("because: {cause}"));
+    report(&error);
     if let Some(error) = error.downcast_ref::<voicemd_release::Error>() {
         eprintln!("help: {}", error.help());
     }

@@ -6,27 +6,35 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-pub(crate) fn root() -> PathBuf {
-    let manifest = Path::new(env!("CARGO_MANIFEST_DIR"));
-    manifest.parent().unwrap_or(manifest).to_owned()
+pub fn root() -> PathBuf {
+    let this_package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    this_package.ancestors().nth(2).unwrap_or(this_package).to_owned()
 }
 
 /// Builds the programs, and returns the path of `voicemd`.
-/// If `VOICEMD_PROGRAM` names one that is built already, it returns that.
-pub(crate) fn build() -> Result<PathBuf> {
-    let built = std::env::var_os("VOICEMD_PROGRAM");
-    built.map_or_else(|| compile("voicemd", "build", &[]), |it| Ok(std::path::absolute(it)?))
+pub fn build() -> Result<PathBuf> {
+    build_with("default")
+}
+
+/// The same, with only these cargo features, which commas separate.
+/// If `VOICEMD_PROGRAM` names a program that is built already, it returns that.
+pub fn build_with(features: &str) -> Result<PathBuf> {
+    match std::env::var_os("VOICEMD_PROGRAM") {
+        Some(built) => Ok(std::path::absolute(built)?),
+        None => compile("voicemd", "build", &["--no-default-features", "--features", features]),
+    }
 }
 
 /// Builds one program optimized, and linked as a release links it. A static C library makes a start
 /// about a millisecond quicker.
-pub(crate) fn build_as_released(program: &str) -> Result<PathBuf> {
+pub fn build_as_released(program: &str) -> Result<PathBuf> {
     let linking = if cfg!(target_os = "macos") { "-crt-static" } else { "+crt-static" };
     let flag = format!("-Ctarget-feature={linking}");
     compile(program, "rustc", &["--release", "--bin", program, "--", &flag])
 }
 
-fn compile(program: &str, verb: &str, args: &[&str]) -> Result<PathBuf> {
+/// The cargo that started this task.
+pub fn cargo() -> Command {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     // Build scripts watch these, and would run again for having been started from this task.
     let is_ours =
@@ -34,26 +42,31 @@ fn compile(program: &str, verb: &str, args: &[&str]) -> Result<PathBuf> {
     for (name, _) in std::env::vars_os().filter(|(name, _)| is_ours(&name.to_string_lossy())) {
         cargo.env_remove(name);
     }
+    cargo
+}
+
+fn compile(program: &str, verb: &str, args: &[&str]) -> Result<PathBuf> {
+    let mut cargo = cargo();
     cargo.current_dir(root()).stderr(Stdio::inherit());
     cargo.args([verb, "--locked", "--package=voicemd", "--message-format=json-render-diagnostics"]);
     let messages = output(cargo.args(args))?;
-    let mut messages =
-        messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
-    let built = messages.find_map(|it| {
-        it["executable"].as_str().filter(|_| it["target"]["name"] == program).map(PathBuf::from)
-    });
+    let built = messages
+        .lines()
+        .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok())
+        .filter(|message| message["target"]["name"] == program)
+        .find_map(|message| message["executable"].as_str().map(PathBuf::from));
     built.with_context(|| format!("cargo built no {program}"))
 }
 
 /// The standard output of a command that must succeed.
-pub(crate) fn output(command: &mut Command) -> Result<String> {
+pub fn output(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let done =
         command.output().with_context(|| format!("cannot run {program}; is it installed?"))?;
     ensure!(
         done.status.success(),
         "`{program} {}` failed:\n{}",
-        command.get_args().map(|it| it.to_string_lossy()).collect::<Vec<_>>().join(" "),
+        command.get_args().map(|arg| arg.to_string_lossy()).collect::<Vec<_>>().join(" "),
         String::from_utf8_lossy(if done.stderr.is_empty() { &done.stdout } else { &done.stderr })
             .trim_end()
     );
@@ -61,11 +74,11 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
 }
 
 /// Writes a file, and the folders above it.
-pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
 }
 
-pub(crate) fn read(path: &Path) -> Result<String> {
+pub fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use crate::repository::Repository;
-use crate::workspace::{build, output};
+use crate::workspace::{build_with, output};
 
 const AGENTS: [(&str, &str); 4] = [
     ("billing", "---\nname: Billing\n---\n\nRead every amount back before you charge it.\n"),
@@ -17,30 +17,10 @@ const AGENTS: [(&str, &str); 4] = [
     ),
 ];
 
-#[derive(clap::Args)]
-pub(crate) struct Options {
-    /// Instead, give the sample two channels and serve it until Ctrl-C
-    #[arg(long)]
-    registry: bool,
-}
-
-pub(crate) fn run(options: &Options) -> Result<()> {
-    let program = build()?;
-    let folder = tempfile::Builder::new().prefix("voicemd-demo-").tempdir()?.keep();
-    let repository = sample(&folder)?;
-    let places =
-        format!("The sample is in {}, and the program is {}.", folder.display(), program.display());
-    if options.registry {
-        add_channels(&repository, &program)?;
-        println!("{places}");
-        let status = repository
-            .command(&program)
-            .args(["registry", "--quiet", "--repo=sample=."])
-            .status()?;
-        ensure!(status.success(), "the registry has stopped");
-        return Ok(());
-    }
-
+/// Shows the sample's last commit as Git sees it, and as `voicemd diff` does.
+pub fn review() -> Result<()> {
+    let program = build_with("")?;
+    let repository = kept_sample()?;
     let patch = repository.git(&["diff", "--unified=2", "HEAD~1"])?;
     println!("$ git diff HEAD~1\n{}", &patch[patch.find("@@").unwrap_or(0)..]);
     let args = ["diff", "HEAD~1", "--profile", "spoken"];
@@ -49,12 +29,33 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         repository.command(&program).args(args).status()?.code() == Some(1),
         "the gate should have failed"
     );
-    println!("\n{places}");
+    println!("\n{}", places(&repository, &program));
     Ok(())
 }
 
+/// Gives the sample two channels, and serves it until Ctrl-C.
+pub fn serve() -> Result<()> {
+    let program = build_with("services")?;
+    let repository = kept_sample()?;
+    add_channels(&repository, &program)?;
+    println!("{}", places(&repository, &program));
+    let args = ["registry", "--quiet", "--repo=sample=."];
+    let status = repository.command(&program).args(args).status()?;
+    ensure!(status.success(), "the registry has stopped");
+    Ok(())
+}
+
+/// The sample, in a temporary folder that stays for the user to look around in.
+fn kept_sample() -> Result<Repository> {
+    sample(&tempfile::Builder::new().prefix("voicemd-demo-").tempdir()?.keep())
+}
+
+fn places(sample: &Repository, program: &Path) -> String {
+    format!("The sample is in {}, and the program is {}.", sample.top.display(), program.display())
+}
+
 /// A company and four agents. The last commit loosens, while it seems to tighten.
-pub(crate) fn sample(folder: &Path) -> Result<Repository> {
+pub fn sample(folder: &Path) -> Result<Repository> {
     let repository = Repository::init(folder)?;
     repository.write("VOICE.md", include_str!("../demo/organisation.md"))?;
     repository.commit("Say how the company speaks")?;
@@ -70,7 +71,7 @@ pub(crate) fn sample(folder: &Path) -> Result<Repository> {
 }
 
 /// Rewords the sample's prose, and gives it a `staging` that is current and a `prod` that lags.
-pub(crate) fn add_channels(repository: &Repository, program: &Path) -> Result<()> {
+pub fn add_channels(repository: &Repository, program: &Path) -> Result<()> {
     repository.replace(
         "VOICE.md",
         "Never promise a refund before",

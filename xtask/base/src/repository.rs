@@ -8,12 +8,12 @@ use anyhow::{Result, ensure};
 
 use crate::workspace::{output, read, write};
 
-pub(crate) struct Repository {
-    pub(crate) top: PathBuf,
+pub struct Repository {
+    pub top: PathBuf,
 }
 
 impl Repository {
-    pub(crate) fn init(top: &Path) -> Result<Self> {
+    pub fn init(top: &Path) -> Result<Self> {
         std::fs::create_dir_all(top)?;
         let repository = Self { top: top.to_owned() };
         repository.git(&["init", "--quiet", "--initial-branch=main"])?;
@@ -21,10 +21,10 @@ impl Repository {
     }
 
     /// A command that runs here, untouched by the user's Git and VOICE.md settings.
-    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         let is_setting = |name: &OsStr| {
-            ["GIT_", "VOICE_MD"].iter().any(|it| name.to_string_lossy().starts_with(it))
+            ["GIT_", "VOICE_MD"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
         };
         for (name, _) in std::env::vars_os().filter(|(name, _)| is_setting(name)) {
             command.env_remove(name);
@@ -41,21 +41,21 @@ impl Repository {
         command
     }
 
-    pub(crate) fn git(&self, args: &[&str]) -> Result<String> {
+    pub fn git(&self, args: &[&str]) -> Result<String> {
         output(self.command("git").args(["-c", "gc.auto=0"]).args(args))
     }
 
-    pub(crate) fn write(&self, path: &str, text: &str) -> Result<()> {
+    pub fn write(&self, path: &str, text: &str) -> Result<()> {
         write(&self.top.join(path), text)
     }
 
-    pub(crate) fn replace(&self, path: &str, old: &str, new: &str) -> Result<()> {
+    pub fn replace(&self, path: &str, old: &str, new: &str) -> Result<()> {
         let text = read(&self.top.join(path))?;
         ensure!(text.contains(old), "{path} does not contain {old:?}");
         self.write(path, &text.replacen(old, new, 1))
     }
 
-    pub(crate) fn commit(&self, message: &str) -> Result<()> {
+    pub fn commit(&self, message: &str) -> Result<()> {
         self.git(&["add", "--all"])?;
         self.git(&["commit", "--quiet", "--message", message]).map(drop)
     }
