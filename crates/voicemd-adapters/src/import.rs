@@ -8,6 +8,7 @@ mod yaml;
 use std::path::Path;
 
 use voicemd_core::{Contract, Diagnostic, Source};
+use voicemd_text::conflict_marker;
 
 pub use draft::{Destination, Imported, Reach};
 
@@ -31,16 +32,16 @@ pub enum Import {
 }
 
 impl Import {
-    /// Converts `text`, which was read from `path`. Each contract that it gives is valid.
+    /// Converts `text`, which was decoded from `path`. Each contract that it gives is valid.
     pub fn new(path: &Path, text: &str, dialect: Option<Dialect>) -> Result<Self, Vec<Diagnostic>> {
-        let json = text.trim_start_matches('\u{feff}');
-        let is_json = json.trim_start().starts_with(['{', '[']);
-        if let Some(line) = json.lines().position(|line| line.starts_with("<<<<<<< ")) {
-            let cause = format!("line {} starts a merge conflict", line + 1);
+        let is_json = text.trim_start().starts_with(['{', '[']);
+        if let Some(offset) = conflict_marker(text) {
+            let line = 1 + text[..offset].matches('\n').count();
+            let cause = format!("line {line} starts a merge conflict");
             return Err(Error::new(cause, "keep one side, and delete the markers").into());
         }
         if dialect.map_or(is_json, |it| it == Dialect::Npc) {
-            return Ok(npc::import(json, dialect.is_some())?);
+            return Ok(npc::import(text, dialect.is_some())?);
         }
         let foreign = Contract::from_sources([(path.to_owned(), text.into())]);
         let source = &foreign.sources()[0];

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use voicemd_core::Sha256;
+use voicemd_text::{decode_keeping_mark, with_line_feeds};
 
 use crate::artifacts::{Artifact, Kind};
 use crate::{Error, block};
@@ -80,11 +81,10 @@ impl Project {
         };
         // Git may convert the line ends of a checkout, and that is no edit.
         let digest = |at: &Range<usize>| {
-            Sha256::of(
-                String::from_utf8_lossy(&file[at.clone()])
-                    .replace("\r\n", "\n")
-                    .replace('\r', "\n"),
-            )
+            let part = &file[at.clone()];
+            // What is not UTF-8 is not what we wrote, so its digest only has to differ.
+            decode_keeping_mark(part)
+                .map_or_else(|_| Sha256::of(part), |text| Sha256::of(with_line_feeds(text)))
         };
         let part = at.map(|at| (at.clone(), digest(&at)));
         Ok(Found { file: Some(file), part })

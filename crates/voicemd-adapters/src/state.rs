@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use voicemd_core::Sha256;
+use voicemd_text::decode;
 
 use crate::artifacts::{ARTIFACTS, Kind};
 use crate::{Error, Mode, Target};
@@ -52,9 +53,8 @@ impl State {
             let cure = "restore it from Git, or delete it: files that no one has edited are known without it";
             Error::new(format!("cannot use {STATE_FILE}: {why}"), cure)
         };
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let state: Self =
-            serde_json::from_slice(bytes).map_err(|error| refuse(error.to_string()))?;
+        let text = decode(bytes).map_err(|fault| refuse(fault.message("it")))?;
+        let state: Self = serde_json::from_str(text).map_err(|error| refuse(error.to_string()))?;
         // It comes with the repository, so it must not be able to name another file for us to delete.
         let is_known = |(path, owned): &(&String, &Owned)| {
             ARTIFACTS.iter().any(|it| it.path == *path && it.kind == owned.kind)

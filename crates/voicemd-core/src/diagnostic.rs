@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use voicemd_text::ReadError;
+
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::{Origin, Selector, Text};
 
@@ -26,7 +28,11 @@ pub struct Location {
     pub line: u32,
     /// The character in that line, from 1.
     pub column: u32,
-    /// The text of the line; empty if it is too long to show.
+    /// The line on which it ends.
+    pub end_line: u32,
+    /// The character just after its end, from 1.
+    pub end_column: u32,
+    /// The text of its first line; empty if it is too long to show.
     pub text: String,
 }
 
@@ -36,28 +42,41 @@ pub struct Location {
 pub struct Diagnostic {
     /// How much it matters.
     pub severity: Severity,
+    /// What kind of problem it is, such as `unknown-field`. Unlike the message, it does not change.
+    pub code: &'static str,
     /// The cause.
     pub message: String,
     /// The cure.
     pub help: String,
     /// The place, where the problem has one.
     pub location: Option<Box<Location>>,
+    /// The field that a warning is about, such as `response.max_words`.
+    #[doc(hidden)]
+    pub key_path: Option<Box<str>>,
 }
 
 impl Diagnostic {
-    /// An error without a place.
+    /// An error without a place, whose code is `other`.
     pub fn error(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
+            code: "other",
             message: message.into(),
             help: help.into(),
             location: None,
+            key_path: None,
         }
     }
 
-    /// A warning without a place.
+    /// A warning without a place, whose code is `other`.
     pub fn warning(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(message, help) }
+    }
+
+    /// The same with a code of its own: a few lower-case words, joined by hyphens.
+    #[must_use]
+    pub fn with_code(self, code: &'static str) -> Self {
+        Self { code, ..self }
     }
 
     /// Whether this refuses the contract.
@@ -67,6 +86,13 @@ impl Diagnostic {
 
     pub(crate) fn at(self, location: impl Into<Option<Location>>) -> Self {
         Self { location: location.into().map(Box::new), ..self }
+    }
+}
+
+#[doc(hidden)]
+impl From<ReadError> for Diagnostic {
+    fn from(error: ReadError) -> Self {
+        Self::error(error.message, error.help).with_code(error.code)
     }
 }
 
@@ -107,6 +133,12 @@ impl Problem {
     ) -> Self {
         let diagnostic = Diagnostic::warning(message, help);
         Self { diagnostic, origin: origin.into(), key: None, context: None }
+    }
+
+    /// The same, about the field at `key_path`.
+    pub(crate) fn about(mut self, key_path: impl ToString) -> Self {
+        self.diagnostic.key_path = Some(key_path.to_string().into());
+        self
     }
 }
 

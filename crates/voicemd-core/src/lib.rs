@@ -43,7 +43,6 @@ mod schema;
 mod select;
 mod selector;
 mod source;
-mod strict_json;
 mod text;
 mod tree;
 mod validate;
@@ -70,11 +69,11 @@ pub use schema::json_schema;
 pub use select::Selection;
 pub use selector::{Axis, Selector};
 pub use source::Source;
-#[doc(hidden)]
-pub use strict_json::parse_json;
 pub use tree::{Child, Content, ContentId, DiskTree, Entry, MemoryTree, SourceTree, TreeError};
 pub use validate::{Level, Validation, capability};
 pub use value::{Map, Node, Origin, Text, Value};
+#[doc(hidden)]
+pub use voicemd_text::parse_json;
 // For the other crates of the workspace, and no stable interface.
 #[doc(hidden)]
 pub use {

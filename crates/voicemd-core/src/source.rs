@@ -1,7 +1,7 @@
 //! One file: its text, its frontmatter and its Markdown body.
 
-mod decode;
 mod dialect;
+mod extent;
 mod frontmatter;
 mod scalar;
 mod typography;
@@ -9,6 +9,8 @@ mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+
+use voicemd_text::{NotUtf8, decode, with_line_feeds};
 
 use crate::diagnostic::Problem;
 use crate::limits::{MAX_QUOTED_BYTES, MAX_SOURCE_BYTES};
@@ -35,12 +37,16 @@ pub struct Source {
     path: PathBuf,
     /// The size of the file as stored, which is what the limits count.
     pub(crate) size: usize,
-    /// Without a byte-order mark, and with LF line ends.
+    /// Without a byte-order mark, and with LF line ends. If the file is not UTF-8, this is what
+    /// comes before the fault, and serves only to show its place.
     text: String,
+    /// The hash of a file that is not UTF-8, which tells two such files apart.
+    undecoded: Option<Sha256>,
     parts: Parts,
     /// What is wrong before the YAML is looked at.
     faults: Vec<Problem>,
     parsed: OnceLock<yaml::Parsed>,
+    extents: OnceLock<extent::Extents>,
     repeated_ids: OnceLock<Vec<Problem>>,
     digest: OnceLock<Sha256>,
 }
@@ -62,8 +68,18 @@ impl Source {
     ) -> Self {
         let id = SourceId::of(&path);
         let mut faults = Vec::new();
+        let mut undecoded = None;
         let (size, text) = match content {
-            Content::Bytes(bytes) => (bytes.len(), decode::decode(bytes, id, &mut faults)),
+            Content::Bytes(bytes) => match decode(&bytes) {
+                Ok(text) => (bytes.len(), with_line_feeds(text)),
+                Err(fault) => {
+                    let before = with_line_feeds(fault.before);
+                    let origin = origin_at(id, &before, 1, before.len());
+                    faults.push(Problem::error(origin, fault.message("this file"), NotUtf8::CURE));
+                    undecoded = Some(Sha256::of(&bytes));
+                    (bytes.len(), before)
+                }
+            },
             Content::TooLarge(size) => {
                 faults.push(Problem::error(
                     None,
@@ -73,7 +89,8 @@ impl Source {
                 (0, String::new())
             }
         };
-        let parts = split(&text, id, &mut faults);
+        let parts =
+            if faults.is_empty() { split(&text, id, &mut faults) } else { Parts::default() };
         faults.extend(typography::decomposed(&text[parts.body.clone()]).map(|offset| {
             let (cause, cure) = typography::DECOMPOSED_IN_PROSE;
             Problem::warning(origin_at(id, &text, 1, parts.body.start + offset), cause, cure)
@@ -83,9 +100,11 @@ impl Source {
             path,
             size,
             text,
+            undecoded,
             parts,
             faults,
             parsed: OnceLock::new(),
+            extents: OnceLock::new(),
             repeated_ids: OnceLock::new(),
             digest: OnceLock::new(),
         }
@@ -122,6 +141,7 @@ impl Source {
         let same_fault = |(a, b): (&Problem, &Problem)| a.diagnostic == b.diagnostic;
         std::ptr::eq(self, other)
             || self.text == other.text
+                && self.undecoded == other.undecoded
                 && self.faults.len() == other.faults.len()
                 && self.faults.iter().zip(&other.faults).all(same_fault)
     }
@@ -129,8 +149,10 @@ impl Source {
     /// Names this version of this file, as a key for what is worked out from it.
     #[doc(hidden)]
     pub fn digest(&self) -> Sha256 {
-        let Self { path, text, faults, .. } = self;
-        *self.digest.get_or_init(|| Sha256::of(format!("{path:?} {} {text}", faults.len())))
+        let Self { path, text, faults, undecoded, .. } = self;
+        *self
+            .digest
+            .get_or_init(|| Sha256::of(format!("{path:?} {} {undecoded:?} {text}", faults.len())))
     }
 
     /// The `extends` value. Most sources have none, and are not parsed to find that out.
@@ -174,6 +196,7 @@ impl Source {
             let (before, rest) = at.text.split_at(end.map_or(at.text.len(), |(index, _)| index));
             if let Some(start) = before.rfind(&**key).filter(|_| !rest.starts_with(&**key)) {
                 at.column = before[..start].chars().count() as u32 + 1;
+                (at.end_line, at.end_column) = (at.line, at.column + key.chars().count() as u32);
             }
         }
         problem.diagnostic.at(location)
@@ -183,13 +206,21 @@ impl Source {
         let ends = memchr::memchr_iter(b'\n', self.text.as_bytes());
         let start = std::iter::once(0).chain(ends.map(|end| end + 1)).nth(line as usize - 1);
         let text = start.and_then(|start| self.text[start..].split('\n').next());
-        let text = text.filter(|it| it.len() <= MAX_QUOTED_BYTES).unwrap_or_default().to_owned();
-        Location { path: self.path.clone(), line, column, text }
+        let text = text.unwrap_or_default();
+        let extents = self.extents.get_or_init(|| extent::of(self.frontmatter(), self.yaml_line()));
+        let line_end = || (line, column.max(text.trim_end().chars().count() as u32 + 1));
+        let (end_line, end_column) = extents.get(&(line, column)).copied().unwrap_or_else(line_end);
+        let text = if text.len() <= MAX_QUOTED_BYTES { text.to_owned() } else { String::new() };
+        Location { path: self.path.clone(), line, column, end_line, end_column, text }
+    }
+
+    /// The line of the file on which the YAML starts.
+    fn yaml_line(&self) -> u32 {
+        if self.parts.yaml.start == 0 { 1 } else { 2 }
     }
 
     fn parsed(&self) -> &yaml::Parsed {
-        let first_line = if self.parts.yaml.start == 0 { 1 } else { 2 };
-        self.parsed.get_or_init(|| yaml::parse(self.frontmatter(), self.id, first_line))
+        self.parsed.get_or_init(|| yaml::parse(self.frontmatter(), self.id, self.yaml_line()))
     }
 }
 

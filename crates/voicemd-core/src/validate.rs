@@ -89,7 +89,7 @@ pub(crate) fn whole(contract: &Contract, strict: bool) -> Validation {
     problems.extend(alias.map(|alias| {
         let message = "`default_language` is an old spelling";
         let problem = Problem::warning(alias.origin, message, "set `language.default` instead");
-        Problem { key: Some(LANGUAGE_ALIAS.into()), ..problem }
+        Problem { key: Some(LANGUAGE_ALIAS.into()), ..problem }.about(LANGUAGE_ALIAS)
     }));
 
     let mut diagnostics = contract.read_diagnostics().to_vec();

@@ -158,14 +158,14 @@ fn new_warnings(head: &Contract, contexts: &[Listed]) -> Vec<Diagnostic> {
     if paths.is_empty() || !head.errors().is_empty() {
         return Vec::new();
     }
-    let is_new = |it: &Diagnostic| {
-        let key = it.message.strip_prefix('`').and_then(|rest| rest.split('`').next());
+    let is_new = |warning: &Diagnostic| {
         let is_about = |key: &str| {
             paths.iter().any(|path| {
                 key.ends_with(path) || path.strip_prefix(key).is_some_and(|it| it.starts_with('.'))
             })
         };
-        it.location.as_ref().is_some_and(|at| at.path == own.path()) && key.is_some_and(is_about)
+        warning.location.as_ref().is_some_and(|at| at.path == own.path())
+            && warning.key_path.as_deref().is_some_and(is_about)
     };
     head.validate(false).diagnostics.into_iter().filter(is_new).collect()
 }

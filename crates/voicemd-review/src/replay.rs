@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use serde::Deserialize;
-use voicemd_core::{Axis, Finding, Linter, Selector, saved};
+use voicemd_core::{Axis, Finding, Linter, Selector};
 use voicemd_diff::{Both, Views};
-use voicemd_text::shorten;
+use voicemd_text::{NotUtf8, decode, json_line, shorten};
 
 use crate::version::views;
 use crate::{Error, Example, Replay, Report, Request, Version};
@@ -49,16 +49,15 @@ impl Report {
             if !next_line(&mut replies, &mut bytes).map_err(|it| bad(it.to_string()))? {
                 break;
             }
-            let text = str::from_utf8(&bytes).ok().filter(|_| saved::utf16(&bytes).is_none());
-            let text = text.ok_or_else(|| {
-                let encoding = saved::utf16(&bytes).unwrap_or("WINDOWS-1252");
-                let cause = format!("cannot replay line {number} of the replies: it is not UTF-8");
-                Error::refused(cause, saved::convert(encoding))
+            let text = decode(&bytes).map_err(|fault| {
+                let cause =
+                    format!("cannot replay line {number} of the replies: {}", fault.message("it"));
+                Error::refused(cause, NotUtf8::CURE)
             })?;
-            if text.trim_start_matches('\u{feff}').trim().is_empty() {
+            if text.trim().is_empty() {
                 continue;
             }
-            let line: Line = saved::json_line(text).map_err(bad)?;
+            let line: Line = json_line(text).map_err(bad)?;
             let own = Selector::from_fn(|axis| match axis {
                 Axis::Profile => line.profile.as_deref(),
                 Axis::Audience => line.audience.as_deref(),

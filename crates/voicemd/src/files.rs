@@ -3,7 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use voicemd_core::saved;
+use voicemd_core::Diagnostic;
+use voicemd_text::{
+    ReadError, decode_keeping_mark, read_bytes, read_stream, read_text, with_line_feeds,
+};
 
 use crate::failure::Failure;
 use crate::interrupt;
@@ -63,13 +66,19 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     interrupt::after(|| voicemd_adapters::replace_file(path, text.as_bytes()))
 }
 
-/// A text file, with every kind of line end made LF.
+/// A text file, without a byte-order mark and with every kind of line end made LF.
 pub(crate) fn read(path: &Path) -> Result<String, Failure> {
-    let bytes = saved::read(&expand_home(path), MAX_TEXT_BYTES)?;
-    Ok(saved::with_line_feeds(saved::decode(bytes, &path.to_string_lossy())?))
+    Ok(read_text(&expand_home(path), MAX_TEXT_BYTES).map_err(Diagnostic::from)?)
 }
 
-pub(crate) fn read_stdin() -> Result<String, Failure> {
-    const NAME: &str = "standard input";
-    Ok(saved::decode(saved::read_from(Ok(io::stdin()), NAME, MAX_TEXT_BYTES)?, NAME)?)
+/// A reply to lint, from a file or else from standard input. As in the reference, it keeps its
+/// byte-order mark, and only a file's line ends are made LF.
+pub(crate) fn read_reply(file: Option<&Path>) -> Result<String, Diagnostic> {
+    let name = file.map_or("standard input".into(), Path::to_string_lossy);
+    let bytes = match file {
+        Some(path) => read_bytes(&expand_home(path), MAX_TEXT_BYTES)?,
+        None => read_stream(io::stdin(), &name, MAX_TEXT_BYTES)?,
+    };
+    let text = decode_keeping_mark(&bytes).map_err(|fault| ReadError::not_utf8(name, fault))?;
+    Ok(if file.is_some() { with_line_feeds(text) } else { text.to_owned() })
 }

@@ -32,7 +32,7 @@ fn fields<'a>(
         };
         let problem =
             Problem::warning(node.origin, format!("`{trail}` is not a known field"), help);
-        out.push(Problem { key: Some(key.into()), ..problem });
+        out.push(Problem { key: Some(key.into()), ..problem }.about(&trail));
     }
 }
 

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use granit_parser::{ErrorKind, Options, ScalarStyle, ScanError};
+use voicemd_text::conflict_marker;
 
 use crate::limits::MAX_YAML_DEPTH;
 
@@ -154,7 +155,7 @@ pub(super) fn explain(yaml: &str, error: &ScanError) -> (String, &'static str) {
     use ErrorKind::*;
     let line = yaml.split('\n').nth(error.marker().line().saturating_sub(1)).unwrap_or_default();
     let help = match error.kind() {
-        _ if yaml.split('\n').any(|line| line.starts_with("<<<<<<< ")) => {
+        _ if conflict_marker(yaml).is_some() => {
             "the file has a merge conflict: keep one side, and delete the markers"
         }
         _ if yaml.contains(LINE_SEPARATORS) => {

@@ -9,7 +9,7 @@ use crate::text::{is_body_space, trim_body};
 const OPENING: &str = "---\n";
 
 /// Byte ranges in the text. Either may be empty.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Parts {
     pub(super) yaml: Range<usize>,
     pub(super) body: Range<usize>,
@@ -17,7 +17,7 @@ pub(super) struct Parts {
 
 pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -> Parts {
     let at = |offset| origin_at(source, text, 1, offset);
-    if let Some(offset) = conflict_marker(text) {
+    if let Some(offset) = whole_conflict(text) {
         problems.push(Problem::warning(
             at(offset),
             "this looks like a merge conflict, and would reach the model as it stands",
@@ -98,9 +98,10 @@ fn is_dashes(line: &str) -> bool {
     !matches!(line, "" | "-") && line.chars().all(|c| matches!(c, '-' | '–' | '—'))
 }
 
-fn conflict_marker(text: &str) -> Option<usize> {
+/// Where a conflict starts, if it also ends: prose may well mention one marker.
+fn whole_conflict(text: &str) -> Option<usize> {
     let end = memchr::memmem::find(text.as_bytes(), b"\n>>>>>>> ")?;
-    lines(&text[..end]).find(|(_, line)| line.starts_with("<<<<<<< ")).map(|(offset, _)| offset)
+    voicemd_text::conflict_marker(&text[..end])
 }
 
 /// Each line with its byte offset.

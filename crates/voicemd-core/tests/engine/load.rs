@@ -61,13 +61,10 @@ fn what_the_subset_refuses_is_refused_at_its_place() {
 }
 
 #[test]
-fn other_encodings_are_named() {
+fn other_encodings_are_refused() {
     let utf16: Vec<u8> = "\u{feff}Hi".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(error(&contract(utf16)), "VOICE.md:1:1: this file is UTF-16, not UTF-8");
-    assert_eq!(
-        error(&contract(&b"Hi\ncaf\xe9"[..])),
-        "VOICE.md:2:4: this file is not UTF-8; it may be Windows-1252"
-    );
+    assert_eq!(error(&contract(utf16)), "VOICE.md:1:1: this file is not UTF-8");
+    assert_eq!(error(&contract(&b"Hi\ncaf\xe9"[..])), "VOICE.md:2:4: this file is not UTF-8");
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use voicemd_core::{Diagnostic, Finding, saved};
+use voicemd_core::{Diagnostic, Finding};
+use voicemd_text::retyped;
 
 use super::Verdict;
 use crate::failure::Failure;
@@ -37,14 +38,13 @@ pub(crate) struct Lint {
 impl Lint {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let linter = self.sources.context(&self.selector)?.linter();
-        let text = match (self.text, self.file) {
-            (Some(text), _) => text,
-            (None, Some(file)) => files::read(&file)?,
-            (None, None) => files::read_stdin()?,
+        let text = match self.text {
+            Some(text) => text,
+            None => files::read_reply(self.file.as_deref())?,
         };
         let findings = linter.lint(&text);
         let rules = |all: &[Finding]| all.iter().map(|it| it.rule_id.clone()).collect::<Vec<_>>();
-        if saved::retyped(&text).is_some_and(|it| rules(&linter.lint(&it)) != rules(&findings)) {
+        if retyped(&text).is_some_and(|typed| rules(&linter.lint(&typed)) != rules(&findings)) {
             terminal::report(&[Diagnostic::warning(
                 "the reply has a byte-order mark, a decomposed accent or an unusual space, which changes the findings",
                 "the specification checks a reply just as it is; save it as UTF-8 in the NFC form, with plain spaces and no mark",

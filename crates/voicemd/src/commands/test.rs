@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use voicemd_core::{CaseResult, Diagnostic, Outcome, saved};
-use voicemd_text::some;
+use voicemd_core::{CaseResult, Diagnostic, Outcome};
+use voicemd_text::{json_line, some};
 
 use super::Verdict;
 use crate::failure::Failure;
@@ -81,12 +81,12 @@ fn read_responses(path: &Path) -> Result<BTreeMap<String, String>, Failure> {
         r#"write one object a line, such as {"id": "greeting", "response": "Hello."}"#;
     let text = files::read(path)?;
     let mut responses = BTreeMap::new();
-    let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+    let lines = text.lines().zip(1..);
     for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty()) {
         let refuse =
             |cause: &str, cure| Failure::new(format!("{}:{number}: {cause}", path.display()), cure);
         // As in the reference, the later of two equal keys counts.
-        let item: Value = (serde_json::from_str(line).or_else(|_| saved::json_line(line)))
+        let item: Value = (serde_json::from_str(line).or_else(|_| json_line(line)))
             .map_err(|fault| refuse(&format!("this is not JSON: {fault}"), SHAPE))?;
         let id = item["id"]
             .as_str()

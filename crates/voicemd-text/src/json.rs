@@ -6,11 +6,26 @@ use std::fmt;
 use serde::de::{DeserializeOwned, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::decode::{conflict_marker, without_mark};
+
 /// Parses `bytes`, and refuses a key that an object has twice: readers differ on which one counts.
 pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     serde_json::from_slice::<UniqueKeys>(bytes)
         .and_then(|_| serde_json::from_slice(bytes))
         .map_err(|error| error.to_string())
+}
+
+/// One line of a JSONL file, or what is wrong with it.
+pub fn json_line<T: DeserializeOwned>(line: &str) -> Result<T, String> {
+    // Files that were joined with `cat` have a mark at each seam.
+    let line = without_mark(line);
+    parse_json(line.as_bytes()).map_err(|fault| match line.trim_start().strip_prefix('{') {
+        _ if conflict_marker(line).is_some() => "this is the marker of a merge conflict".to_owned(),
+        Some(rest) if rest.trim_start().starts_with(['“', '”']) => {
+            "JSON takes plain quotes, not curly ones".to_owned()
+        }
+        _ => fault.replace(" at line 1 ", " at "),
+    })
 }
 
 /// Any value in which no object repeats a key.
