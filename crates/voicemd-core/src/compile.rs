@@ -61,10 +61,13 @@ impl Context {
     /// The context in the given form, without a final line end.
     pub fn compile(&self, options: &CompileOptions) -> Result<String, Error> {
         if options.max_chars.is_some_and(|most| most < MIN_PROMPT_CHARS) {
-            return Err(Error::from(Diagnostic::error(
-                format!("a prompt budget must be at least {MIN_PROMPT_CHARS} characters"),
-                "raise `--max-chars`",
-            )));
+            return Err(Error::from(
+                Diagnostic::error(
+                    format!("a prompt budget must be at least {MIN_PROMPT_CHARS} characters"),
+                    "raise `--max-chars`",
+                )
+                .with_code("budget-too-small"),
+            ));
         }
         Ok(match options.format {
             Format::Prompt | Format::Ascii => prompt::render(self, options),

@@ -118,20 +118,22 @@ pub(crate) struct Problem {
 
 impl Problem {
     pub(crate) fn error(
+        code: &'static str,
         origin: impl Into<Option<Origin>>,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let diagnostic = Diagnostic::error(message, help);
+        let diagnostic = Diagnostic::error(message, help).with_code(code);
         Self { diagnostic, origin: origin.into(), key: None, context: None }
     }
 
     pub(crate) fn warning(
+        code: &'static str,
         origin: impl Into<Option<Origin>>,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let diagnostic = Diagnostic::warning(message, help);
+        let diagnostic = Diagnostic::warning(message, help).with_code(code);
         Self { diagnostic, origin: origin.into(), key: None, context: None }
     }
 

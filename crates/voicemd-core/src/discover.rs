@@ -139,7 +139,7 @@ impl Discovery {
         };
         if !folder.starts_with(&root) {
             let message = format!("{} is outside the root, {}", folder.display(), root.display());
-            return Err(Diagnostic::error(message, help).into());
+            return Err(Diagnostic::error(message, help).with_code("start-outside-root").into());
         }
         Ok(root)
     }
@@ -192,7 +192,8 @@ pub(crate) fn passed_over(
             false => ("its name is not exactly VOICE.md", "if it is a contract, rename it"),
         };
         let file = folder.join(name);
-        let warning = Diagnostic::warning(format!("{} is not read: {why}", file.display()), cure);
+        let warning = Diagnostic::warning(format!("{} is not read: {why}", file.display()), cure)
+            .with_code("file-not-read");
         (file, warning)
     }))
 }
@@ -244,13 +245,15 @@ fn above_last_symlink<'a>(
 fn existing_file(tree: &dyn SourceTree, path: &Path) -> Result<PathBuf, Error> {
     follow_absolute(tree, path)?.into_file().ok_or_else(|| {
         let help = "check the path given with `--path` or in VOICE_MD";
-        Diagnostic::error(format!("there is no file at {}", path.display()), help).into()
+        Diagnostic::error(format!("there is no file at {}", path.display()), help)
+            .with_code("no-such-file")
+            .into()
     })
 }
 
 fn existing_folder(tree: &dyn SourceTree, path: &Path, role: &str) -> Result<PathBuf, Error> {
     follow_absolute(tree, path)?.into_folder().ok_or_else(|| {
         let message = format!("{role}, {}, is not a folder", path.display());
-        Diagnostic::error(message, "check the path").into()
+        Diagnostic::error(message, "check the path").with_code("no-such-folder").into()
     })
 }

@@ -44,24 +44,26 @@ impl Error {
     /// The error as diagnostics, each with its cure.
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         let message = self.to_string();
-        let help = match self {
+        let (code, help) = match self {
             Self::Invalid(diagnostics) => return diagnostics,
-            Self::Tree(error) => error.help,
-            Self::NoContract { .. } => {
-                "create one with `voicemd init`, or name a file with `--path FILE`".to_owned()
-            }
+            Self::Tree(error) => (error.code, error.help),
+            Self::NoContract { .. } => (
+                "no-contract",
+                "create one with `voicemd init`, or name a file with `--path FILE`".to_owned(),
+            ),
             Self::UnknownSelector { axis, known, .. } if known.is_empty() => {
-                format!("it defines no {}; leave out `--{axis}`", axis.section())
+                ("unused-axis", format!("it defines no {}; leave out `--{axis}`", axis.section()))
             }
             Self::UnknownSelector { axis, name, known } => {
                 let list = format!("its {} are {}", axis.section(), quoted_list(&known));
-                match closest(&name, known.iter().map(String::as_str)) {
+                let help = match closest(&name, known.iter().map(String::as_str)) {
                     Some(guess) if known.len() > 1 => format!("did you mean `{guess}`? {list}"),
                     _ => list,
-                }
+                };
+                ("unknown-selector", help)
             }
         };
-        vec![Diagnostic::error(message, help)]
+        vec![Diagnostic::error(message, help).with_code(code)]
     }
 }
 

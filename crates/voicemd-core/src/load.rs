@@ -55,10 +55,11 @@ impl SourceCache {
         }
         let added = if known.is_some() { 0 } else { source.size };
         if self.bytes.fetch_add(added, Relaxed) + added > MAX_CACHED_BYTES {
-            return Err(TreeError::new(
+            let error = TreeError::new(
                 format!("the contracts have more than {} MiB of sources", MAX_CACHED_BYTES >> 20),
                 "take one part at a time, with `--start DIR`",
-            ));
+            );
+            return Err(TreeError { code: "too-many-sources", ..error });
         }
         let source = known.unwrap_or_else(|| Arc::new(source));
         versions.push(Version { content, source: source.clone() });
@@ -143,7 +144,8 @@ impl Loader<'_> {
             let cycle = chain.stack[start..].iter().map(|source| source.path()).chain([&*file]);
             let cycle: Vec<_> = cycle.map(|path| path.display().to_string()).collect();
             let message = format!("`extends` runs in a circle: {}", cycle.join(" -> "));
-            return Ok(Err(Diagnostic::error(message, "delete one of these `extends`")));
+            return Ok(Err(Diagnostic::error(message, "delete one of these `extends`")
+                .with_code("extends-cycle")));
         }
         if chain.sources.iter().any(|source| source.path() == file) {
             return Ok(Ok(None));
@@ -152,7 +154,8 @@ impl Loader<'_> {
             return Ok(Err(Diagnostic::error(
                 format!("`extends` goes more than {MAX_EXTENDS_DEPTH} files deep"),
                 "list the files side by side in one `extends`",
-            )));
+            )
+            .with_code("extends-too-deep")));
         }
         let loaded = || chain.sources.iter().chain(&chain.stack);
         let limit = if loaded().count() >= MAX_SOURCES {
@@ -169,7 +172,8 @@ impl Loader<'_> {
         Ok(Err(Diagnostic::error(
             format!("with {}, the contract has more than {limit}", file.display()),
             "inherit from fewer or smaller files",
-        )))
+        )
+        .with_code("contract-too-large")))
     }
 
     /// The file that `path` led to, if a contract may read it.
@@ -178,33 +182,45 @@ impl Loader<'_> {
         path: &Path,
         target: Target,
     ) -> Result<(PathBuf, Option<ContentId>), Diagnostic> {
-        let refuse = |what: &str, help: &str| {
-            Err(Diagnostic::error(format!("`{}` {what}", path.display()), help))
+        let refuse = |code, what: &str, help: &str| {
+            Err(Diagnostic::error(format!("`{}` {what}", path.display()), help).with_code(code))
         };
         let leads_to_secret = matches!(&target, Target::Found(file, _) if is_secret(file));
         match target {
             _ if is_secret(path) || leads_to_secret => refuse(
+                "secret-source",
                 "is, or leads to, a `.env` file, which may hold secrets",
                 "keep the contract in a file and a folder with another name",
             ),
             Target::Found(file, _) if !file.starts_with(self.root) => {
                 let root = self.root.display();
                 refuse(
+                    "source-outside-root",
                     &format!("is outside the root, {root}"),
                     "move or copy the file into the root",
                 )
             }
-            Target::Outside => {
-                refuse("leads out of the repository", "copy the file in, and use a relative path")
-            }
+            Target::Outside => refuse(
+                "source-outside-repository",
+                "leads out of the repository",
+                "copy the file in, and use a relative path",
+            ),
             Target::Found(file, Entry::File(content)) => Ok((file, content)),
-            Target::Found(..) => refuse("is not a regular file", "name the Markdown file itself"),
-            Target::Loop => refuse("is a loop of symbolic links", "point the link at a real file"),
+            Target::Found(..) => refuse(
+                "source-not-a-file",
+                "is not a regular file",
+                "name the Markdown file itself",
+            ),
+            Target::Loop => {
+                refuse("link-loop", "is a loop of symbolic links", "point the link at a real file")
+            }
             Target::Missing if !self.root.has_root() => refuse(
+                "source-not-found",
                 "is not in this tree",
                 "check the spelling, and that Git does not ignore it; the path starts at the file that has it",
             ),
             Target::Missing => refuse(
+                "source-not-found",
                 "does not exist",
                 "check the spelling; a path under `extends` starts at the file that has it",
             ),
@@ -233,14 +249,16 @@ fn local_path(reference: &Value) -> Result<&Path, Diagnostic> {
         return Err(Diagnostic::error(
             "`extends` must be a path or a list of paths",
             "write it as `extends: ../VOICE.md`",
-        ));
+        )
+        .with_code("bad-extends"));
     };
     let scheme = path.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
     if matches!(scheme.as_deref(), Some("http" | "https")) {
         return Err(Diagnostic::error(
             "`extends` cannot fetch a URL",
             "commit a copy of the file, and extend that",
-        ));
+        )
+        .with_code("extends-url"));
     }
     Ok(Path::new(path))
 }

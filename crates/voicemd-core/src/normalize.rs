@@ -82,6 +82,7 @@ fn resolve_alias(scope: &mut Map, in_overlay: bool) -> Result<(), Problem> {
     let Some(alias) = scope.get(LANGUAGE_ALIAS).filter(applies).cloned() else { return Ok(()) };
     let conflict = |message| {
         Problem::error(
+            "language-alias-conflict",
             alias.origin,
             message,
             "delete `default_language`, and set `language.default`",

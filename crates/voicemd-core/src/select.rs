@@ -44,7 +44,13 @@ pub(crate) fn select(
 ) -> Result<Selection, Refusal> {
     if let Some((axis, _)) = asked.names().find(|(_, name)| is_blank_name(name)) {
         let help = format!("give a name, or leave out `--{axis}`");
-        return Err(Problem::error(None, format!("the {axis} name is blank"), help).into());
+        return Err(Problem::error(
+            "blank-selector",
+            None,
+            format!("the {axis} name is blank"),
+            help,
+        )
+        .into());
     }
     let profile_name = active_profile(data, asked);
     let profile = match profile_name {
@@ -63,7 +69,12 @@ pub(crate) fn select(
         if let Some(node) = binding {
             let name = node.as_text().filter(|name| !is_blank_name(name)).ok_or_else(|| {
                 let help = format!("name one of the contract's {}", axis.section());
-                Problem::error(node.origin, format!("this is not the name of a {axis}"), help)
+                Problem::error(
+                    "bad-binding",
+                    node.origin,
+                    format!("this is not the name of a {axis}"),
+                    help,
+                )
             })?;
             active = active.with(axis, name);
         }
@@ -144,6 +155,11 @@ fn mapping<'a>(
 ) -> Result<&'a Map, Problem> {
     node.as_map().ok_or_else(|| {
         let help = "put its settings under it, or write `{}` if it has none";
-        Problem::error(node.origin, format!("{what} must be a mapping"), help)
+        Problem::error(
+            "overlay-not-a-mapping",
+            node.origin,
+            format!("{what} must be a mapping"),
+            help,
+        )
     })
 }

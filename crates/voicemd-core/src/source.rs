@@ -75,13 +75,19 @@ impl Source {
                 Err(fault) => {
                     let before = with_line_feeds(fault.before);
                     let origin = origin_at(id, &before, 1, before.len());
-                    faults.push(Problem::error(origin, fault.message("this file"), NotUtf8::CURE));
+                    faults.push(Problem::error(
+                        NotUtf8::CODE,
+                        origin,
+                        fault.message("this file"),
+                        NotUtf8::CURE,
+                    ));
                     undecoded = Some(Sha256::of(&bytes));
                     (bytes.len(), before)
                 }
             },
             Content::TooLarge(size) => {
                 faults.push(Problem::error(
+                    "source-too-large",
                     None,
                     format!("{} has {size} bytes; the limit is {MAX_SOURCE_BYTES}", path.display()),
                     "shorten it, or split it and join the parts with `extends`",
@@ -92,8 +98,8 @@ impl Source {
         let parts =
             if faults.is_empty() { split(&text, id, &mut faults) } else { Parts::default() };
         faults.extend(typography::decomposed(&text[parts.body.clone()]).map(|offset| {
-            let (cause, cure) = typography::DECOMPOSED_IN_PROSE;
-            Problem::warning(origin_at(id, &text, 1, parts.body.start + offset), cause, cure)
+            let (code, cause, cure) = typography::DECOMPOSED_IN_PROSE;
+            Problem::warning(code, origin_at(id, &text, 1, parts.body.start + offset), cause, cure)
         }));
         Self {
             id,
@@ -177,7 +183,7 @@ impl Source {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Diagnostic {
-        self.place(Problem::error(origin, message, help))
+        Diagnostic::error(message, help).at(self.locate(origin))
     }
 
     pub(crate) fn repeated_ids(&self) -> &[Problem] {

@@ -99,12 +99,15 @@ pub struct TreeError {
     pub message: String,
     /// The cure.
     pub help: String,
+    /// The code of its diagnostic.
+    #[doc(hidden)]
+    pub code: &'static str,
 }
 
 impl TreeError {
     /// An error with its cause and cure.
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { message: message.into(), help: help.into() }
+        Self { message: message.into(), help: help.into(), code: "unreadable-tree" }
     }
 
     /// The operating system refused to read `path`.

@@ -88,7 +88,12 @@ pub(crate) fn whole(contract: &Contract, strict: bool) -> Validation {
     let alias = scopes(contract.merged()).into_iter().find_map(|scope| scope.get(LANGUAGE_ALIAS));
     problems.extend(alias.map(|alias| {
         let message = "`default_language` is an old spelling";
-        let problem = Problem::warning(alias.origin, message, "set `language.default` instead");
+        let problem = Problem::warning(
+            "old-spelling",
+            alias.origin,
+            message,
+            "set `language.default` instead",
+        );
         Problem { key: Some(LANGUAGE_ALIAS.into()), ..problem }.about(LANGUAGE_ALIAS)
     }));
 
@@ -127,7 +132,7 @@ fn check_one(contract: &Contract, scope: Scope<'_>, depth: Depth) -> Vec<Problem
     } else if contract.bodies().next().is_none() {
         let last = contract.sources().last().map(|source| source.start());
         let help = "write some guidance, or delete the file: an empty override hides the VOICE.md beside it";
-        out.push(Problem::error(last, "the contract is empty", help));
+        out.push(Problem::error("empty-contract", last, "the contract is empty", help));
     }
     out
 }

@@ -18,7 +18,7 @@ pub(crate) fn render(context: &Context) -> Result<String, Error> {
     write_context(&mut out, context).map_err(|UnsafeInteger(origin)| {
         let message =
             format!("this number is beyond ±{MAX_SAFE_INTEGER}, so the contract has no hash");
-        contract.place(Problem::error(origin, message, "put it in quotes"))
+        contract.place(Problem::error("unsafe-integer", origin, message, "put it in quotes"))
     })?;
     Ok(out)
 }

@@ -24,6 +24,7 @@ pub(crate) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
         });
         let first = scope.data.iter().next().map(|(_, node)| Origin { column: 1, ..node.origin });
         out.push(Problem::error(
+            "missing-field",
             first,
             format!("the contract lacks {}", quoted_list(&missing)),
             format!("add {} here, or to a file that this inherits", quoted_list(lines)),
@@ -40,7 +41,7 @@ fn value(node: &Node, shape: &Shape, trail: &Trail<'_>, out: &mut Vec<Problem>) 
     let shape = shape.unnamed();
     if !fits(node, shape) {
         let message = format!("`{trail}` must be {}, not {}", expectation(shape), describe(node));
-        out.push(Problem::error(node.origin, message, cure(node, shape)));
+        out.push(Problem::error("wrong-value", node.origin, message, cure(node, shape)));
         return;
     }
     match (shape, &node.value) {
@@ -57,7 +58,12 @@ fn value(node: &Node, shape: &Shape, trail: &Trail<'_>, out: &mut Vec<Problem>) 
             for (key, member) in map.iter() {
                 if matches!(shape, Shape::Members(_)) && is_blank_name(key) {
                     let message = format!("a name under `{trail}` is blank");
-                    out.push(Problem::error(member.origin, message, "give it a name"));
+                    out.push(Problem::error(
+                        "blank-name",
+                        member.origin,
+                        message,
+                        "give it a name",
+                    ));
                 }
                 value(member, of, &Trail::Key(trail, key), out);
             }
@@ -81,15 +87,19 @@ fn value(node: &Node, shape: &Shape, trail: &Trail<'_>, out: &mut Vec<Problem>) 
 
 fn fields(map: &Map, origin: Origin, record: &Record, trail: &Trail<'_>, out: &mut Vec<Problem>) {
     let has = |key: &&str| map.get(key).is_some();
-    let mut refuse = |what: String, help: String| {
-        out.push(Problem::error(origin, format!("`{trail}` {what}"), help));
+    let mut refuse = |code, what: String, help: String| {
+        out.push(Problem::error(code, origin, format!("`{trail}` {what}"), help));
     };
     for key in record.required.iter().filter(|key| !has(key)) {
-        refuse(format!("lacks `{key}`"), format!("add `{key}` to it"));
+        refuse("missing-field", format!("lacks `{key}`"), format!("add `{key}` to it"));
     }
     if !record.one_of.is_empty() && !record.one_of.iter().any(has) {
         let help = "add one; to change an inherited item, check that the id is spelled the same";
-        refuse(format!("has none of {}", quoted_list(record.one_of)), help.to_owned());
+        refuse(
+            "missing-one-of",
+            format!("has none of {}", quoted_list(record.one_of)),
+            help.to_owned(),
+        );
     }
     if let Some(mut pair) = record.pair.filter(|[first, second]| has(first) != has(second)) {
         pair.sort_by_key(has);
@@ -98,11 +108,15 @@ fn fields(map: &Map, origin: Origin, record: &Record, trail: &Trail<'_>, out: &m
             Some(Shape::Word(words)) => format!(", which is one of {}", quoted_list(*words)),
             _ => String::new(),
         };
-        refuse(format!("has `{present}` without `{absent}`"), format!("add `{absent}`{example}"));
+        refuse(
+            "unpaired-field",
+            format!("has `{present}` without `{absent}`"),
+            format!("add `{absent}`{example}"),
+        );
     }
     if record.non_empty && map.is_empty() {
         let known = quoted_list(record.fields.iter().map(|field| field.0));
-        refuse("is empty".to_owned(), format!("add one of {known}"));
+        refuse("empty-mapping", "is empty".to_owned(), format!("add one of {known}"));
     }
     for (key, node) in map.iter() {
         if let Some(Field(_, shape, _)) = record.field(key) {
@@ -122,7 +136,12 @@ fn repeats(items: &[Node], trail: &Trail<'_>, out: &mut Vec<Problem>) {
         };
         if is_repeat {
             let message = format!("`{trail}` lists {} twice", describe(item));
-            out.push(Problem::error(item.origin, message, "delete one of the two"));
+            out.push(Problem::error(
+                "duplicate-item",
+                item.origin,
+                message,
+                "delete one of the two",
+            ));
         }
     }
 }

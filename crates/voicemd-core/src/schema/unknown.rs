@@ -30,8 +30,12 @@ fn fields<'a>(
             Some(name) => format!("did you mean `{name}`? A field of your own starts with `x-`"),
             None => format!("if it is a field of your own, name it `x-{key}`"),
         };
-        let problem =
-            Problem::warning(node.origin, format!("`{trail}` is not a known field"), help);
+        let problem = Problem::warning(
+            "unknown-field",
+            node.origin,
+            format!("`{trail}` is not a known field"),
+            help,
+        );
         out.push(Problem { key: Some(key.into()), ..problem }.about(&trail));
     }
 }

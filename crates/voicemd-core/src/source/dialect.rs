@@ -83,13 +83,14 @@ pub(super) struct Scalar<'a> {
 }
 
 impl Scalar<'_> {
-    /// Why it must be refused although it parsed, and the cure.
-    pub(super) fn fault(&self) -> Option<(&'static str, &'static str)> {
+    /// If it must be refused although it parsed: the code, the cause and the cure.
+    pub(super) fn fault(&self) -> Option<(&'static str, &'static str, &'static str)> {
         Some(match self.style {
             ScalarStyle::Plain { implicit: true, .. } if self.is_key => {
-                ("this value has no key", "write one before the colon")
+                ("missing-key", "this value has no key", "write one before the colon")
             }
             ScalarStyle::Plain { .. } if self.text == "<<" => (
+                "merge-key",
                 "YAML merge keys (`<<`) are not allowed",
                 "write the keys out, or share them through `extends`",
             ),
@@ -97,11 +98,13 @@ impl Scalar<'_> {
                 if self.is_in_flow && (self.text.contains('?') || self.text.starts_with(':')) =>
             {
                 (
+                    "ambiguous-scalar",
                     "YAML readers disagree on a bare `?` or a leading `:` inside brackets or braces",
                     "put this text in quotes",
                 )
             }
             ScalarStyle::DoubleQuoted { .. } if has_surrogate_escape(self.written) => (
+                "surrogate-escape",
                 "UTF-16 surrogate escapes are not allowed",
                 "write the character itself, or use `\\U` with eight digits",
             ),
@@ -150,8 +153,8 @@ fn has_surrogate_escape(written: &str) -> bool {
     false
 }
 
-/// The cause and the cure of a syntax error.
-pub(super) fn explain(yaml: &str, error: &ScanError) -> (String, &'static str) {
+/// The code, the cause and the cure of a syntax error.
+pub(super) fn explain(yaml: &str, error: &ScanError) -> (&'static str, String, &'static str) {
     use ErrorKind::*;
     let line = yaml.split('\n').nth(error.marker().line().saturating_sub(1)).unwrap_or_default();
     let help = match error.kind() {
@@ -162,7 +165,11 @@ pub(super) fn explain(yaml: &str, error: &ScanError) -> (String, &'static str) {
             "delete the invisible line separator (U+2028 or U+2029) in it"
         }
         RecursionLimitExceeded => {
-            return (format!("values are nested more than {MAX_YAML_DEPTH} deep"), "flatten them");
+            return (
+                "nested-too-deep",
+                format!("values are nested more than {MAX_YAML_DEPTH} deep"),
+                "flatten them",
+            );
         }
         _ if yaml.split('\n').any(|line| line != "---" && line.trim() == "---") => {
             "a `---` line has a space beside it, so it does not close the frontmatter"
@@ -205,5 +212,5 @@ pub(super) fn explain(yaml: &str, error: &ScanError) -> (String, &'static str) {
         SimpleKeyExpected => "write it as `key: value`, with a space after the colon",
         _ => "line this up with its siblings, and put a text with punctuation in quotes",
     };
-    (format!("this is not valid YAML: {}", error.kind()), help)
+    ("yaml-syntax", format!("this is not valid YAML: {}", error.kind()), help)
 }

@@ -19,6 +19,7 @@ pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -
     let at = |offset| origin_at(source, text, 1, offset);
     if let Some(offset) = whole_conflict(text) {
         problems.push(Problem::warning(
+            "merge-conflict",
             at(offset),
             "this looks like a merge conflict, and would reach the model as it stands",
             "keep one side, and delete the `<<<<<<<`, `=======` and `>>>>>>>` lines",
@@ -26,7 +27,7 @@ pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -
     }
     if text.starts_with("version https://git-lfs.github.com/spec/") {
         let message = "this is a Git LFS pointer, not the file that it stands for";
-        problems.push(Problem::warning(at(0), message, "run `git lfs pull`"));
+        problems.push(Problem::warning("lfs-pointer", at(0), message, "run `git lfs pull`"));
     }
     let parts = |yaml, body_start: usize| {
         let rest = &text[body_start..];
@@ -37,6 +38,7 @@ pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -
     if !text.starts_with(OPENING) {
         if let Some((offset, cure)) = failed_opening(text) {
             problems.push(Problem::warning(
+                "frontmatter-not-opened",
                 at(offset),
                 "this does not open frontmatter, so the whole file is plain prose and none of its \
                  settings apply",
@@ -57,11 +59,13 @@ pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -
     let near_miss = lines(text).skip(1).find(|(_, line)| is_dashes(line));
     problems.push(match near_miss {
         Some((offset, _)) => Problem::error(
+            "frontmatter-not-closed",
             at(offset),
             "the frontmatter is never closed: this line is not exactly `---`",
             "make it three hyphens, with no space before or after",
         ),
         None => Problem::error(
+            "frontmatter-not-closed",
             at(0),
             "the frontmatter that opens here is never closed",
             "add a line `---` after the last setting",

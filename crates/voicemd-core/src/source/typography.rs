@@ -2,10 +2,11 @@
 
 use unicode_normalization::char::compose;
 
-/// The cause and the cure.
-pub(super) type Slip = (&'static str, &'static str);
+/// The code, the cause and the cure.
+pub(super) type Slip = (&'static str, &'static str, &'static str);
 
 pub(super) const DECOMPOSED_IN_PROSE: Slip = (
+    "decomposed-accent",
     "this accent is decomposed, so the hash is not that of the same text as it is usually typed",
     "save the file in Unicode's NFC form, as `uconv -x any-nfc` does",
 );
@@ -26,18 +27,20 @@ pub(super) fn in_scalar(written: &str, is_plain: bool, is_in_flow: bool) -> Opti
         && (is_in_flow || written.ends_with(['”', '’', '“']))
     {
         Some((
+            "curly-quotes",
             "curly quotes do not quote in YAML, so these are part of the text",
             "use straight quotes instead; or, to keep these, around them",
         ))
     } else if has_false_space(written) {
         Some((
+            "unusual-space",
             "this has an invisible or no-break space, which no plain space matches",
             "type it again; if it is meant, write it inside double quotes as an escape, such as `\\u00A0`",
         ))
     } else {
         decomposed(written).map(|_| {
             (
-                "this has a decomposed accent, which the same text as it is usually typed does not match",
+                "decomposed-accent", "this has a decomposed accent, which the same text as it is usually typed does not match",
                 "save the file in Unicode's NFC form; if it is meant, write it inside double quotes as an escape, such as `\\u0301`",
             )
         })

@@ -25,7 +25,12 @@ pub(super) fn parse(yaml: &str, source: SourceId, first_line: u32) -> Parsed {
         return Parsed { data: Some(Map::default()), problems: Vec::new() };
     }
     if let Some((offset, message, help)) = dialect::forbidden_character(yaml) {
-        return failed(Problem::error(origin_at(source, yaml, first_line, offset), message, help));
+        return failed(Problem::error(
+            "forbidden-character",
+            origin_at(source, yaml, first_line, offset),
+            message,
+            help,
+        ));
     }
     let mut yaml = dialect::prepare(yaml);
     let mut repairs = 0;
@@ -60,8 +65,13 @@ enum Stop {
     Refused(Box<Problem>),
 }
 
-fn refuse<T>(at: Origin, message: impl Into<String>, help: &str) -> Result<T, Stop> {
-    Err(Stop::Refused(Box::new(Problem::error(at, message, help))))
+fn refuse<T>(
+    code: &'static str,
+    at: Origin,
+    message: impl Into<String>,
+    help: &str,
+) -> Result<T, Stop> {
+    Err(Stop::Refused(Box::new(Problem::error(code, at, message, help))))
 }
 
 /// A finished value, with what it would cost to repeat it through an alias.
@@ -130,17 +140,23 @@ impl<'a> Builder<'a> {
         }
         if let Some((offset, cause, cure)) = dialect::stray_separator(self.yaml, &self.quoted) {
             let origin = origin_at(self.source, self.yaml, self.first_line, offset);
-            self.problems.push(Problem::error(origin, cause, cure));
+            self.problems.push(Problem::error("line-separator", origin, cause, cure));
         }
         if let Some(origin) = self.root.as_ref().and_then(|it| beyond(it, MAX_KEY_PATH_BYTES)) {
             let message =
                 format!("the keys and ids that lead here have over {MAX_KEY_PATH_BYTES} bytes");
-            return refuse(origin, message, "shorten them, and put long texts in values");
+            return refuse(
+                "key-path-too-long",
+                origin,
+                message,
+                "shorten them, and put long texts in values",
+            );
         }
         match self.root.take() {
             None | Some(Node { value: Value::Null, .. }) => Ok(Map::default()),
             Some(Node { value: Value::Map(map), .. }) => Ok(map),
             Some(Node { origin, .. }) => refuse(
+                "not-a-mapping",
                 origin,
                 "this YAML is not a mapping",
                 "write `key: value` lines; if this is prose, delete the `---` above it",
@@ -150,7 +166,7 @@ impl<'a> Builder<'a> {
 
     fn syntax_problem(&self, error: &ScanError) -> Problem {
         let origin = self.origin(*error.marker());
-        let (message, help) = dialect::explain(self.yaml, error);
+        let (code, message, help) = dialect::explain(self.yaml, error);
         let help =
             match self.open.iter().rfind(|open| open.is_flow && open.origin.line < origin.line) {
                 Some(open) => format!(
@@ -159,13 +175,14 @@ impl<'a> Builder<'a> {
                 ),
                 None => help.to_owned(),
             };
-        Problem::error(origin, message, help)
+        Problem::error(code, origin, message, help)
     }
 
     fn event(&mut self, event: Event<'_>, span: Span) -> Result<(), Stop> {
         let origin = self.origin(span.start);
         if event.tag().is_some() {
             self.problems.push(Problem::error(
+                "yaml-tag",
                 self.origin(span.tag_start().unwrap_or(span.start)),
                 "YAML tags are not allowed",
                 "delete the tag; if the text itself starts with `!`, put it in quotes",
@@ -173,6 +190,7 @@ impl<'a> Builder<'a> {
         }
         match event {
             Event::DocumentStart { .. } if self.root.is_some() => refuse(
+                "second-document",
                 origin,
                 "a second YAML document starts here",
                 "to close the frontmatter, make the line exactly `---`, with no space after it",
@@ -214,17 +232,24 @@ impl<'a> Builder<'a> {
             is_key: parent.is_some_and(|it| it.is_map && it.children.len() % 2 == 0),
             is_in_flow: parent.is_some_and(|it| it.is_flow),
         };
-        self.problems
-            .extend(scalar.fault().map(|(cause, cure)| Problem::error(origin, cause, cure)));
+        self.problems.extend(
+            scalar.fault().map(|(code, cause, cure)| Problem::error(code, origin, cause, cure)),
+        );
         let is_plain = matches!(style, ScalarStyle::Plain { .. });
         let slip = typography::in_scalar(written, is_plain, scalar.is_in_flow);
-        self.problems.extend(slip.map(|(cause, cure)| Problem::warning(origin, cause, cure)));
+        self.problems
+            .extend(slip.map(|(code, cause, cure)| Problem::warning(code, origin, cause, cure)));
         self.quoted.extend(span.byte_range().filter(|_| scalar.is_quoted() && !written.is_ascii()));
         match style {
             // The parser spells an empty value `~`, and the reference reads one as "".
             ScalarStyle::Plain { implicit: true, .. } => "".into(),
             ScalarStyle::Plain { .. } => scalar::resolve(text).unwrap_or_else(|message| {
-                self.problems.push(Problem::error(origin, message, "put it in quotes"));
+                self.problems.push(Problem::error(
+                    "bad-number",
+                    origin,
+                    message,
+                    "put it in quotes",
+                ));
                 text.into()
             }),
             _ => text.into(),
@@ -274,8 +299,12 @@ impl<'a> Builder<'a> {
         let mut children = children.into_iter();
         while let (Some(key), Some(mut node)) = (children.next(), children.next()) {
             let Value::Text(name) = key.value else {
-                let problem =
-                    Problem::error(key.origin, "this key is not a string", "put it in quotes");
+                let problem = Problem::error(
+                    "key-not-text",
+                    key.origin,
+                    "this key is not a string",
+                    "put it in quotes",
+                );
                 self.problems.push(problem);
                 continue;
             };
@@ -286,6 +315,7 @@ impl<'a> Builder<'a> {
             match lines.insert(name.clone(), key.origin.line) {
                 None => entries.push((name, node)),
                 Some(line) => self.problems.push(Problem::error(
+                    "duplicate-key",
                     key.origin,
                     format!("`{}` is set twice; it is also on line {line}", &*name),
                     "keep one of the two, or join what is under them",
@@ -300,20 +330,31 @@ impl<'a> Builder<'a> {
         if self.aliases > MAX_YAML_ALIASES {
             let message = format!("the frontmatter has more than {MAX_YAML_ALIASES} aliases");
             return refuse(
+                "too-many-aliases",
                 origin,
                 message,
                 "share settings through `extends` or a profile instead",
             );
         }
         let Some(mut built) = self.anchors.get(&anchor).cloned() else {
-            return refuse(origin, "this alias is inside its own anchor", "write the value out");
+            return refuse(
+                "recursive-alias",
+                origin,
+                "this alias is inside its own anchor",
+                "write the value out",
+            );
         };
         self.count(built.nodes, built.depth, origin)?;
         self.bytes += built.bytes;
         self.aliased_bytes += built.bytes;
         if self.aliased_bytes > MAX_ALIASED_BYTES {
             let message = format!("aliases repeat more than {MAX_ALIASED_BYTES} bytes of text");
-            return refuse(origin, message, "share long texts through `extends` instead");
+            return refuse(
+                "aliases-too-large",
+                origin,
+                message,
+                "share long texts through `extends` instead",
+            );
         }
         built.node.origin = origin;
         self.finish(built, 0);
@@ -321,18 +362,21 @@ impl<'a> Builder<'a> {
     }
 
     fn name_anchor(&mut self, name: &str, origin: Origin) {
-        let (message, help) =
-            if !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
-                (
-                    "an anchor's name may have only ASCII letters, digits, `-` and `_`",
-                    "rename it; if the text itself starts with `&`, put it in quotes",
-                )
-            } else if !self.anchor_names.insert(name.to_owned()) {
-                ("this anchor is defined twice", "give each anchor its own name")
-            } else {
-                return;
-            };
-        self.problems.push(Problem::error(origin, message, help));
+        let (code, message, help) = if !name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+        {
+            (
+                "bad-anchor-name",
+                "an anchor's name may have only ASCII letters, digits, `-` and `_`",
+                "rename it; if the text itself starts with `&`, put it in quotes",
+            )
+        } else if !self.anchor_names.insert(name.to_owned()) {
+            ("duplicate-anchor", "this anchor is defined twice", "give each anchor its own name")
+        } else {
+            return;
+        };
+        self.problems.push(Problem::error(code, origin, message, help));
     }
 
     fn count(&mut self, nodes: usize, depth: usize, origin: Origin) -> Result<(), Stop> {
@@ -340,11 +384,16 @@ impl<'a> Builder<'a> {
         if self.nodes > MAX_YAML_NODES {
             let message =
                 format!("with aliases written out, there are over {MAX_YAML_NODES} values");
-            return refuse(origin, message, "split the file and join the parts with `extends`");
+            return refuse(
+                "too-many-values",
+                origin,
+                message,
+                "split the file and join the parts with `extends`",
+            );
         }
         if self.open.len() + depth > MAX_YAML_DEPTH {
             let message = format!("values are nested more than {MAX_YAML_DEPTH} deep");
-            return refuse(origin, message, "flatten them");
+            return refuse("nested-too-deep", origin, message, "flatten them");
         }
         Ok(())
     }

@@ -52,6 +52,7 @@ pub(super) fn check(scope: Scope<'_>, strict: bool, out: &mut Vec<Problem>) {
         if PROTECTED.iter().any(|(protected, _)| *protected == name) {
             let message = format!("a contract may not control {}", name.replace('_', " "));
             out.push(Problem::error(
+                "protected-capability",
                 item.origin,
                 message,
                 "move it to `authority.must_not_control`",
@@ -72,6 +73,7 @@ pub(super) fn check(scope: Scope<'_>, strict: bool, out: &mut Vec<Problem>) {
         .collect();
     if !missing.is_empty() {
         out.push(Problem::error(
+            "incomplete-authority",
             origin,
             "strict: `authority.must_not_control` does not name all that is out of bounds",
             format!("add {}", quoted_list(missing)),
@@ -79,6 +81,7 @@ pub(super) fn check(scope: Scope<'_>, strict: bool, out: &mut Vec<Problem>) {
     }
     if authority.text("precedence").is_none_or(|text| trim(text).is_empty()) {
         out.push(Problem::error(
+            "missing-precedence",
             origin,
             "strict: `authority.precedence` is missing",
             "add a sentence there on what wins over this contract",

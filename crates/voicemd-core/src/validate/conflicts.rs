@@ -23,6 +23,7 @@ pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
         && !language.texts("allowed").any(|allowed| allowed == default)
     {
         out.push(Problem::error(
+            "language-not-allowed",
             node.origin,
             format!("the default language, `{default}`, is not in `language.allowed`"),
             format!("add `{default}` to `language.allowed`, or choose a default from that list"),
@@ -45,6 +46,7 @@ pub(super) fn overlap(
     for item in section.items(second) {
         if let Some(text) = item.as_text().filter(|text| known.contains(&normalize(text))) {
             out.push(Problem::error(
+                "in-both-lists",
                 item.origin,
                 format!("`{text}` is in both `{name}.{first}` and `{name}.{second}`"),
                 "take it out of one; the other list may be inherited",

@@ -15,7 +15,12 @@ pub(crate) fn repeated_ids(data: &Map) -> Vec<Problem> {
                 problems.extend(lines.insert(id, item.origin.line).map(|line| {
                     let message =
                         format!("`{list}` has the id `{id}` twice; it is also on line {line}");
-                    Problem::error(item.origin, message, "rename one, or join the two")
+                    Problem::error(
+                        "duplicate-id",
+                        item.origin,
+                        message,
+                        "rename one, or join the two",
+                    )
                 }));
             }
         }

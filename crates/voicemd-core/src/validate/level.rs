@@ -71,12 +71,14 @@ pub(super) fn shortfalls(contract: &Contract, strict: bool) -> Vec<Problem> {
     let mut problems = Vec::new();
     if data.is_empty() {
         problems.push(Problem::warning(
+            "plain-contract",
             start.filter(|_| strict),
             "the contract is plain Markdown, so the linter has nothing to enforce",
             "for limits, rules and profiles, add frontmatter; `voicemd init --mode full` shows how",
         ));
     } else if !has_guidance(contract) {
         problems.push(Problem::warning(
+            "no-guidance",
             start,
             "the contract gives no guidance",
             "add Markdown below the frontmatter, or a section such as `identity` or `response`",
@@ -88,7 +90,12 @@ pub(super) fn shortfalls(contract: &Contract, strict: bool) -> Vec<Problem> {
     if !data.is_empty() && data.map("activation").is_none_or(|it| !has_any(it, &["mode"])) {
         let origin = data.get("activation").map(|node| node.origin).or(start);
         let help = "add `mode: contextual` under `activation`";
-        problems.push(Problem::error(origin, "`activation.mode` is missing", help));
+        problems.push(Problem::error(
+            "missing-activation-mode",
+            origin,
+            "`activation.mode` is missing",
+            help,
+        ));
     }
     for problem in &mut problems {
         problem.diagnostic.severity = Severity::Error;

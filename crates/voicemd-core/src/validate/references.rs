@@ -35,6 +35,7 @@ pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
         let sections = Axis::ALL.iter().filter_map(|axis| data.get(axis.section()));
         let largest = sections.max_by_key(|section| section.as_map().map(Map::len));
         out.push(Problem::error(
+            "too-many-contexts",
             largest.map(|section| section.origin),
             format!(
                 "the contract declares {count} contexts; the limit is {MAX_SELECTABLE_CONTEXTS}"
@@ -71,5 +72,5 @@ pub(super) fn undefined(data: &Map, axis: Axis, name: &str, origin: Option<Origi
         }
         (Some(_), None) => format!("add `{key}: {{}}` under `{section}`"),
     };
-    Problem::error(origin, format!("the {axis} `{name}` is not defined"), help)
+    Problem::error("undefined-name", origin, format!("the {axis} `{name}` is not defined"), help)
 }

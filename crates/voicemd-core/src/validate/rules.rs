@@ -22,19 +22,19 @@ pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
         if schema_accepts && let Err(error) = Pattern::parse(pattern, []) {
             let id = rule.text("id").unwrap_or_default();
             let message = format!("the pattern of rule `{id}` {}", error.cause);
-            out.push(Problem::error(node.origin, message, error.cure));
+            out.push(Problem::error("bad-pattern", node.origin, message, error.cure));
         }
     }
     let origin = scope.data.get("rules").map(|rules| rules.origin);
     let help = "move plain phrases to `lexicon.forbidden`, which has no such limit";
     if count > MAX_PATTERN_RULES {
         let message = format!("{count} rules have a pattern; the limit is {MAX_PATTERN_RULES}");
-        out.push(Problem::error(origin, message, help));
+        out.push(Problem::error("too-many-patterns", origin, message, help));
     }
     if characters > MAX_TOTAL_PATTERN_CHARS {
         let message = format!(
             "the patterns have {characters} characters; the limit is {MAX_TOTAL_PATTERN_CHARS}"
         );
-        out.push(Problem::error(origin, message, help));
+        out.push(Problem::error("patterns-too-long", origin, message, help));
     }
 }

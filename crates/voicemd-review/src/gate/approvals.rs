@@ -99,6 +99,10 @@ fn files(tree: &Hierarchy<'_>) -> Result<BTreeSet<PathBuf>, TreeError> {
 
 fn parse(file: &Document) -> Read<Vec<Entry>> {
     let data = file.top(&["reason", "against", "changes"])?;
+    // An approval repeats a contract's values, so their accents and spaces may well be unusual.
+    if let Some(error) = file.typography_errors().find(|error| error.code == "curly-quotes") {
+        return Err(error);
+    }
     let group = |node: &Node| {
         let group = file.record(node, &["contracts", "selectors"])?;
         let selector =
@@ -112,10 +116,6 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
             &["id", "direction", "file", "overlay", "path", "before", "after", "contexts"],
         )?;
         let text = |key| fields.text(key).unwrap_or_default().to_owned();
-        if text("id").starts_with(['“', '‘', '„']) {
-            let cure = "use straight quotes throughout, or run `voicemd approve` again";
-            return Err(file.0.error_at(node.origin, "curly quotes do not quote in YAML", cure));
-        }
         Ok(Entry {
             file: RepoPath::of(file.0.path()).into(),
             id: text("id"),

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use voicemd_core::{Diagnostic, Hierarchy, MAX_SOURCE_BYTES, Map, Node, Source, TreeError};
+use voicemd_core::{
+    Diagnostic, Hierarchy, MAX_SOURCE_BYTES, Map, Node, Severity, Source, TreeError,
+};
 
 const SCHEMA_VERSION: u64 = 1;
 
@@ -22,6 +24,7 @@ pub(super) fn misnamed(
     let warn = |file: PathBuf| {
         let cause = format!("{} is not read", file.display());
         Diagnostic::warning(cause, format!("make it a regular file called {right}"))
+            .with_code("review-file-not-read")
     };
     let names: BTreeSet<_> = files.map(|it| Path::new(folder).join(it.name)).collect();
     Ok(names.into_iter().map(warn).collect())
@@ -38,6 +41,26 @@ impl Document {
         ))))
     }
 
+    /// An error at one of this file's values.
+    pub(super) fn error(
+        &self,
+        code: &'static str,
+        node: &Node,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Diagnostic {
+        self.0.error_at(node.origin, message, help).with_code(code)
+    }
+
+    /// The warnings of text that only looks right, such as curly quotes, as errors. In a contract
+    /// such text still reaches the model; here it would match nothing, and say nothing of that.
+    pub(super) fn typography_errors(&self) -> impl Iterator<Item = Diagnostic> {
+        self.0.diagnostics().filter(|diagnostic| !diagnostic.is_error()).map(|mut warning| {
+            warning.severity = Severity::Error;
+            warning
+        })
+    }
+
     /// The top mapping, which may have only the `known` keys and `schema_version`.
     pub(super) fn top(&self, known: &[&str]) -> Read<Map> {
         if let Some(error) = self.0.diagnostics().find(Diagnostic::is_error) {
@@ -47,8 +70,9 @@ impl Document {
         if let Some(version) =
             data.get("schema_version").filter(|it| it.as_count() != Some(SCHEMA_VERSION))
         {
-            return Err(self.0.error_at(
-                version.origin,
+            return Err(self.error(
+                "review-unknown-version",
+                version,
                 "this version of the format is unknown",
                 "upgrade voicemd, or write `1`",
             ));
@@ -65,8 +89,9 @@ impl Document {
 
     pub(super) fn map<'a>(&self, node: &'a Node) -> Read<&'a Map> {
         node.as_map().ok_or_else(|| {
-            self.0.error_at(
-                node.origin,
+            self.error(
+                "review-wrong-type",
+                node,
                 "this must be a mapping",
                 "indent `key: value` lines under it",
             )
@@ -74,8 +99,9 @@ impl Document {
     }
 
     pub(super) fn text<'a>(&self, node: &'a Node) -> Read<&'a str> {
-        node.as_text()
-            .ok_or_else(|| self.0.error_at(node.origin, "this must be text", "put it in quotes"))
+        node.as_text().ok_or_else(|| {
+            self.error("review-wrong-type", node, "this must be text", "put it in quotes")
+        })
     }
 
     pub(super) fn optional_text(&self, map: &Map, key: &str) -> Read<Option<String>> {
@@ -85,7 +111,12 @@ impl Document {
     pub(super) fn list<'a>(&self, map: &'a Map, key: &str) -> Read<&'a [Node]> {
         let Some(node) = map.get(key) else { return Ok(&[]) };
         node.as_list().ok_or_else(|| {
-            self.0.error_at(node.origin, format!("`{key}` must be a list"), "write it as `[a, b]`")
+            self.error(
+                "review-wrong-type",
+                node,
+                format!("`{key}` must be a list"),
+                "write it as `[a, b]`",
+            )
         })
     }
 
@@ -98,8 +129,9 @@ impl Document {
         let found = choices.iter().find(|choice| node.as_text() == Some(&choice.to_string()));
         found.copied().ok_or_else(|| {
             let words: Vec<_> = choices.iter().map(T::to_string).collect();
-            self.0.error_at(
-                node.origin,
+            self.error(
+                "review-unknown-value",
+                node,
                 "this value is unknown",
                 format!("write one of: {}", words.join(", ")),
             )
@@ -108,8 +140,9 @@ impl Document {
 
     fn only(&self, map: &Map, known: &[&str]) -> Read<()> {
         match map.iter().find(|(key, _)| !known.contains(key)) {
-            Some((key, node)) => Err(self.0.error_at(
-                node.origin,
+            Some((key, node)) => Err(self.error(
+                "review-unknown-key",
+                node,
                 format!("`{key}` is not a known key"),
                 format!("the keys here are: {}", known.join(", ")),
             )),

@@ -42,8 +42,9 @@ pub(super) fn parse(file: &Document, notes: &Node) -> Read<Vec<NoteRule>> {
         let parse_value = |entry: &Node| {
             let fields = file.record(entry, &["value", "explanation", "assessment", "reason"])?;
             let value = fields.get("value").ok_or_else(|| {
-                file.0.error_at(
-                    entry.origin,
+                file.error(
+                    "note-without-value",
+                    entry,
                     "this lacks `value`",
                     "add the value that it explains",
                 )
@@ -54,8 +55,9 @@ pub(super) fn parse(file: &Document, notes: &Node) -> Read<Vec<NoteRule>> {
         let values = file.list(fields, "values")?.iter().map(parse_value).collect::<Read<_>>()?;
         let paths = if is_checklist { file.texts(fields, "paths")? } else { vec![key.to_owned()] };
         if paths.is_empty() {
-            return Err(file.0.error_at(
-                node.origin,
+            return Err(file.error(
+                "question-without-paths",
+                node,
                 "this question has no `paths`, so it would never be asked",
                 "list the paths that raise it",
             ));
@@ -126,5 +128,5 @@ pub(super) fn require_path(file: &Document, path: &str, place: &Node) -> Read<()
         return Ok(());
     }
     let cure = "write it as `response.max_words`, `rules[ID].severity` or `body > Heading`";
-    Err(file.0.error_at(place.origin, format!("`{path}` is not a key path"), cure))
+    Err(file.error("bad-key-path", place, format!("`{path}` is not a key path"), cure))
 }

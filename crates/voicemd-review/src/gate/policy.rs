@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
-use voicemd_core::{Diagnostic, Hierarchy, Map, Node, Severity, TreeError};
+use voicemd_core::{Diagnostic, Hierarchy, Map, Node, TreeError};
 use voicemd_diff::Coverage;
 use voicemd_git::matches_glob;
 
@@ -47,15 +47,14 @@ impl Policy {
                 format!("{POLICY_FILE} is empty, and stops nothing"),
                 "add `fail_on: loosened`",
             )
+            .with_code("empty-review-policy")
         }))
     }
 
     fn parse(file: &Document) -> Read<Self> {
         let data = file.top(&["fail_on", "paths", "ignore", "notes"])?;
-        // A glob in curly quotes would match nothing, so what is a warning elsewhere is refused here.
-        if let Some(mut warning) = file.0.diagnostics().next() {
-            warning.severity = Severity::Error;
-            return Err(warning);
+        if let Some(error) = file.typography_errors().next() {
+            return Err(error);
         }
         let mut policy = Self {
             coverage: Coverage {
