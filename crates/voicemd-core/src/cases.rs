@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::Problem;
+use crate::assertions::{ASSERTIONS, is_effective};
 use crate::normalize::count;
 use crate::text::count_words;
-use crate::{Contract, Error, Map, Node, Selector};
-
-const ASSERTIONS: [&str; 5] =
-    ["must_contain", "must_not_contain", "max_words", "ascii_only", "lint_clean"];
+use crate::{Contract, Error, Map, Selector};
 
 /// What became of one contract test.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,39 +90,4 @@ impl Contract {
         }
         Ok(failures)
     }
-}
-
-/// Whether the test asserts anything that could fail.
-pub(crate) fn is_effective(case: &Map) -> bool {
-    case.map("assertions").is_some_and(|assertions| {
-        !assertions.items("must_contain").is_empty()
-            || !assertions.items("must_not_contain").is_empty()
-            || count(assertions, "max_words").is_some()
-            || assertions.is_true("ascii_only")
-            || assertions.is_true("lint_clean")
-    })
-}
-
-/// Why an item of `tests` would prove nothing.
-pub(crate) fn warnings(item: &Node) -> Vec<Problem> {
-    let Some(case) = item.as_map().filter(|_| !item.is_disabled()) else { return Vec::new() };
-    let warn = |code, what, help| {
-        let id = item.id().unwrap_or_default();
-        Problem::warning(code, item.origin, format!("the test `{id}` {what}"), help)
-    };
-    let unanswered = case.text("response").is_none().then(|| {
-        warn(
-            "test-without-response",
-            "has no response to check",
-            "add `response`, or pass one with `voicemd test --responses FILE`",
-        )
-    });
-    let vacuous = (!is_effective(case)).then(|| {
-        warn(
-            "test-without-assertion",
-            "asserts nothing, so it will fail",
-            "add an assertion such as `lint_clean: true`",
-        )
-    });
-    unanswered.into_iter().chain(vacuous).collect()
 }

@@ -3,12 +3,12 @@
 //! Every byte of these outputs is wire format: users cache and compare them.
 
 mod ascii;
-pub(crate) mod canonical;
-pub(crate) mod json;
-pub(crate) mod prompt;
+mod canonical;
+mod payload;
+mod prompt;
 
 use crate::limits::MIN_PROMPT_CHARS;
-use crate::{Context, Diagnostic, Error};
+use crate::{Context, Diagnostic, Error, Sha256};
 
 /// What [`Context::compile`] produces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,6 +58,16 @@ pub struct CompileOptions {
 }
 
 impl Context {
+    /// The default prompt, within the contract's own budget.
+    pub fn prompt(&self) -> String {
+        prompt::render(self, &CompileOptions::default())
+    }
+
+    /// The SHA-256 of the canonical JSON. It fails on an integer that JSON readers would round.
+    pub fn sha256(&self) -> Result<Sha256, Error> {
+        Ok(Sha256::of(canonical::render(self)?))
+    }
+
     /// The context in the given form, without a final line end.
     pub fn compile(&self, options: &CompileOptions) -> Result<String, Error> {
         if options.max_chars.is_some_and(|most| most < MIN_PROMPT_CHARS) {
@@ -71,7 +81,7 @@ impl Context {
         }
         Ok(match options.format {
             Format::Prompt | Format::Ascii => prompt::render(self, options),
-            Format::Json => json::render(self, options.provenance),
+            Format::Json => payload::render(self, options.provenance),
             Format::CanonicalJson => canonical::render(self)?,
             Format::Sha256 => self.sha256()?.to_string(),
         })

@@ -1,7 +1,7 @@
 //! One valid contract under one selector.
 
-use crate::compile::{canonical, prompt};
-use crate::{CompileOptions, Contract, Diagnostic, Error, Linter, Selection, Sha256};
+use crate::select::Refusal;
+use crate::{Contract, Diagnostic, Error, Linter, Selection, Selector, Severity, validate};
 
 /// The thing that has a prompt, a hash and a linter. [`Contract::select`] makes one only if it is valid.
 #[derive(Clone, Debug)]
@@ -10,11 +10,28 @@ pub struct Context {
     selection: Selection,
 }
 
-impl Context {
-    pub(crate) fn new(contract: Contract, selection: Selection) -> Self {
-        Self { contract, selection }
+impl Contract {
+    /// The context for `selector`, if that exact context is valid.
+    pub fn select(&self, selector: &Selector) -> Result<Context, Error> {
+        self.require_readable()?;
+        let selection = self.apply(selector).map_err(|refusal| match refusal {
+            Refusal::Unknown { axis, name, bound_by: None } => {
+                let known = axis.names(self.data()).map(str::to_owned).collect();
+                Error::UnknownSelector { axis, name, known }
+            }
+            refusal => self.place(validate::explain_refusal(refusal, self.data())).into(),
+        })?;
+        let is_known_valid = self.verdict().get().is_some_and(Vec::is_empty);
+        let errors = validate::selected(self, &selection.data, is_known_valid.then(|| self.data()));
+        if errors.is_empty() {
+            Ok(Context { contract: self.clone(), selection })
+        } else {
+            Err(Error::Invalid(errors))
+        }
     }
+}
 
+impl Context {
     /// The contract that this was selected from.
     pub fn contract(&self) -> &Contract {
         &self.contract
@@ -25,16 +42,6 @@ impl Context {
         &self.selection
     }
 
-    /// The default prompt, within the contract's own budget.
-    pub fn prompt(&self) -> String {
-        prompt::render(self, &CompileOptions::default())
-    }
-
-    /// The SHA-256 of the canonical JSON. It fails on an integer that JSON readers would round.
-    pub fn sha256(&self) -> Result<Sha256, Error> {
-        Ok(Sha256::of(canonical::render(self)?))
-    }
-
     /// The checks that this context enforces.
     pub fn linter(&self) -> Linter {
         Linter::new(&self.selection.data)
@@ -43,7 +50,7 @@ impl Context {
     /// Signs that this context is not what its authors meant, though it is valid.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let wiped = self.selection.wiped_by.clone().map(|mut problem| {
-            problem.diagnostic.severity = crate::Severity::Warning;
+            problem.diagnostic.severity = Severity::Warning;
             problem.diagnostic.message += "; as it stands, selecting it drops every setting";
             self.contract.place(problem)
         });

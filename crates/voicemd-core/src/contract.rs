@@ -7,10 +7,7 @@ use crate::diagnostic::Problem;
 use crate::merge::{is_additive, merge_source};
 use crate::normalize::{self, LANGUAGE_ALIAS};
 use crate::select::{Refusal, select};
-use crate::{
-    Axis, Content, Context, Diagnostic, Error, Map, Origin, Selection, Selector, Source,
-    Validation, validate,
-};
+use crate::{Axis, Content, Diagnostic, Error, Map, Origin, Selection, Selector, Source};
 
 /// What discovery resolves for one folder. Cloning it is cheap.
 ///
@@ -115,19 +112,6 @@ impl Contract {
         &self.resolved().diagnostics
     }
 
-    /// Validates the contract and each context that it declares.
-    pub fn validate(&self, strict: bool) -> Validation {
-        validate::whole(self, strict)
-    }
-
-    /// The errors of a permissive [`validate`](Self::validate), computed once and much faster.
-    pub fn errors(&self) -> &[Diagnostic] {
-        self.0.verdict.get_or_init(|| {
-            let parent = self.0.parent.as_ref().filter(|parent| parent.errors().is_empty());
-            validate::errors(self, parent.map(Self::data))
-        })
-    }
-
     /// The empty selector, then each that the contract names: every profile, audience, surface and
     /// tone alone, and each enabled test's.
     pub fn selectors(&self) -> Vec<Selector> {
@@ -156,25 +140,6 @@ impl Contract {
         crate::select::active(self.data(), selector)
     }
 
-    /// The context for `selector`, if that exact context is valid.
-    pub fn select(&self, selector: &Selector) -> Result<Context, Error> {
-        self.require_readable()?;
-        let selection = self.apply(selector).map_err(|refusal| match refusal {
-            Refusal::Unknown { axis, name, bound_by: None } => {
-                let known = axis.names(self.data()).map(str::to_owned).collect();
-                Error::UnknownSelector { axis, name, known }
-            }
-            refusal => self.place(validate::explain_refusal(refusal, self.data())).into(),
-        })?;
-        let is_known_valid = self.0.verdict.get().is_some_and(Vec::is_empty);
-        let errors = validate::selected(self, &selection.data, is_known_valid.then(|| self.data()));
-        if errors.is_empty() {
-            Ok(Context::new(self.clone(), selection))
-        } else {
-            Err(Error::Invalid(errors))
-        }
-    }
-
     /// As much of `selector` as can be applied, valid or not. For showing, never for running.
     pub fn preview(&self, selector: &Selector) -> Selection {
         let applied = self.apply(selector).ok().filter(|selection| selection.wiped_by.is_none());
@@ -194,6 +159,15 @@ impl Contract {
 
     pub(crate) fn apply(&self, selector: &Selector) -> Result<Selection, Refusal> {
         select(self.data(), selector, self.has_aliases())
+    }
+
+    pub(crate) fn parent(&self) -> Option<&Self> {
+        self.0.parent.as_ref()
+    }
+
+    /// Where validation keeps this contract's errors, once it has found them.
+    pub(crate) fn verdict(&self) -> &OnceLock<Vec<Diagnostic>> {
+        &self.0.verdict
     }
 
     pub(crate) fn has_aliases(&self) -> bool {

@@ -21,6 +21,7 @@
 //! ```
 
 mod activation;
+mod assertions;
 mod cases;
 mod compile;
 mod context;
@@ -30,6 +31,7 @@ mod discover;
 mod error;
 mod hash;
 mod hierarchy;
+mod json;
 mod limits;
 mod lint;
 mod load;
@@ -40,6 +42,7 @@ mod repo_path;
 #[doc(hidden)]
 pub mod saved;
 mod schema;
+mod scope;
 mod select;
 mod selector;
 mod source;

@@ -3,6 +3,7 @@
 mod dialect;
 mod extent;
 mod frontmatter;
+mod ids;
 mod scalar;
 mod typography;
 mod yaml;
@@ -14,19 +15,9 @@ use voicemd_text::{NotUtf8, decode, with_line_feeds};
 
 use crate::diagnostic::Problem;
 use crate::limits::{MAX_QUOTED_BYTES, MAX_SOURCE_BYTES};
-use crate::{Content, Diagnostic, Location, Map, Node, Origin, Sha256, validate};
+use crate::value::SourceId;
+use crate::{Content, Diagnostic, Location, Map, Node, Origin, Sha256};
 use frontmatter::Parts;
-
-/// Stands for a source's path inside an [`Origin`], which must stay small and `Copy`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SourceId([u8; 8]);
-
-impl SourceId {
-    fn of(path: &Path) -> Self {
-        let digest = Sha256::of(path.as_os_str().as_encoded_bytes());
-        Self(std::array::from_fn(|index| digest.0[index]))
-    }
-}
 
 /// A VOICE.md, an override, or a file that one of them `extends`.
 ///
@@ -187,8 +178,7 @@ impl Source {
     }
 
     pub(crate) fn repeated_ids(&self) -> &[Problem] {
-        self.repeated_ids
-            .get_or_init(|| self.data().map(validate::repeated_ids).unwrap_or_default())
+        self.repeated_ids.get_or_init(|| self.data().map(ids::repeated).unwrap_or_default())
     }
 
     pub(crate) fn start(&self) -> Origin {

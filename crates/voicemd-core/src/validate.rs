@@ -1,8 +1,8 @@
 //! Decides whether a contract conforms: which data is checked, and in which contexts.
 
 mod authority;
+mod cases;
 mod conflicts;
-mod ids;
 mod level;
 mod references;
 mod rules;
@@ -10,14 +10,14 @@ mod rules;
 use foldhash::HashSet;
 
 pub use authority::capability;
-pub(crate) use ids::repeated_ids;
 pub use level::Level;
 
 use crate::diagnostic::{Problem, first_few};
 use crate::limits::MAX_SELECTABLE_CONTEXTS;
 use crate::normalize::{LANGUAGE_ALIAS, scopes};
+use crate::scope::Scope;
 use crate::select::{Refusal, select_alone};
-use crate::{Axis, Contract, Diagnostic, Map, Node, Selector, Severity, Value, cases, schema};
+use crate::{Axis, Contract, Diagnostic, Map, Selector, Severity, Value, schema};
 
 /// The outcome of validating a whole contract.
 #[derive(Clone, Debug)]
@@ -39,41 +39,6 @@ impl Validation {
     }
 }
 
-/// Data to check, and earlier data whose problems are already known.
-///
-/// A context shares most sections with its contract, and a contract with its parent. Each check
-/// names the sections that it reads, and is skipped when all of them are shared.
-#[derive(Clone, Copy)]
-pub(crate) struct Scope<'a> {
-    pub(crate) data: &'a Map,
-    checked: Option<&'a Map>,
-}
-
-impl<'a> Scope<'a> {
-    fn new(data: &'a Map, checked: Option<&'a Map>) -> Self {
-        // Empty data passes as plain Markdown, which says nothing about its sections.
-        Self { data, checked: checked.filter(|checked| !checked.is_empty()) }
-    }
-
-    pub(crate) fn is_fresh(self, key: &str) -> bool {
-        self.checked.is_none_or(|checked| match (self.data.get(key), checked.get(key)) {
-            (Some(new), Some(old)) => !new.is_shared_with(old),
-            (new, old) => new.is_some() || old.is_some(),
-        })
-    }
-
-    pub(crate) fn fresh_sections(self) -> impl Iterator<Item = (&'a str, &'a Node)> {
-        let old = move |key| self.checked.and_then(|checked| checked.get(key));
-        self.data
-            .iter()
-            .filter(move |(key, new)| old(key).is_none_or(|old| !new.is_shared_with(old)))
-    }
-
-    fn fresh_map(self, key: &str) -> Option<&'a Map> {
-        self.data.map(key).filter(|_| self.is_fresh(key))
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Depth {
     Errors,
@@ -81,7 +46,22 @@ enum Depth {
     Strict,
 }
 
-pub(crate) fn whole(contract: &Contract, strict: bool) -> Validation {
+impl Contract {
+    /// Validates the contract and each context that it declares.
+    pub fn validate(&self, strict: bool) -> Validation {
+        whole(self, strict)
+    }
+
+    /// The errors of a permissive [`validate`](Self::validate), computed once and much faster.
+    pub fn errors(&self) -> &[Diagnostic] {
+        self.verdict().get_or_init(|| {
+            let parent = self.parent().filter(|parent| parent.errors().is_empty());
+            errors(self, parent.map(Self::data))
+        })
+    }
+}
+
+fn whole(contract: &Contract, strict: bool) -> Validation {
     let depth = if strict { Depth::Strict } else { Depth::Warnings };
     let mut problems = check_whole(contract, None, depth);
     problems.extend(level::shortfalls(contract, strict));
@@ -112,7 +92,7 @@ pub(crate) fn whole(contract: &Contract, strict: bool) -> Validation {
 }
 
 /// The errors of a permissive validation. `valid` is data that is known to have none.
-pub(crate) fn errors(contract: &Contract, valid: Option<&Map>) -> Vec<Diagnostic> {
+fn errors(contract: &Contract, valid: Option<&Map>) -> Vec<Diagnostic> {
     match contract.require_readable() {
         Ok(()) => place(contract, check_whole(contract, valid, Depth::Errors)),
         Err(error) => error.into_diagnostics(),
@@ -163,7 +143,7 @@ fn check_whole(contract: &Contract, valid: Option<&Map>, depth: Depth) -> Vec<Pr
 }
 
 fn check_data(scope: Scope<'_>, depth: Depth, out: &mut Vec<Problem>) {
-    if scope.checked.is_some_and(|checked| checked.is_shared_with(scope.data)) {
+    if scope.is_checked() {
         return;
     }
     schema::check::check(scope, out);

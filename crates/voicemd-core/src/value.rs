@@ -5,14 +5,15 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use smol_str::SmolStr;
 
+use crate::Sha256;
 use crate::limits::MAX_SAFE_INTEGER;
-use crate::source::SourceId;
 
 /// An immutable string that is cheap to clone.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,6 +54,17 @@ pub struct Origin {
     pub line: u32,
     /// The character in that line, from 1.
     pub column: u32,
+}
+
+/// Stands for a source's path inside an [`Origin`], which must stay small and `Copy`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SourceId([u8; 8]);
+
+impl SourceId {
+    pub(crate) fn of(path: &Path) -> Self {
+        let digest = Sha256::of(path.as_os_str().as_encoded_bytes());
+        Self(std::array::from_fn(|index| digest.0[index]))
+    }
 }
 
 /// A value and its origin.

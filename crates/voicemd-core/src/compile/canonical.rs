@@ -6,12 +6,12 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
-use super::json::write_string;
 use crate::diagnostic::Problem;
+use crate::json::write_string;
 use crate::limits::MAX_SAFE_INTEGER;
 use crate::{Axis, Context, Error, Map, Node, Value};
 
-pub(crate) fn render(context: &Context) -> Result<String, Error> {
+pub(super) fn render(context: &Context) -> Result<String, Error> {
     let contract = context.contract();
     let size: usize = contract.sources().iter().map(|source| source.size).sum();
     let mut out = String::with_capacity(size + 256);

@@ -1,9 +1,9 @@
 //! The two prompts: Markdown, and compact `key=value` lines.
 
-use super::{CompileOptions, Format, ascii, json};
+use super::{CompileOptions, Format, ascii};
 use crate::normalize::count;
 use crate::text::is_body_space;
-use crate::{Axis, Context, Map, Node, Value};
+use crate::{Axis, Context, Map, Node, Value, json};
 
 /// Each section's key, its title, and whether the compact prompt has it.
 const SECTIONS: [(&str, &str, bool); 11] = [

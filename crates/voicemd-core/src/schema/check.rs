@@ -4,13 +4,12 @@ use foldhash::HashSet;
 use voicemd_text::closest;
 
 use super::{CONTRACT, Field, Record, Shape, Trail, is_overlay_field};
-use crate::compile::json;
 use crate::diagnostic::Problem;
 use crate::limits::{MAX_PATTERN_CHARS, MAX_SAFE_INTEGER};
+use crate::scope::Scope;
 use crate::selector::is_blank_name;
 use crate::text::quoted_list;
-use crate::validate::Scope;
-use crate::{Map, Node, Origin, Value};
+use crate::{Map, Node, Origin, Value, json};
 
 pub(crate) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
     let missing: Vec<_> = (CONTRACT.required.iter())

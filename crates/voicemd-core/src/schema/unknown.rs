@@ -4,7 +4,7 @@ use voicemd_text::closest;
 
 use super::{CONTRACT, Record, Shape, Trail, is_overlay_field};
 use crate::diagnostic::Problem;
-use crate::validate::Scope;
+use crate::scope::Scope;
 use crate::{Node, Value};
 
 /// Reports each as a warning.

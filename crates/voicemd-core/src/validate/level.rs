@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::diagnostic::Problem;
-use crate::{Contract, Map, Severity, cases};
+use crate::{Contract, Map, Severity, assertions};
 
 /// How much of the format a contract uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub(super) fn of(contract: &Contract) -> Level {
     let is_testable = data.enabled("rules").any(|rule| rule.get("pattern").is_some())
         || data
             .enabled("tests")
-            .any(|case| case.text("response").is_some() && cases::is_effective(case));
+            .any(|case| case.text("response").is_some() && assertions::is_effective(case));
     if data.is_empty() {
         Level::Plain
     } else if !has_guidance(contract) {

@@ -6,7 +6,7 @@ use super::Scope;
 use crate::diagnostic::Problem;
 use crate::limits::{MAX_DIAGNOSTICS, MAX_SELECTABLE_CONTEXTS};
 use crate::text::quoted_list;
-use crate::{Axis, Map, Origin};
+use crate::{Axis, Map, Origin, json};
 
 pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
     if !scope.is_fresh("tests") && !Axis::ALL.iter().any(|axis| scope.is_fresh(axis.section())) {
@@ -58,7 +58,7 @@ pub(super) fn undefined(data: &Map, axis: Axis, name: &str, origin: Option<Origi
     let section = axis.section();
     let is_plain = name.starts_with(char::is_alphabetic)
         && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-    let key = if is_plain { name.to_owned() } else { crate::compile::json::inline(&name.into()) };
+    let key = if is_plain { name.to_owned() } else { json::inline(&name.into()) };
     let help = match (data.get(section), closest(name, axis.names(data))) {
         (None, _) => format!("add this line to the frontmatter: `{section}: {{{key}: {{}}}}`"),
         (Some(_), Some(guess)) => {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{Axis, Context, Map, Node, Value};
+use crate::{Node, Value};
 
 /// A value on one line, as it appears inside a prompt.
 pub(crate) fn inline(value: &Value) -> String {
@@ -11,39 +11,10 @@ pub(crate) fn inline(value: &Value) -> String {
     out
 }
 
-/// The output of `--format json`.
-pub(super) fn render(context: &Context, provenance: bool) -> String {
-    let contract = context.contract();
-    let Some(origin) = contract.sources().first().map(|source| source.start()) else {
-        return String::new();
-    };
-    let node = |value| Node { value, origin };
-    let list = |items: Vec<Value>| Value::List(items.into_iter().map(node).collect());
-    let map = |entries: Vec<(&str, Value)>| {
-        Value::Map(Map::from_entries(
-            entries.into_iter().map(|(k, v)| (k.into(), node(v))).collect(),
-        ))
-    };
-    let path = |source: &crate::Source| Value::from(&*source.path().to_string_lossy());
-
-    let selection = context.selection();
-    let name = |axis| selection.active.get(axis).map_or(Value::Null, Value::from);
-    let mut payload = vec![
-        ("active", map(Axis::ALL.map(|axis| (axis.key(), name(axis))).into())),
-        ("contract", Value::Map(selection.data.clone())),
-        ("markdown_bodies", list(contract.bodies().map(|source| source.body().into()).collect())),
-    ];
-    if provenance {
-        let bodies = contract
-            .bodies()
-            .map(|it| map(vec![("source", path(it)), ("content", it.body().into())]));
-        let sources = contract.sources().iter().map(|source| path(source));
-        let entries =
-            vec![("markdown_bodies", list(bodies.collect())), ("sources", list(sources.collect()))];
-        payload.push(("provenance", map(entries)));
-    }
+/// A value with one member on each line.
+pub(crate) fn indented(value: &Value) -> String {
     let mut out = String::new();
-    write_value(&mut out, &map(payload), Some(0));
+    write_value(&mut out, value, Some(0));
     out
 }
 
@@ -93,7 +64,7 @@ fn write_members<'a>(
 }
 
 /// Python and RFC 8785 escape strings alike.
-pub(super) fn write_string(out: &mut String, mut text: &str) {
+pub(crate) fn write_string(out: &mut String, mut text: &str) {
     out.push('"');
     while let Some(index) = first_escape(text.as_bytes()) {
         out.push_str(&text[..index]);

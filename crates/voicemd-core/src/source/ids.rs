@@ -6,7 +6,7 @@ use crate::Map;
 use crate::diagnostic::Problem;
 use crate::normalize::scopes;
 
-pub(crate) fn repeated_ids(data: &Map) -> Vec<Problem> {
+pub(super) fn repeated(data: &Map) -> Vec<Problem> {
     let mut problems = Vec::new();
     for scope in scopes(data) {
         for list in ["rules", "tests", "examples"] {
