@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use voicemd_core::Sha256;
+use voicemd_core::{Diagnostic, Sha256};
 
 use crate::Target::*;
-use crate::{Error, Mode, Target, block};
+use crate::{Mode, Target, block};
 
 /// What the Python reference writes, by digest. With no install state, that is still not the user's.
 const REFERENCE_DIGESTS: &str = include_str!("reference-digests.txt");
@@ -74,20 +74,24 @@ pub(crate) struct Wanted {
 
 impl Artifact {
     /// Several harnesses may read one file, and it cannot say two things.
-    pub(crate) fn wanted(&self, modes: &BTreeMap<Target, Mode>) -> Result<Option<Wanted>, Error> {
+    pub(crate) fn wanted(
+        &self,
+        modes: &BTreeMap<Target, Mode>,
+    ) -> Result<Option<Wanted>, Diagnostic> {
         let installed = || self.readers.iter().filter_map(|it| Some((*it, *modes.get(it)?)));
         let texts: BTreeSet<_> = installed().map(|(_, mode)| (self.text)(mode)).collect();
         if texts.len() > 1 {
             let each: Vec<_> =
                 installed().map(|(target, mode)| format!("{target} ({mode})")).collect();
-            return Err(Error::new(
+            return Err(Diagnostic::error(
                 format!(
                     "these share {}, so their modes cannot differ like this: {}",
                     self.path,
                     each.join(", ")
                 ),
-                "install them together, with one `--mode` and a `--target` for each",
-            ));
+                "install them together, in one mode",
+            )
+            .with_code("modes-differ"));
         }
         let owners = installed().map(|(target, _)| target).collect();
         Ok(texts.into_iter().next().flatten().map(|text| Wanted { text, owners }))

@@ -18,7 +18,6 @@ pub(crate) fn marked(text: &str) -> String {
 pub(crate) fn find(file: &[u8]) -> Result<Option<Range<usize>>, &'static str> {
     let [starts, ends] = [START, END].map(|it| Vec::from_iter(memmem::find_iter(file, it)));
     match (&starts[..], &ends[..]) {
-        _ if file.contains(&0) => Err("it is UTF-16, or not text"),
         ([], []) => Ok(None),
         ([start], [end]) if start < end => Ok(Some(*start..end + END.len())),
         _ => Err("its voicemd:start and voicemd:end markers are not one pair"),

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use voicemd_core::Sha256;
+use voicemd_core::{Diagnostic, Sha256};
 
 use crate::artifacts::{ARTIFACTS, Kind};
 use crate::project::Project;
 use crate::state::{STATE_FILE, State};
-use crate::{Error, Mode, Target};
+use crate::{Mode, Target};
 
 /// What is installed in a project.
 pub struct Health {
@@ -17,72 +17,93 @@ pub struct Health {
     /// The targets.
     pub modes: BTreeMap<Target, Mode>,
     /// Each file of which there is something to say.
-    pub conditions: Vec<(&'static str, Condition)>,
+    pub remarks: Vec<Remark>,
 }
 
 /// What there is to say of a file.
-pub struct Condition {
-    /// In a word.
-    pub name: &'static str,
+pub struct Remark {
+    /// The file, from the top of the project.
+    pub path: &'static str,
+    /// How it differs from what an install leaves.
+    pub condition: Condition,
+    /// The first installed target that reads it.
+    pub owner: Option<(Target, Mode)>,
+}
+
+/// How a file differs from what an install leaves.
+pub enum Condition {
+    /// It cannot be read or edited.
+    Invalid(Diagnostic),
+    /// Our part of it is gone.
+    Missing,
+    /// It loads a VOICE.md that is not there.
+    Dangling,
+    /// The reference or an earlier version wrote it. It still works.
+    Outdated,
+    /// It is one that an install writes, but the install state does not list it.
+    KnownUntracked,
+    /// Our part of it has been edited.
+    Modified,
+    /// It has our markers around text that is not ours.
+    UntrackedMarker,
+}
+
+impl Condition {
+    /// The reference's name for it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Invalid(_) => "invalid",
+            Self::Missing => "missing",
+            Self::Dangling => "dangling",
+            Self::Outdated => "outdated",
+            Self::KnownUntracked => "known-untracked",
+            Self::Modified => "modified",
+            Self::UntrackedMarker => "untracked-managed-marker",
+        }
+    }
+
     /// Whether the install does not work as it was meant to.
-    pub is_fault: bool,
-    /// What to do.
-    pub cure: String,
+    pub fn is_fault(&self) -> bool {
+        !matches!(self, Self::Dangling | Self::Outdated | Self::KnownUntracked)
+    }
 }
 
 impl Health {
     /// That of the project at `root`.
-    pub fn of(root: &Path) -> Result<Self, Error> {
+    pub fn of(root: &Path) -> Result<Self, Diagnostic> {
         let project = Project::open(root)?;
         let file = project.read(STATE_FILE)?;
         let state = State::parse(file.as_deref())?;
-        let (modes, mut conditions) = (state.modes(), Vec::new());
+        let (modes, mut remarks) = (state.modes(), Vec::new());
         for artifact in &ARTIFACTS {
-            let wanted = artifact.wanted(&modes)?.map(|it| Sha256::of(it.text));
-            let recorded = state.artifacts.get(artifact.path).map(|it| it.sha256);
+            let wanted = artifact.wanted(&modes)?.map(|wanted| Sha256::of(wanted.text));
+            let recorded = state.artifacts.get(artifact.path).map(|owned| owned.sha256);
             let is_ours = wanted.is_some() || recorded.is_some();
-            let owner = artifact.readers.iter().find_map(|it| modes.get_key_value(it));
-            let install = owner.map_or("run `voicemd uninstall`".into(), |(target, mode)| {
-                format!("run `voicemd install --target {target} --mode {mode}`")
-            });
-            let (name, is_fault, cure) = match project
-                .find(artifact)
-                .map(|it| it.part.map(|(_, digest)| digest))
-            {
-                Err(error) if is_ours => ("invalid", true, format!("{error}; {}", error.help())),
-                Ok(None) if is_ours => ("missing", true, install),
+            let owner =
+                artifact.readers.iter().find_map(|target| Some((*target, *modes.get(target)?)));
+            let digest = project.find(artifact).map(|found| found.part.map(|(_, digest)| digest));
+            let condition = match digest {
+                Err(error) if is_ours => Condition::Invalid(error),
+                Ok(None) if is_ours => Condition::Missing,
                 Ok(Some(found)) if Some(found) == wanted => match owner {
                     // These two load the file by its name.
                     Some((Target::Aider, _) | (Target::Claude, Mode::Always))
                         if !artifact.path.ends_with("SKILL.md")
                             && !root.join("VOICE.md").is_file() =>
                     {
-                        (
-                            "dangling",
-                            false,
-                            "it loads VOICE.md, so put one at the top of the project".into(),
-                        )
+                        Condition::Dangling
                     }
                     _ => continue,
                 },
-                // Such as one that the reference or an earlier version wrote. It still works.
                 Ok(Some(found)) if Some(found) == recorded || artifact.is_stock(found) => {
-                    (if is_ours { "outdated" } else { "known-untracked" }, false, install)
+                    if is_ours { Condition::Outdated } else { Condition::KnownUntracked }
                 }
-                Ok(Some(_)) if is_ours => (
-                    "modified",
-                    true,
-                    format!("delete the edited part and {install}; or uninstall, which keeps it"),
-                ),
-                Ok(Some(_)) if artifact.kind == Kind::ManagedBlock => (
-                    "untracked-managed-marker",
-                    true,
-                    "delete the block, or just its two markers".into(),
-                ),
+                Ok(Some(_)) if is_ours => Condition::Modified,
+                Ok(Some(_)) if artifact.kind == Kind::ManagedBlock => Condition::UntrackedMarker,
                 _ => continue,
             };
-            conditions.push((artifact.path, Condition { name, is_fault, cure }));
+            remarks.push(Remark { path: artifact.path, condition, owner });
         }
-        Ok(Self { version: file.map(|_| state.version.unwrap_or(1)), modes, conditions })
+        Ok(Self { version: file.map(|_| state.version.unwrap_or(1)), modes, remarks })
     }
 }

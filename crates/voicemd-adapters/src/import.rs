@@ -12,8 +12,6 @@ use voicemd_text::conflict_marker;
 
 pub use draft::{Destination, Imported, Reach};
 
-use crate::Error;
-
 /// A format that can be imported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -38,10 +36,13 @@ impl Import {
         if let Some(offset) = conflict_marker(text) {
             let line = 1 + text[..offset].matches('\n').count();
             let cause = format!("line {line} starts a merge conflict");
-            return Err(Error::new(cause, "keep one side, and delete the markers").into());
+            return Err(vec![
+                Diagnostic::error(cause, "keep one side, and delete the markers")
+                    .with_code("merge-conflict"),
+            ]);
         }
         if dialect.map_or(is_json, |it| it == Dialect::Npc) {
-            return Ok(npc::import(text, dialect.is_some())?);
+            return npc::import(text, dialect.is_some()).map_err(|error| vec![error]);
         }
         let foreign = Contract::from_sources([(path.to_owned(), text.into())]);
         let source = &foreign.sources()[0];
@@ -52,25 +53,25 @@ impl Import {
         let data = source.data().filter(|it| !it.is_empty());
         let refusal = match data {
             Some(data) if data.get("voice_spec").is_some() => {
-                Error::new("it is a VoiceContract already", "check it with `voicemd validate`")
+                Diagnostic::error("it is a VoiceContract already", "use it as it is").with_code("already-a-contract")
             }
             Some(data) if dialect.is_some() || Dialect::is_efeonce(source) => {
-                return Ok(Self::One(efeonce::import(data, source.body())?));
+                return efeonce::import(data, source.body()).map(Self::One).map_err(|error| vec![error]);
             }
-            Some(_) => Error::new(
+            Some(_) => Diagnostic::error(
                 "its frontmatter is not in a format that can be imported",
-                "if it is an Efeonce brand file, add `--from efeonce`",
-            ),
+                "if it is an Efeonce brand file, name that format",
+            ).with_code("unknown-frontmatter"),
             None if is_json => {
-                Error::new("it is JSON, which no brand file is", "leave out `--from`")
+                Diagnostic::error("it is JSON, which no brand file is", "name no format").with_code("json-as-brand-file")
             }
-            None => Error::new(
+            None => Diagnostic::error(
                 "it is neither JSON nor Markdown with frontmatter",
                 "a profile starts with `{` or `[`, and a brand file with `---`; plain Markdown is a contract as it is",
-            ),
+            ).with_code("unknown-format"),
         };
         // A warning may say why the frontmatter was missed.
-        diagnostics.extend(Vec::from(refusal));
+        diagnostics.push(refusal);
         Err(diagnostics)
     }
 }

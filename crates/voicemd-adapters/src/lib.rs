@@ -4,7 +4,6 @@
 mod artifacts;
 mod atomic;
 mod block;
-mod error;
 mod health;
 mod import;
 mod plan;
@@ -16,8 +15,7 @@ mod transaction;
 #[doc(hidden)]
 pub use {
     atomic::replace_file,
-    error::Error,
-    health::{Condition, Health},
+    health::{Condition, Health, Remark},
     import::{Destination, Dialect, Import, Imported, Reach},
     plan::{Outcome, Plan},
     target::{Mode, Target},

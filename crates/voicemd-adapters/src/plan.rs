@@ -3,13 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use voicemd_core::Sha256;
+use voicemd_core::{Diagnostic, Sha256};
 
 use crate::artifacts::{ARTIFACTS, Artifact, Kind, Wanted};
 use crate::project::{Found, Project};
 use crate::state::{Installed, Owned, STATE_FILE, State, VERSION};
 use crate::transaction::{self, Change};
-use crate::{Error, Mode, Target, block};
+use crate::{Mode, Target, block};
 
 /// What happens to one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,13 @@ pub enum Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["created", "updated", "unchanged", "removed", "modified-retained"][*self as usize])
+        f.pad(match self {
+            Self::Created => "created",
+            Self::Updated => "updated",
+            Self::Unchanged => "unchanged",
+            Self::Removed => "removed",
+            Self::ModifiedRetained => "modified-retained",
+        })
     }
 }
 
@@ -41,7 +47,7 @@ pub struct Plan {
 
 impl Plan {
     /// Installs `targets` in `mode`, or with none, uninstalls them.
-    pub fn new(root: &Path, targets: &[Target], mode: Option<Mode>) -> Result<Self, Error> {
+    pub fn new(root: &Path, targets: &[Target], mode: Option<Mode>) -> Result<Self, Diagnostic> {
         let project = Project::open(root)?;
         let old_file = project.read(STATE_FILE)?;
         let old = State::parse(old_file.as_deref())?;
@@ -89,7 +95,7 @@ impl Plan {
     }
 
     /// Makes every change, or none.
-    pub fn apply(&self) -> Result<(), Error> {
+    pub fn apply(&self) -> Result<(), Diagnostic> {
         transaction::apply(&self.project, &self.changes)
     }
 
@@ -100,7 +106,7 @@ impl Plan {
         wanted: Option<&Wanted>,
         recorded: Option<Sha256>,
         is_install: bool,
-    ) -> Result<Option<Sha256>, Error> {
+    ) -> Result<Option<Sha256>, Diagnostic> {
         let (path, digest) = (artifact.path, wanted.map(|it| Sha256::of(&it.text)));
         let Found { file, part } = match self.project.find(artifact) {
             // It is none of ours, and need not become so.
@@ -138,7 +144,7 @@ impl Plan {
         recorded: Option<Sha256>,
         is_wanted: bool,
         is_install: bool,
-    ) -> Result<Option<Sha256>, Error> {
+    ) -> Result<Option<Sha256>, Diagnostic> {
         let part = if artifact.kind == Kind::Generated { "" } else { "the voicemd block in " };
         // An explicit install would not be one, with a bootstrap left in place.
         if is_install && (is_wanted || recorded.is_some() || artifact.kind == Kind::ManagedBlock) {
@@ -147,11 +153,12 @@ impl Plan {
             } else {
                 "is not one that we wrote"
             };
-            let cure = "keep what you need of it elsewhere and delete it, or leave out its target with `--target`";
-            return Err(Error::new(
+            let cure = "keep what you need of it elsewhere and delete it, or leave out its target";
+            return Err(Diagnostic::error(
                 format!("{part}{} {how}, so nothing was changed", artifact.path),
                 cure,
-            ));
+            )
+            .with_code("file-not-ours"));
         }
         self.outcomes.extend(recorded.map(|_| (artifact.path, Outcome::ModifiedRetained)));
         Ok(recorded)

@@ -4,11 +4,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use voicemd_core::Sha256;
+use voicemd_core::{Diagnostic, Sha256};
 use voicemd_text::decode;
 
 use crate::artifacts::{ARTIFACTS, Kind};
-use crate::{Error, Mode, Target};
+use crate::{Mode, Target};
 
 pub(crate) const STATE_FILE: &str = ".voicemd/install-state.json";
 pub(crate) const VERSION: u32 = 2;
@@ -39,7 +39,7 @@ pub(crate) struct Installed {
 }
 
 impl State {
-    pub(crate) fn parse(file: Option<&[u8]>) -> Result<Self, Error> {
+    pub(crate) fn parse(file: Option<&[u8]>) -> Result<Self, Diagnostic> {
         let Some(bytes) = file else {
             let (artifacts, targets) = Default::default();
             return Ok(Self {
@@ -51,7 +51,8 @@ impl State {
         };
         let refuse = |why: String| {
             let cure = "restore it from Git, or delete it: files that no one has edited are known without it";
-            Error::new(format!("cannot use {STATE_FILE}: {why}"), cure)
+            Diagnostic::error(format!("cannot use {STATE_FILE}: {why}"), cure)
+                .with_code("bad-install-state")
         };
         let text = decode(bytes).map_err(|fault| refuse(fault.message("it")))?;
         let state: Self = serde_json::from_str(text).map_err(|error| refuse(error.to_string()))?;
@@ -61,9 +62,11 @@ impl State {
         };
         match state.artifacts.iter().find(|it| !is_known(it)) {
             _ if state.managed_by != OWNER => Err(refuse(format!("it is not managed by {OWNER}"))),
-            _ if state.version > Some(VERSION) => {
-                Err(Error::new(format!("{STATE_FILE} is of a newer version"), "upgrade voicemd"))
-            }
+            _ if state.version > Some(VERSION) => Err(Diagnostic::error(
+                format!("{STATE_FILE} is of a newer version"),
+                "upgrade voicemd",
+            )
+            .with_code("install-state-too-new")),
             Some((path, _)) => Err(refuse(format!("no install writes `{path}`"))),
             None => Ok(state),
         }

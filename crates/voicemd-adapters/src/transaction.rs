@@ -1,10 +1,12 @@
 //! Changes several files as one: each by a rename, and all undone if one fails.
 
-use std::fs::{self};
-use std::io::{self};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use voicemd_core::Diagnostic;
+
+use crate::atomic::replace_file;
 use crate::project::Project;
 
 /// `None` is a file that is absent.
@@ -14,7 +16,7 @@ pub(crate) struct Change {
     pub(crate) new: Option<Vec<u8>>,
 }
 
-pub(crate) fn apply(project: &Project, changes: &[Change]) -> Result<(), Error> {
+pub(crate) fn apply(project: &Project, changes: &[Change]) -> Result<(), Diagnostic> {
     let mut made = Vec::new();
     for (done, change) in changes.iter().enumerate() {
         let written = match project.read(change.path) {
@@ -22,7 +24,7 @@ pub(crate) fn apply(project: &Project, changes: &[Change]) -> Result<(), Error> 
                 put(&project.root.join(change.path), change.new.as_deref(), &mut made)
             }
             Ok(_) => Err(io::Error::other("something else has just changed it")),
-            Err(error) => Err(io::Error::other(error)),
+            Err(error) => Err(io::Error::other(error.message)),
         };
         let Err(error) = written else { continue };
 
@@ -41,7 +43,8 @@ pub(crate) fn apply(project: &Project, changes: &[Change]) -> Result<(), Error> 
                 stuck.join(", ")
             ),
         };
-        return Err(Error::new(format!("cannot write {}: {error}", change.path), cure));
+        return Err(Diagnostic::error(format!("cannot write {}: {error}", change.path), cure)
+            .with_code("unwritable-file"));
     }
     for change in changes.iter().filter(|it| it.new.is_none()) {
         // Only a folder that is now empty goes.
@@ -60,5 +63,5 @@ fn put(path: &Path, content: Option<&[u8]>, made: &mut Vec<PathBuf>) -> io::Resu
         fs::create_dir(folder)?;
         made.push(folder.to_owned());
     }
-    crate::replace_file(path, content)
+    replace_file(path, content)
 }

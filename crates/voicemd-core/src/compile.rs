@@ -7,6 +7,8 @@ mod canonical;
 mod payload;
 mod prompt;
 
+pub use prompt::Prompt;
+
 use crate::limits::MIN_PROMPT_CHARS;
 use crate::{Context, Diagnostic, Error, Sha256};
 
@@ -60,6 +62,12 @@ pub struct CompileOptions {
 impl Context {
     /// The default prompt, within the contract's own budget.
     pub fn prompt(&self) -> String {
+        self.budgeted_prompt().into_sent()
+    }
+
+    /// The default prompt, both whole and as the contract's own budget leaves it.
+    #[doc(hidden)]
+    pub fn budgeted_prompt(&self) -> Prompt {
         prompt::render(self, &CompileOptions::default())
     }
 
@@ -74,13 +82,13 @@ impl Context {
             return Err(Error::from(
                 Diagnostic::error(
                     format!("a prompt budget must be at least {MIN_PROMPT_CHARS} characters"),
-                    "raise `--max-chars`",
+                    "raise the budget",
                 )
                 .with_code("budget-too-small"),
             ));
         }
         Ok(match options.format {
-            Format::Prompt | Format::Ascii => prompt::render(self, options),
+            Format::Prompt | Format::Ascii => prompt::render(self, options).into_sent(),
             Format::Json => payload::render(self, options.provenance),
             Format::CanonicalJson => canonical::render(self)?,
             Format::Sha256 => self.sha256()?.to_string(),

@@ -46,11 +46,11 @@ pub struct Diagnostic {
     pub code: &'static str,
     /// The cause.
     pub message: String,
-    /// The cure.
+    /// The cure, in words that hold for any program that shows them.
     pub help: String,
     /// The place, where the problem has one.
     pub location: Option<Box<Location>>,
-    /// The field that a warning is about, such as `response.max_words`.
+    /// The field that it is about, such as `response.max_words`, where a caller needs to know.
     #[doc(hidden)]
     pub key_path: Option<Box<str>>,
 }

@@ -23,11 +23,11 @@ const PROJECT_FILES: [&str; 4] = ["pyproject.toml", "package.json", "go.mod", "C
 pub struct Discovery {
     /// The folder, or a file in the folder, whose contract is wanted.
     pub start: PathBuf,
-    /// Files to stack, broad to specific, instead of searching (`--path`, `VOICE_MD`).
+    /// Files to stack, broad to specific, instead of searching.
     pub explicit: Option<Vec<PathBuf>>,
-    /// The project's root, instead of the nearest marker (`VOICE_MD_ROOT`).
+    /// The project's root, instead of the nearest marker.
     pub root: Option<PathBuf>,
-    /// The folder of the user's global source (`VOICE_MD_HOME`).
+    /// The folder of the user's global source.
     pub global: Option<PathBuf>,
 }
 
@@ -41,38 +41,47 @@ impl Discovery {
     pub fn files(&self, tree: &dyn SourceTree) -> Result<Vec<PathBuf>, Error> {
         match &self.explicit {
             Some(paths) => paths.iter().map(|path| existing_file(tree, path)).collect(),
-            None => Ok(self.search(tree)?.into_iter().map(|(file, _)| file).collect()),
+            None => Ok(self.search(tree)?.files.into_iter().map(|(file, _)| file).collect()),
         }
     }
 
     /// The contract, if all its sources can be read. It has not been validated.
     pub fn load(&self, tree: &dyn SourceTree) -> Result<Contract, Error> {
-        let files = match &self.explicit {
-            Some(paths) => (paths.iter())
-                .map(|path| Ok((path.clone(), self.root_of_file(tree, path)?)))
-                .collect::<Result<_, Error>>()?,
-            None => self.search(tree)?,
-        };
-        let cache = SourceCache::default();
-        let mut contract = None;
-        for (file, root) in &files {
-            let loader = Loader { tree, cache: &cache, root };
-            contract = Some(loader.load(contract.as_ref(), file, follow(tree, root, file)?)?);
-        }
-        let contract = contract.ok_or_else(|| Error::NoContract { start: lexical(&self.start) })?;
-        contract.require_readable()?;
-        Ok(contract)
+        self.search(tree)?.load()
     }
 
     /// A warning for each file that the search passes over, though it looks like a contract.
     pub fn passed_over(&self, tree: &dyn SourceTree) -> Vec<Diagnostic> {
-        let (None, Ok((folder, root))) = (&self.explicit, self.bounds(tree)) else {
-            return Vec::new();
-        };
-        let folders = folder.ancestors().take_while(|above| above.starts_with(&root));
-        // A folder that may be entered but not listed has no file that could be told of.
-        let found = folders.filter_map(|folder| passed_over(tree, folder).ok().flatten());
-        found.map(|(_, warning)| warning).collect()
+        self.search(tree).map(|search| search.passed_over()).unwrap_or_default()
+    }
+
+    /// Searches once, for a caller that wants both the contract and the warnings.
+    #[doc(hidden)]
+    pub fn search<'t>(&self, tree: &'t dyn SourceTree) -> Result<Search<'t>, Error> {
+        let start = lexical(&self.start);
+        let mut search = Search { tree, start, files: Vec::new(), without_source: Vec::new() };
+        if let Some(paths) = &self.explicit {
+            for path in paths {
+                search.files.push((path.clone(), self.root_of_file(tree, path)?));
+            }
+            return Ok(search);
+        }
+        let (folder, root) = self.bounds(tree)?;
+        if let Some(global) = &self.global
+            && let Some(global) = follow_absolute(tree, global)?.into_folder()
+            && let Some((_, target)) = candidate(tree, &global)?
+        {
+            search.add(target, &global);
+        }
+        let folders: Vec<_> =
+            folder.ancestors().take_while(|above| above.starts_with(&root)).collect();
+        for folder in folders.into_iter().rev() {
+            match candidate(tree, folder)? {
+                Some((_, target)) => search.add(target, &root),
+                None => search.without_source.push(folder.to_owned()),
+            }
+        }
+        Ok(search)
     }
 
     /// The top of the project that the start is in.
@@ -86,29 +95,9 @@ impl Discovery {
         if follow_absolute(tree, &start)?.into_file().is_some() {
             start.pop();
         }
-        let folder = existing_folder(tree, &start, "the start folder")?;
+        let folder = existing_folder(tree, &start, "the start folder", "no-such-folder")?;
         let root = self.root_of_folder(tree, &start, &folder)?;
         Ok((folder, root))
-    }
-
-    /// Each file that applies, with the root that confines it.
-    fn search(&self, tree: &dyn SourceTree) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
-        let (folder, root) = self.bounds(tree)?;
-        let mut folders: Vec<_> = (folder.ancestors().take_while(|above| above.starts_with(&root)))
-            .map(|above| (above.to_owned(), root.clone()))
-            .collect();
-        if let Some(global) = &self.global {
-            folders.extend(follow_absolute(tree, global)?.into_folder().map(|f| (f.clone(), f)));
-        }
-        let mut files: Vec<(PathBuf, PathBuf)> = Vec::new();
-        for (folder, root) in folders.into_iter().rev() {
-            if let Some((_, Target::Found(file, _))) = candidate(tree, &folder)?
-                && files.iter().all(|(known, _)| *known != file)
-            {
-                files.push((file, root));
-            }
-        }
-        Ok(files)
     }
 
     /// `start` is the folder as it was spelled, and `folder` is where that leads.
@@ -118,11 +107,10 @@ impl Discovery {
         start: &Path,
         folder: &Path,
     ) -> Result<PathBuf, Error> {
-        let (root, help) = match &self.root {
-            Some(root) => (
-                existing_folder(tree, root, "VOICE_MD_ROOT")?,
-                "start inside it, or unset VOICE_MD_ROOT",
-            ),
+        let (root, code, help) = match &self.root {
+            Some(root) => {
+                (named_root(tree, root)?, "start-outside-root", "start inside it, or name no root")
+            }
             None => {
                 // A marker that is only visible through a link must not move the project's boundary.
                 let above_link = above_last_symlink(tree, start)?;
@@ -132,14 +120,15 @@ impl Discovery {
                     None => marked_root(tree, start)?.unwrap_or(start),
                 };
                 (
-                    existing_folder(tree, root, "the root")?,
+                    existing_folder(tree, root, "the root", "no-such-folder")?,
+                    "link-out-of-root",
                     "a symbolic link leads out of the project; start from the real folder",
                 )
             }
         };
         if !folder.starts_with(&root) {
             let message = format!("{} is outside the root, {}", folder.display(), root.display());
-            return Err(Diagnostic::error(message, help).with_code("start-outside-root").into());
+            return Err(Diagnostic::error(message, help).with_code(code).into());
         }
         Ok(root)
     }
@@ -147,11 +136,58 @@ impl Discovery {
     fn root_of_file(&self, tree: &dyn SourceTree, path: &Path) -> Result<PathBuf, Error> {
         existing_file(tree, path)?;
         if let Some(root) = &self.root {
-            return existing_folder(tree, root, "VOICE_MD_ROOT");
+            return named_root(tree, root);
         }
         let path = lexical(path);
         let folder = path.parent().unwrap_or(&path);
-        existing_folder(tree, marked_root(tree, folder)?.unwrap_or(folder), "the root")
+        existing_folder(
+            tree,
+            marked_root(tree, folder)?.unwrap_or(folder),
+            "the root",
+            "no-such-folder",
+        )
+    }
+}
+
+/// What a search has found. No source has been read yet.
+pub struct Search<'t> {
+    tree: &'t dyn SourceTree,
+    start: PathBuf,
+    /// Each file that applies, broad to specific, with the root that confines it.
+    files: Vec<(PathBuf, PathBuf)>,
+    /// The folders from the root to the start that have no source.
+    without_source: Vec<PathBuf>,
+}
+
+impl Search<'_> {
+    /// See [`Discovery::load`].
+    pub fn load(self) -> Result<Contract, Error> {
+        let Self { tree, start, files, .. } = self;
+        let cache = SourceCache::default();
+        let mut contract = None;
+        for (file, root) in &files {
+            let loader = Loader { tree, cache: &cache, root };
+            contract = Some(loader.load(contract.as_ref(), file, follow(tree, root, file)?)?);
+        }
+        let contract = contract.ok_or(Error::NoContract { start })?;
+        contract.require_readable()?;
+        Ok(contract)
+    }
+
+    /// See [`Discovery::passed_over`]. The nearest comes first.
+    pub fn passed_over(&self) -> Vec<Diagnostic> {
+        let folders = self.without_source.iter().rev();
+        // A folder that may be entered but not listed is no reason to fail.
+        let found = folders.filter_map(|folder| look_alike(self.tree, folder).ok().flatten());
+        found.map(|(_, warning)| warning).collect()
+    }
+
+    fn add(&mut self, target: Target, root: &Path) {
+        if let Target::Found(file, _) = target
+            && self.files.iter().all(|(known, _)| *known != file)
+        {
+            self.files.push((file, root.to_owned()));
+        }
     }
 }
 
@@ -178,18 +214,16 @@ pub fn resembles_source(name: &OsStr) -> bool {
 }
 
 /// In a folder that has no source, a file that was probably meant as one, and a warning of it.
-pub(crate) fn passed_over(
+pub(crate) fn look_alike(
     tree: &dyn SourceTree,
     folder: &Path,
 ) -> Result<Option<(PathBuf, Diagnostic)>, TreeError> {
-    if candidate(tree, folder)?.is_some() {
-        return Ok(None);
-    }
-    let files = tree.list(folder, resembles_source)?.into_iter().filter(|it| !it.is_folder);
-    Ok(files.map(|it| it.name).min().map(|name| {
-        let (why, cure) = match CANDIDATES.iter().any(|it| name == *it) {
-            true => ("it is a link that leads to no file", "point the link at a real file"),
-            false => ("its name is not exactly VOICE.md", "if it is a contract, rename it"),
+    let files = tree.list(folder, resembles_source)?.into_iter().filter(|child| !child.is_folder);
+    Ok(files.map(|child| child.name).min().map(|name| {
+        let (why, cure) = if CANDIDATES.iter().any(|exact| name == *exact) {
+            ("it is a link that leads to no file", "point the link at a real file")
+        } else {
+            ("its name is not exactly VOICE.md", "if it is a contract, rename it")
         };
         let file = folder.join(name);
         let warning = Diagnostic::warning(format!("{} is not read: {why}", file.display()), cure)
@@ -244,16 +278,24 @@ fn above_last_symlink<'a>(
 
 fn existing_file(tree: &dyn SourceTree, path: &Path) -> Result<PathBuf, Error> {
     follow_absolute(tree, path)?.into_file().ok_or_else(|| {
-        let help = "check the path given with `--path` or in VOICE_MD";
-        Diagnostic::error(format!("there is no file at {}", path.display()), help)
+        Diagnostic::error(format!("there is no file at {}", path.display()), "check the path")
             .with_code("no-such-file")
             .into()
     })
 }
 
-fn existing_folder(tree: &dyn SourceTree, path: &Path, role: &str) -> Result<PathBuf, Error> {
+fn named_root(tree: &dyn SourceTree, root: &Path) -> Result<PathBuf, Error> {
+    existing_folder(tree, root, "the root", "no-such-root")
+}
+
+fn existing_folder(
+    tree: &dyn SourceTree,
+    path: &Path,
+    role: &str,
+    code: &'static str,
+) -> Result<PathBuf, Error> {
     follow_absolute(tree, path)?.into_folder().ok_or_else(|| {
         let message = format!("{role}, {}, is not a folder", path.display());
-        Diagnostic::error(message, "check the path").with_code("no-such-folder").into()
+        Diagnostic::error(message, "check the path").with_code(code).into()
     })
 }

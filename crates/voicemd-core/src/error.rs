@@ -44,15 +44,16 @@ impl Error {
     /// The error as diagnostics, each with its cure.
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         let message = self.to_string();
-        let (code, help) = match self {
+        let diagnostic = match self {
             Self::Invalid(diagnostics) => return diagnostics,
-            Self::Tree(error) => (error.code, error.help),
-            Self::NoContract { .. } => (
-                "no-contract",
-                "create one with `voicemd init`, or name a file with `--path FILE`".to_owned(),
-            ),
+            Self::Tree(error) => Diagnostic::error(message, error.help).with_code(error.code),
+            Self::NoContract { .. } => {
+                Diagnostic::error(message, "create one, or name a file").with_code("no-contract")
+            }
             Self::UnknownSelector { axis, known, .. } if known.is_empty() => {
-                ("unused-axis", format!("it defines no {}; leave out `--{axis}`", axis.section()))
+                let help = format!("it defines no {}; leave out the {axis}", axis.section());
+                let unused = Diagnostic::error(message, help).with_code("unused-axis");
+                Diagnostic { key_path: Some(axis.section().into()), ..unused }
             }
             Self::UnknownSelector { axis, name, known } => {
                 let list = format!("its {} are {}", axis.section(), quoted_list(&known));
@@ -60,10 +61,10 @@ impl Error {
                     Some(guess) if known.len() > 1 => format!("did you mean `{guess}`? {list}"),
                     _ => list,
                 };
-                ("unknown-selector", help)
+                Diagnostic::error(message, help).with_code("unknown-selector")
             }
         };
-        vec![Diagnostic::error(message, help).with_code(code)]
+        vec![diagnostic]
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use crate::discover::{candidate, has_root_marker, passed_over};
+use crate::discover::{candidate, has_root_marker, look_alike};
 use crate::load::{Loader, SourceCache, is_secret};
 use crate::tree::walk::{Target, follow};
 use crate::{Contract, Diagnostic, SourceTree, TreeError};
@@ -84,7 +84,10 @@ impl<'t> Hierarchy<'t> {
 
     /// If `folder` has no source, a file there that was probably meant as one, and a warning of it.
     pub fn passed_over(&self, folder: &Path) -> Result<Option<(PathBuf, Diagnostic)>, TreeError> {
-        passed_over(self.tree, folder)
+        if candidate(self.tree, folder)?.is_some() {
+            return Ok(None);
+        }
+        look_alike(self.tree, folder)
     }
 
     /// Whether `folder` has a contract of its own: a source, or a marker that cuts inheritance.

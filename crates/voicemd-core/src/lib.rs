@@ -59,9 +59,9 @@ pub use context::Context;
 pub use contract::{Contract, Layer};
 pub use diagnostic::{Diagnostic, Location, Severity};
 
-#[doc(hidden)]
-pub use discover::resembles_source;
 pub use discover::{CANDIDATES, Discovery, ROOT_MARKERS};
+#[doc(hidden)]
+pub use discover::{Search, resembles_source};
 pub use error::Error;
 pub use hash::Sha256;
 pub use hierarchy::Hierarchy;
@@ -81,6 +81,8 @@ pub use voicemd_text::parse_json;
 #[doc(hidden)]
 pub use {
     activation::{OFF_MARKERS, ON_MARKERS},
+    compile::Prompt,
+    limits::MAX_YAML_NODES,
     repo_path::RepoPath,
     text::{count_words, fold},
 };

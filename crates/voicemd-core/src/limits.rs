@@ -10,7 +10,8 @@ pub const MAX_SOURCES: usize = 64;
 pub(crate) const MAX_EXTENDS_DEPTH: usize = 8;
 pub(crate) const MAX_SYMLINK_HOPS: usize = 40;
 
-pub(crate) const MAX_YAML_NODES: usize = 20_000;
+/// The most values in the YAML of one source.
+pub const MAX_YAML_NODES: usize = 20_000;
 pub(crate) const MAX_YAML_ALIASES: usize = 100;
 /// Ours. Within the two bounds above, a file of a megabyte could otherwise stand for gigabytes.
 pub(crate) const MAX_ALIASED_BYTES: usize = 1 << 20;

@@ -57,7 +57,7 @@ impl SourceCache {
         if self.bytes.fetch_add(added, Relaxed) + added > MAX_CACHED_BYTES {
             let error = TreeError::new(
                 format!("the contracts have more than {} MiB of sources", MAX_CACHED_BYTES >> 20),
-                "take one part at a time, with `--start DIR`",
+                "take one folder at a time",
             );
             return Err(TreeError { code: "too-many-sources", ..error });
         }

@@ -25,12 +25,22 @@ impl Axis {
 
     /// The key that names one member: `profile`.
     pub fn key(self) -> &'static str {
-        ["profile", "audience", "surface", "tone"][self as usize]
+        match self {
+            Self::Profile => "profile",
+            Self::Audience => "audience",
+            Self::Surface => "surface",
+            Self::Tone => "tone",
+        }
     }
 
     /// The key under which a contract defines the members: `profiles`.
     pub fn section(self) -> &'static str {
-        ["profiles", "audiences", "surfaces", "tones"][self as usize]
+        match self {
+            Self::Profile => "profiles",
+            Self::Audience => "audiences",
+            Self::Surface => "surfaces",
+            Self::Tone => "tones",
+        }
     }
 
     /// The overlay that `data` defines for the member `name`.

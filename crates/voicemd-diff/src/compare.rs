@@ -173,7 +173,8 @@ fn new_warnings(head: &Contract, contexts: &[Listed]) -> Vec<Diagnostic> {
 fn invalid_elsewhere(errors: &[Diagnostic], why_unlisted: &str) -> Option<Diagnostic> {
     let first = errors.first()?;
     let mut warning =
-        Diagnostic::warning(format!("the contract {why_unlisted}; {}", first.message), &first.help);
+        Diagnostic::warning(format!("the contract {why_unlisted}; {}", first.message), &first.help)
+            .with_code("invalid-but-not-listed");
     warning.location = first.location.clone();
     Some(warning)
 }

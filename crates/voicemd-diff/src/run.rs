@@ -72,7 +72,7 @@ pub fn diff(views: Views<'_>, request: &Request, coverage: &Coverage) -> Result<
         warnings.push(Diagnostic::warning(
             format!("{unchanged} contracts whose sources have not changed were not validated"),
             format!("they are validated when there are at most {CHECK_UNCHANGED_UP_TO} in scope; review one folder at a time"),
-        ));
+        ).with_code("contracts-not-validated"));
     }
     Ok(tally.finish(subjects.len(), warnings))
 }

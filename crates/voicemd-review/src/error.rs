@@ -108,6 +108,9 @@ pub enum Error {
         cause: String,
         /// What to do instead.
         cure: String,
+        /// The kind of refusal, named as a [`Diagnostic::code`] is.
+        #[doc(hidden)]
+        code: &'static str,
     },
 
     /// A contract was refused.
@@ -127,7 +130,7 @@ impl Error {
     /// A request that cannot be met as it stands.
     #[doc(hidden)]
     pub fn refused(cause: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self::Refused { cause: cause.into(), cure: cure.into() }
+        Self::Refused { cause: cause.into(), cure: cure.into(), code: "other" }
     }
 
     /// These contracts are invalid, for these reasons.
@@ -190,10 +193,11 @@ impl From<voicemd_diff::Error> for Error {
             Diff::NotAFolder(path) => Self::NotAFolder(path),
             Diff::UnknownSelector { selector, known } => Self::UnknownSelector { selector, known },
             Diff::TooLarge(what) => Self::TooLarge(what),
-            Diff::TooFarReaching { .. } => Self::refused(
-                error.to_string(),
-                "split the change, or review one profile or one folder at a time",
-            ),
+            Diff::TooFarReaching { .. } => Self::Refused {
+                cause: error.to_string(),
+                cure: "split the change, or review one profile or one folder at a time".into(),
+                code: "too-far-reaching",
+            },
             Diff::GlobTooWide { .. } => Self::refused(
                 error.to_string(),
                 "in `paths` of .voicemd/review.yaml, start that glob with a folder",

@@ -38,7 +38,10 @@ impl Policies {
             Err(error) if base.is_err() && head.as_ref().is_ok_and(Policy::exists) => {
                 let help =
                     "until it is mended there, the gate fails on anything but a cosmetic change";
-                notices.push(Diagnostic::warning(format!("at the base, {error}"), help));
+                notices.push(
+                    Diagnostic::warning(format!("at the base, {error}"), help)
+                        .with_code("base-policy-invalid"),
+                );
                 Policy::closed()
             }
             Err(error) => return Err(Error::BadPolicy(Box::new(error))),

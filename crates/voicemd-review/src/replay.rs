@@ -52,7 +52,7 @@ impl Report {
             let text = decode(&bytes).map_err(|fault| {
                 let cause =
                     format!("cannot replay line {number} of the replies: {}", fault.message("it"));
-                Error::refused(cause, NotUtf8::CURE)
+                Error::Refused { cause, cure: NotUtf8::CURE.into(), code: NotUtf8::CODE }
             })?;
             if text.trim().is_empty() {
                 continue;

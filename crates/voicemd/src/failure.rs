@@ -2,7 +2,7 @@
 
 use std::io;
 
-use voicemd_core::Diagnostic;
+use voicemd_core::{Diagnostic, TreeError};
 use voicemd_history::PlanError;
 
 use crate::hints;
@@ -38,6 +38,12 @@ impl Failure {
     }
 }
 
+impl From<TreeError> for Failure {
+    fn from(error: TreeError) -> Self {
+        voicemd_core::Error::from(error).into()
+    }
+}
+
 impl From<voicemd_core::Error> for Failure {
     fn from(error: voicemd_core::Error) -> Self {
         error.into_diagnostics().into()
@@ -56,6 +62,10 @@ impl From<voicemd_review::Error> for Failure {
         match error {
             voicemd_review::Error::Contract(error) => error.into(),
             voicemd_review::Error::Git(error) => error.into(),
+            voicemd_review::Error::Tree(error) => error.into(),
+            voicemd_review::Error::Refused { cause, cure, code, .. } => {
+                Diagnostic::error(cause, cure).with_code(code).into()
+            }
             voicemd_review::Error::BadPolicy(mut diagnostic) => {
                 diagnostic.help = help;
                 vec![*diagnostic].into()
@@ -100,12 +110,6 @@ impl From<voicemd_registry::Error> for Failure {
 impl From<voicemd_lab::Error> for Failure {
     fn from(error: voicemd_lab::Error) -> Self {
         error.into_diagnostics().into()
-    }
-}
-
-impl From<voicemd_adapters::Error> for Failure {
-    fn from(error: voicemd_adapters::Error) -> Self {
-        Vec::from(error).into()
     }
 }
 

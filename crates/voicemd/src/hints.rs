@@ -1,8 +1,12 @@
 //! What to type. The libraries say what is wrong, and know nothing of commands or flags.
 
+mod diagnostics;
+
 use voicemd_core::RepoPath;
 use voicemd_history::PlanError;
 use voicemd_text::shell_word;
+
+pub(crate) use diagnostics::{add_to_report, for_diagnostic, for_remark};
 
 pub(crate) fn for_review(error: &voicemd_review::Error) -> String {
     use voicemd_review::Error;

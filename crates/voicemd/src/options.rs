@@ -102,8 +102,9 @@ impl SourceOptions {
             return if errors.is_empty() { Ok(contract) } else { Err(errors.into()) };
         }
         let discovery = self.discovery()?;
-        terminal::report(&discovery.passed_over(&DiskTree));
-        discovery.load(&DiskTree).map_err(|error| match error {
+        let search = discovery.search(&DiskTree)?;
+        terminal::report(&search.passed_over());
+        search.load().map_err(|error| match error {
             Error::NoContract { .. } if let Some(help) = stray_help(&discovery) => {
                 Failure::new(error, help)
             }

@@ -5,11 +5,12 @@ use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
-use voicemd_core::{Diagnostic, Severity};
+use voicemd_core::{Diagnostic, Location, Severity};
 use voicemd_review::render::TextOptions;
 use voicemd_text::printable;
 
 use crate::failure::Failure;
+use crate::hints;
 
 /// Buffered standard output. If the reader goes away the rest is dropped, so that the command ends
 /// quietly and its exit status is still its verdict. It holds no lock, since the MCP server writes
@@ -94,13 +95,12 @@ fn render(diagnostic: &Diagnostic, color: bool) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(printable(&diagnostic.message)));
     if let Some(at) = &diagnostic.location {
-        let column = at.text.char_indices().nth(at.column as usize - 1);
-        let (before, rest) = at.text.split_at(column.map_or(at.text.len(), |(offset, _)| offset));
+        let [before, marked, after] = split(at);
         // The snippet counts columns itself, so a tab must reach it as one character.
         let show = |text: &str| text.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-        let (before, marked) = (show(before), show(token(rest)));
+        let (before, marked) = (show(before), show(marked));
         let span = before.len()..before.len() + marked.len();
-        let line = format!("{before}{marked}{}", show(&rest[token(rest).len()..]));
+        let line = format!("{before}{marked}{}", show(after));
         let here = std::env::current_dir().unwrap_or_default();
         let path = at.path.strip_prefix(here).unwrap_or(&at.path).to_string_lossy();
         let name = printable(&path).into_owned();
@@ -112,15 +112,17 @@ fn render(diagnostic: &Diagnostic, color: bool) -> String {
         };
     }
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
-    renderer.render(&[group.element(Level::HELP.message(printable(&diagnostic.help)))])
+    let help = hints::for_diagnostic(diagnostic);
+    renderer.render(&[group.element(Level::HELP.message(printable(&help)))])
 }
 
-/// The key or the value that `text` starts with, near enough to underline it.
-fn token(text: &str) -> &str {
-    let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''));
-    let end = match quote {
-        Some(quote) => text[1..].find(quote).map(|offset| offset + 2),
-        None => [": ", " #", ",", "]", "}"].iter().filter_map(|stop| text.find(stop)).min(),
+/// The first line of a place: the text before it, its own, and the text after it.
+fn split(at: &Location) -> [&str; 3] {
+    let offset = |column: u32| {
+        let found = at.text.char_indices().nth(column as usize - 1);
+        found.map_or(at.text.len(), |(offset, _)| offset)
     };
-    text[..end.unwrap_or(text.len())].trim_end_matches([' ', ':'])
+    let start = offset(at.column);
+    let end = if at.end_line == at.line { offset(at.end_column).max(start) } else { at.text.len() };
+    [&at.text[..start], &at.text[start..end], &at.text[end..]]
 }

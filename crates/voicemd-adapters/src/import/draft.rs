@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
-use voicemd_core::{Contract, Level};
+use voicemd_core::{Contract, Diagnostic, Level, MAX_YAML_NODES};
 
 use super::yaml;
-use crate::Error;
 
 pub(super) type Fields = Map<String, Value>;
 
@@ -104,7 +103,9 @@ impl Draft {
         match self.at(path) {
             // An id is unique already, and a longer list will be refused when it is read back.
             Value::Array(items)
-                if item.get("id").is_none() && items.len() <= 20_000 && items.contains(&item) => {}
+                if item.get("id").is_none()
+                    && items.len() <= MAX_YAML_NODES
+                    && items.contains(&item) => {}
             Value::Array(items) => items.push(item),
             absent => *absent = json!([item]),
         }
@@ -130,7 +131,7 @@ impl Draft {
     }
 
     /// Writes it out, and refuses unless that reads back as the same, valid contract.
-    pub(super) fn finish(mut self, body: &str) -> Result<Imported, Error> {
+    pub(super) fn finish(mut self, body: &str) -> Result<Imported, Diagnostic> {
         yaml::quote_large_integers(&mut self.data);
         let mut entries = Vec::from_iter(self.data.as_object().into_iter().flatten());
         entries
@@ -154,10 +155,11 @@ impl Draft {
                 return Ok(Imported { text, level, destinations });
             }
         };
-        Err(Error::new(
+        Err(Diagnostic::error(
             format!("it does not make a valid contract: {fault}"),
             "change the field that this comes from, and import it again",
-        ))
+        )
+        .with_code("import-not-valid"))
     }
 }
 

@@ -5,16 +5,18 @@ mod lexicon;
 mod overlays;
 
 use serde_json::{Value, json};
+use voicemd_core::Diagnostic;
 
 use super::Imported;
 use super::draft::{Draft, Fields, Reach, mapping, take, text, texts};
-use crate::Error;
 
-pub(super) fn import(data: &voicemd_core::Map, body: &str) -> Result<Imported, Error> {
+pub(super) fn import(data: &voicemd_core::Map, body: &str) -> Result<Imported, Diagnostic> {
     let mut top = mapping(&json!(voicemd_core::Value::Map(data.clone()))).unwrap_or_default();
     let mut draft = Draft::new("x-efeonce");
-    let name = take(&mut top, "name", text)
-        .ok_or_else(|| Error::new("it has no `name`", "add one to its frontmatter"))?;
+    let name = take(&mut top, "name", text).ok_or_else(|| {
+        Diagnostic::error("it has no `name`", "add one to its frontmatter")
+            .with_code("missing-field")
+    })?;
     *draft.at(&["name"]) = json!(name);
     draft.note("name", "name", Reach::File);
     if let Some(description) = take(&mut top, "description", text) {
@@ -75,21 +77,26 @@ fn extend(draft: &mut Draft, from: &str, section: &str, fields: Fields) {
 }
 
 /// Takes out a list whose items each have a text under `key`, or are that text alone.
-fn keyed(fields: &mut Fields, list: &str, key: &str) -> Result<Vec<(String, Fields)>, Error> {
+fn keyed(fields: &mut Fields, list: &str, key: &str) -> Result<Vec<(String, Fields)>, Diagnostic> {
     let items = match fields.shift_remove(list) {
         None | Some(Value::Null) => Vec::new(),
         Some(Value::Array(items)) => items,
         Some(_) => {
-            return Err(Error::new(format!("`{list}` is not a list"), "start each item with `- `"));
+            return Err(Diagnostic::error(
+                format!("`{list}` is not a list"),
+                "start each item with `- `",
+            )
+            .with_code("wrong-value"));
         }
     };
     let item = |(index, it): (usize, &Value)| {
         let mut fields = mapping(it).unwrap_or_default();
         let name = text(it).or_else(|| take(&mut fields, key, text)).ok_or_else(|| {
-            Error::new(
+            Diagnostic::error(
                 format!("item {} of `{list}` has no `{key}`", index + 1),
                 "give it one, as text",
             )
+            .with_code("missing-field")
         })?;
         Ok((name, fields))
     };
@@ -102,7 +109,7 @@ fn statements(
     parent: &str,
     list: &str,
     prefix: &str,
-) -> Result<(), Error> {
+) -> Result<(), Diagnostic> {
     for (statement, mut rest) in keyed(fields, list, "statement")? {
         let id = take(&mut rest, "id", text).unwrap_or_default();
         let more = rest.into_iter().map(|(key, value)| (format!("x-{key}"), value));

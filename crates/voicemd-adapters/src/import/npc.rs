@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use voicemd_core::Diagnostic;
 
 use super::draft::{Draft, Fields, Reach, mapping, slug, take, text, texts};
 use super::{Import, Imported};
-use crate::Error;
 
 /// Each field of a profile, and the words that bring it to the model.
 const GUIDANCE: [(&str, &str); 8] = [
@@ -27,15 +27,16 @@ const GUIDANCE: [(&str, &str); 8] = [
 ];
 
 const MAX_OUTPUT_BYTES: usize = 64 << 20;
-const SHAPE: &str = "a profile is an object with a `name` or an `id`, and a field such as `archetype` or `catchphrases`; with `--from npc`, a `name` is enough";
+const SHAPE: &str = "a profile is an object with a `name` or an `id`, and a field such as `archetype` or `catchphrases`";
 
 /// With `is_sure`, a name alone makes a profile.
-pub(super) fn import(json: &str, is_sure: bool) -> Result<Import, Error> {
+pub(super) fn import(json: &str, is_sure: bool) -> Result<Import, Diagnostic> {
     let top: Value = voicemd_core::parse_json(json.as_bytes()).map_err(|error| {
-        Error::new(
+        Diagnostic::error(
             format!("its JSON cannot be read: {error}"),
             "mend that; JSON has no comments or trailing commas, and a key stands once",
         )
+        .with_code("bad-json")
     })?;
     let mut search = Search { is_sure, ..Search::default() };
     search.visit(&top, "", None)?;
@@ -49,23 +50,36 @@ pub(super) fn import(json: &str, is_sure: bool) -> Result<Import, Error> {
             .flatten()
             .map(|it| slug(&it))
             .find(|it| !it.is_empty());
-        let folder =
-            folder.ok_or_else(|| Error::new(format!("{} has no name", shown(&place)), SHAPE))?;
+        let folder = folder.ok_or_else(|| {
+            Diagnostic::error(format!("{} has no name", shown(&place)), SHAPE)
+                .with_code("not-a-profile")
+        })?;
         if let Some(first) = places.insert(folder.clone(), place.clone()) {
             let cause = format!("{first} and {place} would both go in the folder `{folder}`");
-            return Err(Error::new(cause, "give each an `id` of its own"));
+            return Err(
+                Diagnostic::error(cause, "give each an `id` of its own").with_code("duplicate-id")
+            );
         }
-        let imported = contract(fields, &place, &folder, &remarks)
-            .map_err(|error| Error::new(format!("{}: {error}", shown(&place)), error.help()))?;
+        let imported = contract(fields, &place, &folder, &remarks).map_err(|mut error| {
+            error.message = format!("{}: {}", shown(&place), error.message);
+            error
+        })?;
         bytes += imported.text.len();
         if bytes > MAX_OUTPUT_BYTES {
             let cause = format!("its contracts would have over {} MiB", MAX_OUTPUT_BYTES >> 20);
-            return Err(Error::new(cause, "split it; what stands beside the list goes into each"));
+            return Err(Diagnostic::error(
+                cause,
+                "split it; what stands beside the list goes into each",
+            )
+            .with_code("import-too-large"));
         }
         all.push((folder, imported));
     }
     match all.len() {
-        0 => Err(Error::new("it holds no character profile", SHAPE)),
+        0 => {
+            Err(Diagnostic::error("it holds no character profile", SHAPE)
+                .with_code("not-a-profile"))
+        }
         1 if !is_list => Ok(Import::One(all.remove(0).1)),
         _ => Ok(Import::Many(all)),
     }
@@ -106,7 +120,7 @@ impl Search {
         }
     }
 
-    fn visit(&mut self, value: &Value, place: &str, key: Option<&str>) -> Result<(), Error> {
+    fn visit(&mut self, value: &Value, place: &str, key: Option<&str>) -> Result<(), Diagnostic> {
         match value {
             Value::Object(fields)
                 if !is_profile(fields) && fields.values().any(|it| self.holds_profile(it)) =>
@@ -123,13 +137,13 @@ impl Search {
                     _ => false,
                 };
                 if let Some((inner, _)) = fields.iter().find(|(_, it)| is_cast(it)) {
-                    return Err(Error::new(
+                    return Err(Diagnostic::error(
                         format!(
                             "{} has a profile's fields, and also holds profiles in `{inner}`",
                             shown(place)
                         ),
                         "move the shared fields into each character, or into a VOICE.md above their folders",
-                    ));
+                    ).with_code("profiles-in-profile"));
                 }
                 self.profiles.push((place.into(), key.map(str::to_owned), fields.clone()));
             }
@@ -138,10 +152,11 @@ impl Search {
                 for (index, item) in items.iter().enumerate() {
                     let place = format!("{place}[{index}]");
                     if !self.holds_profile(item) {
-                        return Err(Error::new(
+                        return Err(Diagnostic::error(
                             format!("{place} is not a character profile"),
                             SHAPE,
-                        ));
+                        )
+                        .with_code("not-a-profile"));
                     }
                     self.visit(item, &place, None)?;
                 }
@@ -157,7 +172,7 @@ fn contract(
     place: &str,
     folder: &str,
     remarks: &Fields,
-) -> Result<Imported, Error> {
+) -> Result<Imported, Diagnostic> {
     let mut draft = Draft::new("x-npc");
     let name = take(&mut fields, "name", text);
     *draft.at(&["name"]) = json!(name.as_deref().unwrap_or(folder));

@@ -30,24 +30,44 @@ const BODIES_HEADING: &str = "\n\n## Additional Markdown guidance\n\
     Later source blocks are more specific and override conflicting earlier blocks.";
 const TRUNCATION_NOTICE: &str = "\n[VOICE.md prompt truncated to configured character budget.]";
 
-pub(crate) fn render(context: &Context, options: &CompileOptions) -> String {
-    let mut prompt =
+/// A prompt before and after its budget.
+pub struct Prompt {
+    /// What it would be with no budget.
+    pub whole: String,
+    /// What the model gets instead, if the budget cuts it.
+    pub cut: Option<String>,
+}
+
+impl Prompt {
+    /// What the model gets.
+    pub fn sent(&self) -> &str {
+        self.cut.as_ref().unwrap_or(&self.whole)
+    }
+
+    pub(super) fn into_sent(self) -> String {
+        self.cut.unwrap_or(self.whole)
+    }
+}
+
+pub(super) fn render(context: &Context, options: &CompileOptions) -> Prompt {
+    let mut whole =
         if options.compact { compact(context) } else { full(context, options.provenance) };
-    trim_end(&mut prompt);
+    trim_end(&mut whole);
     if options.format == Format::Ascii {
-        prompt = ascii::transliterate(&prompt);
+        whole = ascii::transliterate(&whole);
     }
     let own_budget = || count(context.selection().data.map("runtime")?, "max_prompt_chars");
     let budget = options.max_chars.or_else(|| usize::try_from(own_budget()?).ok());
-    if let Some(budget) =
-        budget.filter(|&most| prompt.len() > most && prompt.chars().count() > most)
-    {
-        let cut = prompt.char_indices().nth(budget.saturating_sub(TRUNCATION_NOTICE.len()));
-        prompt.truncate(cut.map_or(0, |(index, _)| index));
-        trim_end(&mut prompt);
-        prompt.push_str(TRUNCATION_NOTICE);
+    Prompt { cut: budget.and_then(|most| cut(&whole, most)), whole }
+}
+
+/// `prompt` shortened to `most` characters, notice included, if it has more.
+fn cut(prompt: &str, most: usize) -> Option<String> {
+    if prompt.len() <= most || prompt.chars().count() <= most {
+        return None;
     }
-    prompt
+    let (end, _) = prompt.char_indices().nth(most.saturating_sub(TRUNCATION_NOTICE.len()))?;
+    Some([prompt[..end].trim_end_matches(is_body_space), TRUNCATION_NOTICE].concat())
 }
 
 fn full(context: &Context, provenance: bool) -> String {

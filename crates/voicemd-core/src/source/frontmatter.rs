@@ -27,7 +27,12 @@ pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -
     }
     if text.starts_with("version https://git-lfs.github.com/spec/") {
         let message = "this is a Git LFS pointer, not the file that it stands for";
-        problems.push(Problem::warning("lfs-pointer", at(0), message, "run `git lfs pull`"));
+        problems.push(Problem::warning(
+            "lfs-pointer",
+            at(0),
+            message,
+            "fetch the file from Git LFS",
+        ));
     }
     let parts = |yaml, body_start: usize| {
         let rest = &text[body_start..];

@@ -6,9 +6,9 @@ use unicode_normalization::char::compose;
 pub(super) type Slip = (&'static str, &'static str, &'static str);
 
 pub(super) const DECOMPOSED_IN_PROSE: Slip = (
-    "decomposed-accent",
+    "decomposed-accent-in-prose",
     "this accent is decomposed, so the hash is not that of the same text as it is usually typed",
-    "save the file in Unicode's NFC form, as `uconv -x any-nfc` does",
+    "save the file in Unicode's NFC form",
 );
 
 /// The offset of the first letter that could be one character with the mark after it.
@@ -40,7 +40,8 @@ pub(super) fn in_scalar(written: &str, is_plain: bool, is_in_flow: bool) -> Opti
     } else {
         decomposed(written).map(|_| {
             (
-                "decomposed-accent", "this has a decomposed accent, which the same text as it is usually typed does not match",
+                "decomposed-accent",
+                "this has a decomposed accent, which the same text as it is usually typed does not match",
                 "save the file in Unicode's NFC form; if it is meant, write it inside double quotes as an escape, such as `\\u0301`",
             )
         })

@@ -14,7 +14,7 @@ pub(super) fn warnings(item: &Node) -> Vec<Problem> {
         warn(
             "test-without-response",
             "has no response to check",
-            "add `response`, or pass one with `voicemd test --responses FILE`",
+            "add `response`, or supply one when the tests are run",
         )
     });
     let vacuous = (!assertions::is_effective(case)).then(|| {

@@ -74,7 +74,7 @@ pub(super) fn shortfalls(contract: &Contract, strict: bool) -> Vec<Problem> {
             "plain-contract",
             start.filter(|_| strict),
             "the contract is plain Markdown, so the linter has nothing to enforce",
-            "for limits, rules and profiles, add frontmatter; `voicemd init --mode full` shows how",
+            "for limits, rules and profiles, add frontmatter",
         ));
     } else if !has_guidance(contract) {
         problems.push(Problem::warning(

@@ -110,3 +110,20 @@ fn a_combination_is_checked_when_it_is_selected() {
     let refusal = contract.select(&on(Axis::Audience, "a").with(Axis::Tone, "t")).unwrap_err();
     assert!(refusal.to_string().contains("`fr`, is not in `language.allowed`"));
 }
+
+#[test]
+fn a_diagnostic_has_a_code_and_ends_where_its_subject_does() {
+    for (yaml, code, extent) in [
+        ("response: {max_words: many} # So.", "wrong-value", [5, 23, 5, 27]),
+        ("response: {max_words: 'é, b'}", "wrong-value", [5, 23, 5, 29]),
+        ("response:\n  max_words: [1,\n    2]", "wrong-value", [6, 14, 7, 7]),
+        ("response: {max_wrds: 5}", "unknown-field", [5, 12, 5, 20]),
+    ] {
+        let diagnostic = contract(top(yaml)).validate(false).diagnostics.remove(0);
+        let at = diagnostic.location.unwrap();
+        assert_eq!(
+            (diagnostic.code, [at.line, at.column, at.end_line, at.end_column]),
+            (code, extent)
+        );
+    }
+}

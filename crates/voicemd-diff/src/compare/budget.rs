@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use voicemd_core::{CompileOptions, Context};
 use voicemd_text::is_unspaced;
 
+use super::state::Compiled;
 use crate::Both;
 use crate::align::align;
 
@@ -13,39 +13,37 @@ use crate::align::align;
 const SAME_TEXT_FROM: usize = 3;
 
 /// A prompt without its budget, and how many bytes of that the model gets.
-struct Prompt {
-    whole: String,
+struct Prompt<'a> {
+    whole: &'a str,
     seen: usize,
 }
 
 /// For each side, the text that it cuts and the other does not.
-pub(super) fn cut(contexts: Both<&Context>) -> Both<Option<String>> {
-    let has_budget = |it: &Context| {
-        it.selection().data.map("runtime").is_some_and(|it| it.get("max_prompt_chars").is_some())
+pub(super) fn cut(sides: Both<&Compiled>) -> Both<Option<String>> {
+    let has_budget = |side: &Compiled| {
+        let runtime = side.context.selection().data.map("runtime");
+        runtime.is_some_and(|runtime| runtime.get("max_prompt_chars").is_some())
     };
-    if !contexts.any(has_budget) {
+    if !sides.any(has_budget) {
         return Both::default();
     }
-    let Both { base, head } = contexts.map(|context| {
-        let mut unlimited = CompileOptions::default();
-        unlimited.max_chars = Some(usize::MAX);
-        let whole = context.compile(&unlimited).unwrap_or_default();
-        let shared =
-            whole.bytes().zip(context.prompt().bytes()).take_while(|(a, b)| a == b).count();
+    let Both { base, head } = sides.map(|side| {
+        let (whole, sent) = (&side.prompt().whole, side.prompt().sent());
+        let shared = whole.bytes().zip(sent.bytes()).take_while(|(a, b)| a == b).count();
         Prompt { seen: whole.floor_char_boundary(shared), whole }
     });
     Both { base: lost(&head, &base), head: lost(&base, &head) }
 }
 
 /// The stretch of `now` that is cut, from the first to the last text that `then` let through.
-fn lost(then: &Prompt, now: &Prompt) -> Option<String> {
+fn lost(then: &Prompt<'_>, now: &Prompt<'_>) -> Option<String> {
     if now.seen == now.whole.len() {
         return None;
     }
     // Each stretch of `now`, with the offset at which `then` has the same text.
     let mut shared: Vec<(Range<usize>, usize)> = Vec::new();
     let is_break = |c: char| c.is_whitespace() || is_unspaced(c);
-    let [old_words, new_words] = [then, now].map(|it| pieces(&it.whole, is_break));
+    let [old_words, new_words] = [then, now].map(|prompt| pieces(prompt.whole, is_break));
     for run in align(old_words.iter().map(|it| it.1), new_words.iter().map(|it| it.1)) {
         let is_tail = run.after.end == new_words.len();
         if run.is_equal && (is_tail || run.after.len() >= SAME_TEXT_FROM) {
@@ -56,8 +54,8 @@ fn lost(then: &Prompt, now: &Prompt) -> Option<String> {
     }
     // Reordered keys move whole lines, which an alignment cannot follow.
     let old_lines: HashMap<_, _> =
-        pieces(&then.whole, |c| c == '\n').into_iter().map(|(at, line)| (line, at)).collect();
-    for (start, line) in pieces(&now.whole, |c| c == '\n') {
+        pieces(then.whole, |c| c == '\n').into_iter().map(|(at, line)| (line, at)).collect();
+    for (start, line) in pieces(now.whole, |c| c == '\n') {
         shared.extend(old_lines.get(line).map(|old| (start..start + line.len(), *old)));
     }
 

@@ -8,7 +8,7 @@ use voicemd_core::{Context, Contract, Diagnostic, Map, Selector};
 
 use super::lineage::Lineage;
 use super::masks::{self, FileEdits};
-use super::state::{self, State};
+use super::state::{self, Compiled, State};
 use super::{Listed, Outcome, budget, cause, combinations, settings};
 use crate::direction::{self, Case, Contrasts};
 use crate::scope::may_define;
@@ -95,11 +95,15 @@ impl Comparison<'_> {
             .baseline
             .base
             .filter(|_| stand_in.is_some())
-            .and_then(|base| base.select(&baseline_selector).ok());
-        let contexts =
-            Both { base: would_be.as_ref().or(states.base.context()), head: states.head.context() };
+            .and_then(|base| base.select(&baseline_selector).ok())
+            .map(Compiled::new);
+        let contexts = Both {
+            base: would_be.as_ref().or(states.base.compiled()),
+            head: states.head.compiled(),
+        };
         let contexts = contexts.base.zip(contexts.head).map(|(base, head)| Both { base, head });
         let cut = contexts.map(budget::cut).unwrap_or_default();
+        let contexts = contexts.map(|both| both.map(|compiled| &compiled.context));
         let (linters, losses) = (OnceCell::new(), delta::losses(&deltas));
         let mut changes = Vec::new();
         for delta in &deltas {
@@ -168,10 +172,13 @@ impl Comparison<'_> {
             }
         }
         if found.hit_bound {
-            outcome.diagnostics.push(Diagnostic::warning(
-                "there are too many combinations of selectors to try them all",
-                "review each one that you use by name, or give it a profile",
-            ));
+            outcome.diagnostics.push(
+                Diagnostic::warning(
+                    "there are too many combinations of selectors to try them all",
+                    "review each one that you use by name, or give it a profile",
+                )
+                .with_code("too-many-combinations"),
+            );
         }
         Ok(())
     }

@@ -85,14 +85,17 @@ pub(super) fn broken_links(
             && let Some(Entry::Symlink(target)) = trees.head.tree().entry(&file)?
             && !trees.head.exists(&file)?
         {
-            warnings.push(Diagnostic::warning(
-                format!(
-                    "{} is a link to {}, which is not there, so it is skipped",
-                    RepoPath::of(&file),
-                    target.display()
-                ),
-                "point the link at the file's new place",
-            ));
+            warnings.push(
+                Diagnostic::warning(
+                    format!(
+                        "{} is a link to {}, which is not there, so it is skipped",
+                        RepoPath::of(&file),
+                        target.display()
+                    ),
+                    "point the link at the file's new place",
+                )
+                .with_code("broken-link"),
+            );
         }
     }
     Ok(warnings)

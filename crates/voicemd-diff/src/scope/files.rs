@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use voicemd_core::{Content, Hierarchy, MAX_SOURCE_BYTES, TreeError};
+use voicemd_text::{decode, with_line_feeds};
 
 use super::Subject;
 use super::moves::RENAME_LIKENESS;
@@ -74,7 +75,7 @@ fn other_name(
 pub(super) fn content(tree: &Hierarchy<'_>, file: &Path) -> Result<Option<String>, TreeError> {
     let Some(file) = tree.readable_file(file)? else { return Ok(None) };
     Ok(match tree.tree().read(&file, MAX_SOURCE_BYTES)? {
-        Content::Bytes(bytes) => Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n")),
+        Content::Bytes(bytes) => decode(&bytes).ok().map(with_line_feeds),
         _ => None,
     })
 }

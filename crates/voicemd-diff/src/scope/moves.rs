@@ -31,6 +31,7 @@ pub(super) fn pair_lone(lone: Lone<'_>) -> Result<(Vec<Names>, Vec<Diagnostic>),
             "too many contracts came and went to tell which of them moved with edits",
             "they are listed as added and removed; move folders and edit them in separate commits",
         )
+        .with_code("too-many-moves")
     });
     Ok((gone.chain(new).collect(), Vec::from_iter(warning)))
 }

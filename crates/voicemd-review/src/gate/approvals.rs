@@ -99,10 +99,7 @@ fn files(tree: &Hierarchy<'_>) -> Result<BTreeSet<PathBuf>, TreeError> {
 
 fn parse(file: &Document) -> Read<Vec<Entry>> {
     let data = file.top(&["reason", "against", "changes"])?;
-    // An approval repeats a contract's values, so their accents and spaces may well be unusual.
-    if let Some(error) = file.typography_errors().find(|error| error.code == "curly-quotes") {
-        return Err(error);
-    }
+    let slips: Vec<_> = file.typography_errors().collect();
     let group = |node: &Node| {
         let group = file.record(node, &["contracts", "selectors"])?;
         let selector =
@@ -115,6 +112,14 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
             node,
             &["id", "direction", "file", "overlay", "path", "before", "after", "contexts"],
         )?;
+        // Only the id must be typed plainly. The rest is free text, or repeats a contract's values.
+        if let Some(id) = fields.get("id")
+            && let Some(slip) = slips.iter().find(|slip| is_at(slip, id))
+        {
+            let cure =
+                "type it plainly, with straight quotes throughout, or approve the change again";
+            return Err(file.error("mistyped-approval", id, &slip.message, cure));
+        }
         let text = |key| fields.text(key).unwrap_or_default().to_owned();
         Ok(Entry {
             file: RepoPath::of(file.0.path()).into(),
@@ -126,6 +131,11 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
         })
     };
     file.list(&data, "changes")?.iter().map(entry).collect()
+}
+
+fn is_at(diagnostic: &Diagnostic, node: &Node) -> bool {
+    let place = diagnostic.location.as_ref().map(|at| (at.line, at.column));
+    place == Some((node.origin.line, node.origin.column))
 }
 
 fn subject(change: &Change) -> [String; 3] {

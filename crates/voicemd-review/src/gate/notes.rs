@@ -21,7 +21,7 @@ pub(super) fn parse(file: &Document, notes: &Node) -> Read<Vec<NoteRule>> {
     let parse_note = |(key, node): (&str, &Node)| {
         let is_checklist = key.starts_with("checklist.");
         let fields = file.record(node, &KEYS[..KEYS.len() - usize::from(!is_checklist)])?;
-        let judged = |fields: &voicemd_core::Map, inherited: Note| {
+        let judged = |fields: &voicemd_core::Map, inherited: Note| -> Read<Note> {
             let assessment =
                 fields.get("assessment").map(|it| file.word(it, &Assessment::ALL)).transpose()?;
             let reason = file

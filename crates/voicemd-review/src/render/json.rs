@@ -228,6 +228,8 @@ impl<'a> From<&'a Mask> for WireMask<'a> {
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Notice")]
 struct WireNotice<'a> {
+    /// A stable name for the kind of problem, such as `unknown-field`.
+    code: &'a str,
     message: &'a str,
     help: &'a str,
     file: Option<String>,
@@ -240,6 +242,7 @@ impl<'a> From<&'a Notice> for WireNotice<'a> {
     fn from(Notice { diagnostic, contracts, .. }: &'a Notice) -> Self {
         let location = diagnostic.location.as_deref();
         Self {
+            code: diagnostic.code,
             message: &diagnostic.message,
             help: &diagnostic.help,
             file: location.map(|at| RepoPath::of(&at.path).into()),

@@ -122,8 +122,6 @@ fn a_secret_file_is_never_read() {
 fn a_folder_for_a_file_or_a_file_for_a_folder_is_an_error() {
     let as_file = review_with(&base(), &base(), |it| it.files = vec!["apps/a".into()]);
     let as_folder = review_with(&base(), &base(), |it| it.start = "VOICE.md".into());
-    assert!(
-        as_file.unwrap_err().help().contains("--start")
-            && as_folder.unwrap_err().help().contains("--path")
-    );
+    assert_eq!(as_file.unwrap_err().help(), "start from it, as a folder");
+    assert_eq!(as_folder.unwrap_err().help(), "name it as a file");
 }

@@ -10,6 +10,7 @@ use voicemd_text::{count, printable};
 
 use super::Verdict;
 use crate::failure::Failure;
+use crate::hints;
 use crate::scope;
 use crate::terminal::{self, Output};
 
@@ -130,7 +131,8 @@ fn show(
     let head = repository.preview(&format!("{name} after this"), amendment.after.clone())?;
     let mut request = Request::default();
     (request.start, request.ungated) = (start.to_owned(), true);
-    let report = voicemd_review::diff((&base).into(), (&head).into(), &request)?;
+    let mut report = voicemd_review::diff((&base).into(), (&head).into(), &request)?;
+    hints::add_to_report(&mut report);
     render::text(&report, out.text_options(false), out)?;
     Ok(writeln!(out)?)
 }

@@ -9,6 +9,7 @@ use voicemd_review::{FailOn, Range, render, review};
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::expand_home;
+use crate::hints;
 use crate::scope::ScopeOptions;
 use crate::terminal::Output;
 
@@ -101,6 +102,7 @@ impl Diff {
             review.replay(BufReader::new(replies))?;
         }
 
+        hints::add_to_report(&mut review.report);
         let report = &review.report;
         match self.format {
             Format::Text => render::text(report, out.text_options(self.verbose), out),

@@ -11,6 +11,7 @@ use voicemd_text::printable;
 
 use super::Verdict;
 use crate::failure::Failure;
+use crate::hints;
 use crate::options::SourceOptions;
 use crate::terminal::Output;
 
@@ -38,14 +39,10 @@ fn verdict(is_sound: bool) -> &'static str {
 }
 
 fn list(diagnostics: &[Diagnostic], out: &mut Output) -> io::Result<()> {
-    diagnostics.iter().try_for_each(|it| {
-        let level = if it.is_error() { "error" } else { "warning" };
-        writeln!(
-            out,
-            "  {level}: {}\n    help: {}",
-            printable(&it.to_string()),
-            printable(&it.help)
-        )
+    diagnostics.iter().try_for_each(|diagnostic| {
+        let level = if diagnostic.is_error() { "error" } else { "warning" };
+        let (cause, cure) = (diagnostic.to_string(), hints::for_diagnostic(diagnostic));
+        writeln!(out, "  {level}: {}\n    help: {}", printable(&cause), printable(&cure))
     })
 }
 
@@ -71,10 +68,10 @@ fn adapters(root: &Path, out: &mut Output) -> io::Result<bool> {
         Ok(health) => health,
         Err(error) => {
             writeln!(out, "adapters: FAIL (state=invalid, version=None)")?;
-            return list(&Failure::from(error).diagnostics, out).map(|()| false);
+            return list(&[error], out).map(|()| false);
         }
     };
-    let is_sound = health.conditions.iter().all(|(_, it)| !it.is_fault);
+    let is_sound = !health.remarks.iter().any(|remark| remark.condition.is_fault());
     let state =
         health.version.map_or("absent, version=None".into(), |it| format!("managed, version={it}"));
     writeln!(out, "adapters: {} (state={state})", verdict(is_sound))?;
@@ -82,8 +79,9 @@ fn adapters(root: &Path, out: &mut Output) -> io::Result<bool> {
         .modes
         .iter()
         .try_for_each(|(target, mode)| writeln!(out, "  target: {target}: mode={mode}"))?;
-    for (path, condition) in &health.conditions {
-        writeln!(out, "  artifact: {}: {path}\n    help: {}", condition.name, condition.cure)?;
+    for remark in &health.remarks {
+        let (name, cure) = (remark.condition.name(), hints::for_remark(remark));
+        writeln!(out, "  artifact: {name}: {}\n    help: {cure}", remark.path)?;
     }
     Ok(is_sound)
 }

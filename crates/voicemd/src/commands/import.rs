@@ -42,7 +42,10 @@ enum Format {
 
 impl Import {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let dialect = self.from.map(|it| [Dialect::Npc, Dialect::Efeonce][it as usize]);
+        let dialect = self.from.map(|format| match format {
+            Format::Npc => Dialect::Npc,
+            Format::Efeonce => Dialect::Efeonce,
+        });
         let converted = Converted::new(&self.file, &files::read(&self.file)?, dialect)?;
         let names_file = |path: &Path| {
             path.is_file()

@@ -1,11 +1,11 @@
 //! `voicemd install` and `voicemd uninstall`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use voicemd_adapters::{Mode, Plan, Target};
-use voicemd_core::{Diagnostic, ROOT_MARKERS};
+use voicemd_core::{Diagnostic, Discovery, DiskTree};
 use voicemd_text::printable;
 
 use super::Verdict;
@@ -64,7 +64,11 @@ fn targets() -> impl TypedValueParser<Value = Targets> {
 
 impl Install {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let mode = [Mode::Auto, Mode::Always, Mode::Explicit][self.mode as usize];
+        let mode = match self.mode {
+            ModeName::Auto => Mode::Auto,
+            ModeName::Always => Mode::Always,
+            ModeName::Explicit => Mode::Explicit,
+        };
         self.options.reconcile(Some(mode), out)?;
         if !expand_home(&self.options.root).join("VOICE.md").is_file() {
             terminal::report(&[Diagnostic::warning(
@@ -96,9 +100,9 @@ impl Uninstall {
     fn reconcile(&self, mode: Option<Mode>, out: &mut Output) -> Result<(), Failure> {
         let plan = Plan::new(&expand_home(&self.root), &self.targets(), mode)?;
         let root = files::destination(&self.root)?;
-        let is_top =
-            |folder: &&Path| ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists());
-        if let Some(top) = root.ancestors().find(is_top).filter(|top| *top != root) {
+        if let Ok(top) = Discovery::new(&root).project_root(&DiskTree)
+            && top != root
+        {
             terminal::report(&[Diagnostic::warning(
                 format!("{} is not the top of its project, where `doctor` looks", root.display()),
                 format!("unless you mean this folder alone, run it in {}", top.display()),

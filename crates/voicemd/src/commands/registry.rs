@@ -100,7 +100,7 @@ fn secret(file: Option<&Path>, variable: &str) -> Result<Option<String>, Failure
         (None, Some(value)) => (value.to_string_lossy().into_owned(), variable.to_owned()),
         (None, None) => return Ok(None),
     };
-    match text.trim_start_matches('\u{feff}').trim() {
+    match text.trim() {
         secret if !secret.is_empty() && secret.bytes().all(|it| (b' '..=b'~').contains(&it)) => {
             Ok(Some(secret.to_owned()))
         }

@@ -129,7 +129,7 @@ fn a_refusal_changes_nothing() {
     insta::assert_snapshot!(cases.map(refusal).join("\n"), @"
     error: .aider.voice.yml is not one that we wrote, so nothing was changed
     error: cannot edit GEMINI.md: its voicemd:start and voicemd:end markers are not one pair
-    error: cannot edit GEMINI.md: it is UTF-16, or not text
+    error: cannot edit GEMINI.md: it is not UTF-8
     error: .cursor is a symbolic link, which is never followed
     error: .windsurf is not a folder
     error: these share .agents/skills/voice-contract/SKILL.md, so their modes cannot differ like this: codex (auto), gemini (explicit)

@@ -15,6 +15,7 @@ mod eval;
 mod faults;
 mod gate;
 mod git;
+mod hints;
 mod history;
 #[cfg(target_os = "linux")]
 mod hostile;

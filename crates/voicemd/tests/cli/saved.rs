@@ -141,8 +141,11 @@ fn an_approval() {
         .voicemd(&format!("approve --against HEAD {} --reason Agréé", place.change_ids("")))
         .ends(0, "");
     let file = place.run("find", ".voicemd/approvals -type f").stdout;
-    reads_as_saved(&place, file.trim(), &place.read(file.trim()), || place.voicemd("diff"));
+    let text = place.read(file.trim());
+    reads_as_saved(&place, file.trim(), &text, || place.voicemd("diff"));
     place.voicemd("diff").ends(1, "The gate fails");
+    place.write(file.trim(), text.replace("\"Agréé\"", "“Agréé”"));
+    place.voicemd("diff").ends(0, "The gate passes");
 }
 
 #[test]

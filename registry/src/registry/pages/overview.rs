@@ -9,7 +9,6 @@ use voicemd_git::{Action, CommitId, Ledger, Repository};
 use voicemd_history::{
     ChannelStatus, Inventory, Lag, PinStatus, TrailEntry, channel_status, trail,
 };
-use voicemd_review::render::phrase;
 use voicemd_text::count;
 
 use super::frame::Page;

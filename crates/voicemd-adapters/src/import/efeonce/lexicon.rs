@@ -1,10 +1,9 @@
 //! Forbidden phrases and protected terms.
 
 use serde_json::{Value, json};
-use voicemd_core::Sha256;
+use voicemd_core::{Diagnostic, Sha256};
 
 use super::{extend, keyed};
-use crate::Error;
 use crate::import::draft::{Draft, Fields, Reach, mapping, take, text, texts};
 
 /// Patterns have neither `\b` nor `|`, so a word is found by the ASCII space or mark on each side.
@@ -13,7 +12,7 @@ const EDGE: &str = r"[\n -/:-@]";
 const MAX_PATTERNS: usize = 100;
 const MAX_PATTERN_CHARS: usize = 150;
 
-pub(super) fn import(draft: &mut Draft, mut lexicon: Fields) -> Result<(), Error> {
+pub(super) fn import(draft: &mut Draft, mut lexicon: Fields) -> Result<(), Diagnostic> {
     let terms = keyed(&mut lexicon, "protected_terms", "term")?;
     let right_forms: Vec<_> = terms
         .iter()

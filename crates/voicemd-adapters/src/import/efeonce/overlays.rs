@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use voicemd_core::Diagnostic;
 
 use super::keyed;
-use crate::Error;
 use crate::import::draft::{Draft, Fields, Reach, take, texts};
 
-pub(super) fn import(draft: &mut Draft, top: &mut Fields) -> Result<(), Error> {
+pub(super) fn import(draft: &mut Draft, top: &mut Fields) -> Result<(), Diagnostic> {
     for (list, section, key) in [
         ("audiences", "interaction", "x-audience"),
         ("surfaces", "response", "x-surface"),
@@ -17,10 +17,11 @@ pub(super) fn import(draft: &mut Draft, top: &mut Fields) -> Result<(), Error> {
         let mut seen = BTreeSet::new();
         for (id, mut fields) in keyed(top, list, "id")? {
             if !seen.insert(id.clone()) {
-                return Err(Error::new(
+                return Err(Diagnostic::error(
                     format!("`{list}` has the id `{id}` twice"),
                     "rename or delete one",
-                ));
+                )
+                .with_code("duplicate-id"));
             }
             *draft.at(&[list, &id]) = json!({});
             match list {
@@ -46,7 +47,7 @@ fn is_true(value: &Value) -> Option<()> {
     (*value == true).then_some(())
 }
 
-fn audience(draft: &mut Draft, id: &str, fields: &mut Fields) -> Result<(), Error> {
+fn audience(draft: &mut Draft, id: &str, fields: &mut Fields) -> Result<(), Diagnostic> {
     for word in take(fields, "vocabulary", texts).unwrap_or_default() {
         draft.push(&["audiences", id, "lexicon", "preferred"], json!(word));
         draft.note("audiences[].vocabulary", "audiences.*.lexicon.preferred", Reach::Prompt);
@@ -55,7 +56,8 @@ fn audience(draft: &mut Draft, id: &str, fields: &mut Fields) -> Result<(), Erro
         let first = std::mem::replace(draft.at(&["profiles", "default", "audience"]), json!(id));
         if let Some(first) = first.as_str() {
             let cause = format!("both `{first}` and `{id}` are the default audience");
-            return Err(Error::new(cause, "keep `is_default: true` on one"));
+            return Err(Diagnostic::error(cause, "keep `is_default: true` on one")
+                .with_code("two-default-audiences"));
         }
         draft.note("audiences[].is_default", "profiles.default", Reach::Prompt);
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use voicemd_core::{CANDIDATES, CompileOptions, Contract, Diagnostic, Discovery, DiskTree};
+use voicemd_core::{CANDIDATES, Contract, Diagnostic, Discovery, DiskTree};
 use voicemd_git::Repository;
 use voicemd_text::some;
 
@@ -105,12 +105,10 @@ fn sources_of(file: &Path) -> Vec<PathBuf> {
 }
 
 fn cut_prompts(contract: &Contract) -> Option<Diagnostic> {
-    let mut unlimited = CompileOptions::default();
-    unlimited.max_chars = Some(usize::MAX);
     let cut = |selector| {
-        let context = contract.select(&selector).ok()?;
-        let whole = context.compile(&unlimited).ok().filter(|it| *it != context.prompt())?;
-        Some(format!("{selector} (it needs {} characters)", whole.chars().count()))
+        let prompt = contract.select(&selector).ok()?.budgeted_prompt();
+        let needed = prompt.whole.chars().count();
+        prompt.cut.is_some().then(|| format!("{selector} (it needs {needed} characters)"))
     };
     let cuts: Vec<_> = contract.selectors().into_iter().filter_map(cut).collect();
     (!cuts.is_empty()).then(|| {
