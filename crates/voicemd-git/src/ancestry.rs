@@ -5,11 +5,18 @@ use std::path::Path;
 use gix::ObjectId;
 
 use crate::error::damaged;
-use crate::{CommitId, Error, Repository};
+use crate::{CommitId, Error, Repository, StoredCommit};
 
 const SHORTEST_ID: usize = 7;
 
 impl Repository {
+    /// The commit with the whole id `id`, if this repository has it. No ref can stand in for it.
+    #[doc(hidden)]
+    pub fn find_commit(&self, id: &str) -> Result<Option<StoredCommit>, Error> {
+        let found = self.commit_by_id(id)?.filter(|found| found.to_string() == id);
+        found.map(|id| self.stored(id)).transpose()
+    }
+
     /// The tip of `branch` as the remote has it, or here if the remote has no such branch. What is
     /// only here has passed no review.
     pub fn branch_tip(&self, branch: &str) -> Result<Option<CommitId>, Error> {

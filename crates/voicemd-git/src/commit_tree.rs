@@ -3,68 +3,17 @@
 use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use gix::ObjectId;
-use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryKind;
 use voicemd_core::{Child, Content, ContentId, Entry, SourceTree, TreeError};
 
+use crate::folder::{Item, find};
 use crate::objects::Objects;
 use crate::path::{from_git, to_git};
 
-/// A parsed tree object, sorted by name.
-pub(crate) struct Folder(Vec<Item>);
-
-/// One entry of a tree or of the index.
-pub(crate) struct Item {
-    pub(crate) name: Box<[u8]>,
-    /// The first bytes of the name, which settle most comparisons in one step.
-    start: u128,
-    pub(crate) kind: EntryKind,
-    pub(crate) id: ObjectId,
-    /// Saves a trip to the shared cache on every step of every path.
-    folder: OnceLock<Arc<Folder>>,
-}
-
-impl Folder {
-    pub(crate) fn parse(bytes: &[u8], hash: gix::hash::Kind) -> Result<Self, String> {
-        let mut items = Vec::new();
-        for entry in TreeRefIter::from_bytes(bytes, hash) {
-            let entry = entry.map_err(|error| error.to_string())?;
-            let name: &[u8] = entry.filename;
-            if matches!(name, b"" | b"." | b"..") || name.contains(&b'/') {
-                return Err(format!("it has an entry named {:?}", entry.filename));
-            }
-            items.push(Item::new(name, entry.mode.kind(), entry.oid.to_owned()));
-        }
-        items.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        if items.windows(2).any(|pair| pair[0].name == pair[1].name) {
-            return Err("it has two entries of one name".into());
-        }
-        Ok(Self(items))
-    }
-}
-
-fn find<'a>(items: &'a [Item], name: &[u8]) -> Option<&'a Item> {
-    let start = start_of(name);
-    let from =
-        items.partition_point(|it| it.start < start || it.start == start && *it.name < *name);
-    items.get(from).filter(|it| it.start == start && *it.name == *name)
-}
-
-/// Names order as these do, since Git's have no zero byte.
-fn start_of(name: &[u8]) -> u128 {
-    let mut bytes = [0; size_of::<u128>()];
-    bytes.iter_mut().zip(name).for_each(|(slot, byte)| *slot = *byte);
-    u128::from_be_bytes(bytes)
-}
-
 impl Item {
-    pub(crate) fn new(name: &[u8], kind: EntryKind, id: ObjectId) -> Self {
-        Self { name: name.into(), start: start_of(name), kind, id, folder: OnceLock::new() }
-    }
-
     /// What `rest` names below this item. Here and below, `path` is the whole path, for messages.
     pub(crate) fn descend(
         &self,

@@ -9,8 +9,8 @@ use gix::index::entry::{Flags, Mode, Stage};
 use gix::objs::tree::EntryKind;
 use voicemd_core::{Child, Content, Entry, SourceTree, TreeError};
 
-use crate::commit_tree::Item;
 use crate::error::damaged;
+use crate::folder::Item;
 use crate::objects::Objects;
 use crate::path::{from_git, to_git};
 

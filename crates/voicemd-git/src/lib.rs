@@ -7,33 +7,40 @@
 
 mod ancestry;
 mod channels;
+mod commit_id;
 mod commit_tree;
 mod credentials;
 mod error;
+mod folder;
 mod history;
 mod index_tree;
 mod lfs;
 mod lookup;
 mod objects;
 mod path;
+mod pins;
 mod repository;
 mod revision;
+mod sides;
 mod snapshot;
 mod stored;
 mod time;
 mod work_tree;
 
+pub use commit_id::CommitId;
 pub use error::Error;
-pub use repository::{Repository, Sides};
-pub use snapshot::{CommitId, Snapshot};
+pub use repository::Repository;
+pub use sides::Sides;
+pub use snapshot::Snapshot;
 
 // For the other crates of the workspace, and no stable interface.
 #[doc(hidden)]
 pub use {
-    channels::{Action, Amendment, CHANNELS_BRANCH, Channel, Entry, Ledger, Pins, is_channel},
+    channels::{Action, Amendment, Entry, Ledger},
     credentials::without_credentials,
     history::{Commit, History},
     path::matches_glob,
+    pins::{CHANNELS_BRANCH, Channel, Pins, is_channel},
     snapshot::Pinned,
     stored::{FileMode, StoredCommit, StoredFile},
     time::Time,

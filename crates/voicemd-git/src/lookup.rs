@@ -10,7 +10,7 @@ impl Pinned {
     /// The commit whose tree answers for `path`: that of its own pin, or of the contract that it
     /// inherits. A contract that the channel does not hold never comes from a neighbour's commit.
     pub fn pin_for(&self, path: &Path) -> Result<Option<CommitId>, TreeError> {
-        let pinned = |above| Some((above, *self.channel.pins.get(&*RepoPath::of(above))?));
+        let pinned = |above| Some((above, *self.channel.pins.get(&RepoPath::of(above))?));
         let Some((above, id)) = path.ancestors().find_map(pinned) else { return Ok(None) };
         for between in path.ancestors().take_while(|folder| *folder != above) {
             if Hierarchy::new(self.commits[&id].tree()).is_contract(between)? {

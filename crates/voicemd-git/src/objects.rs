@@ -9,8 +9,8 @@ use gix::objs::{Find, FindHeader, Header, Kind};
 use thread_local::ThreadLocal;
 use voicemd_core::{Content, TreeError};
 
-use crate::commit_tree::Folder;
 use crate::error::damaged;
+use crate::folder::Folder;
 use crate::lfs;
 
 pub(crate) const MAX_OBJECT_BYTES: u64 = 32 << 20;

@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::objects::{MAX_OBJECT_BYTES, Objects};
-use crate::revision::{Revisions, Span};
-use crate::{CommitId, Error, History, Snapshot, StoredCommit, Time, is_channel};
+use crate::revision::Revisions;
+use crate::{CHANNELS_BRANCH, CommitId, Error, History, StoredCommit, Time};
 
 /// A Git repository, opened for reading.
 #[derive(Clone)]
@@ -97,26 +97,10 @@ impl Repository {
         Ok(StoredCommit::read(id, objects)?)
     }
 
-    /// The commit with the whole id `id`, if this repository has it. No ref can stand in for it.
-    #[doc(hidden)]
-    pub fn find_commit(&self, id: &str) -> Result<Option<StoredCommit>, Error> {
-        let found = self.commit_by_id(id)?.filter(|it| it.to_string() == id);
-        found.map(|id| self.stored(id)).transpose()
-    }
-
     /// The commit `id`.
     #[doc(hidden)]
     pub fn stored(&self, id: CommitId) -> Result<StoredCommit, Error> {
         Ok(StoredCommit::read(id.0, self.objects()?)?)
-    }
-
-    /// The commit or the channel that `revision` names.
-    pub fn snapshot(&self, revision: &str) -> Result<Snapshot, Error> {
-        if is_channel(revision) {
-            return self.channel_snapshot(revision);
-        }
-        let objects = self.objects()?;
-        Ok(Snapshot::commit(Revisions::new(&self.gix, &objects).resolve(revision)?, &objects))
     }
 
     /// The name inside the repository for `path`, which is relative to the absolute `current`
@@ -158,35 +142,6 @@ impl Repository {
             .unwrap_or_else(|| real(self.gix.git_dir()))
     }
 
-    /// What `git diff` would compare for these arguments. Either side may be a channel.
-    pub fn sides(&self, arguments: &[String], staged: bool) -> Result<Sides, Error> {
-        let objects = self.objects()?;
-        let revisions = Revisions::new(&self.gix, &objects);
-        let commit = |revision| Snapshot::commit(revision, &objects);
-        let side = |name: &str| match is_channel(name) {
-            true => self.channel_snapshot(name),
-            false => revisions.resolve(name).map(commit),
-        };
-        let span = Span::parse(arguments)?;
-        let (base, head, target) = match span {
-            Span::One(base) => {
-                let base = if base == "HEAD" { commit(revisions.head()?) } else { side(base)? };
-                let head = match (self.top()?, staged) {
-                    (_, true) => Snapshot::index(&self.gix, &objects)?,
-                    (top, false) => Snapshot::work_tree(&self.gix, top, &objects)?,
-                };
-                (base, head, None)
-            }
-            _ if staged => return Err(Error::NotAPair),
-            Span::Two(base, head) => (side(&base)?, side(head)?, None),
-            Span::Fork(target, head) => {
-                let (target, head) = (revisions.resolve(target)?, revisions.resolve(head)?);
-                (commit(revisions.merge_base(&target, &head)?), commit(head), Some(commit(target)))
-            }
-        };
-        Ok(Sides { base, head, target })
-    }
-
     /// The commits from `revision` back, along first parents or along all.
     #[doc(hidden)]
     pub fn history(&self, revision: &str, all_parents: bool) -> Result<History, Error> {
@@ -200,20 +155,19 @@ impl Repository {
         )
     }
 
+    /// The remote that holds the channels: the branch's upstream, `origin`, or the only one.
+    fn channels_remote(&self) -> Option<String> {
+        let config = self.gix.config_snapshot();
+        if let Some(upstream) = config.string_by("branch", Some(CHANNELS_BRANCH.into()), "remote") {
+            return Some(upstream.to_string());
+        }
+        let names: Vec<_> = self.gix.remote_names().iter().map(ToString::to_string).collect();
+        names.iter().find(|name| *name == "origin" || names.len() == 1).cloned()
+    }
+
     pub(crate) fn objects(&self) -> Result<Arc<Objects>, Error> {
         Ok(Arc::new(Objects::new(&self.gix, self.quarantine.as_deref(), self.rehashes)?))
     }
-}
-
-/// The sides of a comparison.
-#[non_exhaustive]
-pub struct Sides {
-    /// The older.
-    pub base: Snapshot,
-    /// The newer.
-    pub head: Snapshot,
-    /// For `A...B`, where the base is the merge base, the tip of A.
-    pub target: Option<Snapshot>,
 }
 
 /// A tree, a commit or the base of a delta can be a few bytes on disk, and gigabytes once inflated.

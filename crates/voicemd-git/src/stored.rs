@@ -8,8 +8,9 @@ use gix::objs::CommitRef;
 use gix::objs::tree::EntryKind;
 use voicemd_core::{SourceTree, TreeError};
 
-use crate::commit_tree::{CommitTree, Item};
+use crate::commit_tree::CommitTree;
 use crate::error::damaged;
+use crate::folder::Item;
 use crate::objects::Objects;
 use crate::path::from_git;
 use crate::{CommitId, Time};

@@ -17,7 +17,7 @@ const MAX_ERRORS: usize = 12;
 #[non_exhaustive]
 pub struct NamedContract {
     /// Its folder, `.` at the top; or its file, if review.yaml lists that under `paths`.
-    pub name: String,
+    pub name: RepoPath,
     /// The commit that it was read from.
     pub commit: CommitId,
     /// The contract, valid or not.
@@ -44,7 +44,7 @@ impl Inventory {
             at_pins
                 .extend(pinned.commits.iter().map(|(id, commit)| (*id, own.beside(commit.tree()))));
             let pins = pinned.channel.pins.iter();
-            names.extend(pins.map(|(name, id)| (RepoPath::path_of(name).to_owned(), *id)));
+            names.extend(pins.map(|(name, id)| (name.as_path().to_owned(), *id)));
             names.retain(|(name, _)| name.starts_with(start));
         } else {
             let (commit, coverage) = (require_commit(snapshot)?, coverage(&own)?);
@@ -58,7 +58,7 @@ impl Inventory {
         names.sort();
         let resolve = |(name, commit): (PathBuf, CommitId)| {
             let contract = contract_named(at_pins.get(&commit).unwrap_or(&own), &name)?;
-            let name = RepoPath::of(&name).into();
+            let name = RepoPath::of(&name);
             Ok(contract.map(|contract| NamedContract { name, commit, contract }))
         };
         let resolved: Result<Vec<_>, TreeError> = names.into_par_iter().map(resolve).collect();
@@ -68,8 +68,7 @@ impl Inventory {
     /// The one called `name`.
     pub fn get(&self, name: &str) -> Option<&NamedContract> {
         let path = RepoPath::path_of(name);
-        let index =
-            self.contracts.binary_search_by(|it| RepoPath::path_of(&it.name).cmp(path)).ok()?;
+        let index = self.contracts.binary_search_by(|named| named.name.as_path().cmp(path)).ok()?;
         Some(&self.contracts[index])
     }
 }
@@ -77,18 +76,18 @@ impl Inventory {
 impl NamedContract {
     /// The contract that an inventory of `commit` would call `name`. No other file is read as one.
     pub fn find(commit: &StoredCommit, name: &str) -> Result<Option<Self>, Error> {
-        let Some(path) = RepoPath::parse(name) else { return Ok(None) };
-        let (tree, path) = (Hierarchy::new(commit.tree()), path.as_path());
+        let Some(name) = RepoPath::parse(name) else { return Ok(None) };
+        let (tree, path) = (Hierarchy::new(commit.tree()), name.as_path());
         let coverage = coverage(&tree)?;
         let is_listed = match tree.tree().is_folder(path)? {
             true => tree.is_contract(path)? && !path.ends_with(".voice"),
-            false => coverage.lists(name) && tree.exists(path)?,
+            false => coverage.lists(&name) && tree.exists(path)?,
         };
-        if !is_listed || coverage.ignores(name) {
+        if !is_listed || coverage.ignores(&name) {
             return Ok(None);
         }
         let contract = contract_named(&tree, path)?;
-        Ok(contract.map(|contract| Self { name: name.to_owned(), commit: commit.id(), contract }))
+        Ok(contract.map(|contract| Self { name, commit: commit.id(), contract }))
     }
 }
 
@@ -122,8 +121,10 @@ impl NamedContract {
                 error.message = format!("in the contract `{}`, {}", it.name, error.message);
                 error
             });
-        let (diagnostics, contracts) =
-            (diagnostics.collect(), Vec::from_iter(invalid().map(|(it, _)| it.name.clone())));
+        let (diagnostics, contracts) = (
+            diagnostics.collect(),
+            Vec::from_iter(invalid().map(|(named, _)| named.name.to_string())),
+        );
         if contracts.is_empty() { Ok(()) } else { Err(Error::invalid(contracts, diagnostics)) }
     }
 }

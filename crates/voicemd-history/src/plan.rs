@@ -35,7 +35,7 @@ impl Promotion {
             return Err(PlanError::NoContracts { revision: revision.name().to_owned() });
         }
         let commit = revision.commit_id().filter(|_| revision.pinned().is_none());
-        let pins = contracts.into_iter().map(|it| (it.name, it.commit)).collect();
+        let pins = contracts.into_iter().map(|named| (named.name, named.commit)).collect();
         Ok(Self {
             start: start.to_owned(),
             pins,
@@ -57,7 +57,7 @@ impl Promotion {
         let channel = ledger.find(name)?.map_or_else(|| Channel::new(name), Ok)?;
         let mut plan =
             Amendment::new(Action::Promote, channel, RepoPath::of(&self.start).into(), reason);
-        plan.after.pins.retain(|name, _| !RepoPath::path_of(name).starts_with(&self.start));
+        plan.after.pins.retain(|name, _| !name.as_path().starts_with(&self.start));
         if self.pins.is_empty() && plan.after == plan.before {
             return Err(PlanError::NothingToPromote { start: plan.start });
         }
@@ -137,13 +137,12 @@ pub fn plan_rollback(
     let mut undone = BTreeMap::<String, usize>::new();
     for entry in ledger.entries(Some(name))? {
         let entry = entry?;
-        for (contract, before, _) in entry.before.moves(&entry.after).filter(|it| is_in_scope(it.0))
-        {
+        for (contract, ..) in entry.before.moves(&entry.after).filter(|it| is_in_scope(it.0)) {
             match (entry.action, undone.entry(contract.to_owned()).or_default()) {
                 (Action::Rollback, count) => *count += 1,
                 (_, count @ 1..) => *count -= 1,
-                _ if let Some(before) = before => {
-                    _ = plan.after.pins.insert(contract.to_owned(), before)
+                _ if let Some((contract, before)) = entry.before.pins.get_key_value(contract) => {
+                    _ = plan.after.pins.insert(contract.clone(), *before)
                 }
                 _ => _ = plan.after.pins.remove(contract),
             }

@@ -113,10 +113,13 @@ pub fn channel_status(
             Some(_) => Lag::Differs,
             None => Lag::Gone,
         };
-        pins.push(PinStatus { contract: pin.name.clone(), commit: pin.commit, behind, state });
+        pins.push(PinStatus { contract: pin.name.to_string(), commit: pin.commit, behind, state });
     }
-    let unpinned =
-        newest.contracts.into_iter().map(|it| it.name).filter(|it| held.get(it).is_none());
+    let unpinned = newest
+        .contracts
+        .into_iter()
+        .map(|named| String::from(named.name))
+        .filter(|name| held.get(name).is_none());
     Ok(ChannelStatus { name, from, against, pins, unpinned: unpinned.collect() })
 }
 

@@ -59,7 +59,7 @@ impl Bundle {
             for Compiled { selector, canonical, prompt } in compiled {
                 let stem = layout.stem(&named.name, &selector);
                 let entry = Entry {
-                    contract: named.name.clone(),
+                    contract: named.name.to_string(),
                     commit: named.commit.to_string(),
                     selector,
                     sha256: Sha256::of(&canonical),
@@ -77,7 +77,7 @@ impl Bundle {
         let index = Index { schema_version: 1, contexts, contracts: sources.listing(&members) };
         artifacts.insert(INDEX.into(), json::pretty(&index));
 
-        let top = members.iter().find(|named| named.name == ".");
+        let top = members.iter().find(|named| &*named.name == ".");
         let project = top.and_then(|named| named.contract.data().text("name"));
         let (built_at, id) = (repository.stored(id)?.time().to_string(), id.to_string());
         let voicemd = Tool {

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use voicemd_core::RepoPath;
 use voicemd_text::{Versioned, schema_version};
 
-use super::{Action, Channel, is_name};
-use crate::{CommitId, Error};
+use super::Action;
+use crate::pins::is_name;
+use crate::{Channel, CommitId, Error};
 
 const SCHEMA_VERSION: u32 = 1;
 /// No channel's name starts like this.
@@ -15,9 +17,9 @@ pub(super) const RECORD_FILE: &str = "_entry.json";
 
 /// `CHANNEL.json`.
 #[derive(Serialize, Deserialize)]
-struct ChannelFile {
+struct ChannelFile<Pins> {
     from: Option<String>,
-    pins: BTreeMap<String, CommitId>,
+    pins: Pins,
 }
 
 /// `_entry.json`.
@@ -40,17 +42,18 @@ pub(super) fn channel_name(file: &str) -> Option<&str> {
 }
 
 pub(super) fn write_channel(channel: &Channel) -> String {
-    write(&ChannelFile { from: channel.from.clone(), pins: channel.pins.clone() })
+    write(&ChannelFile { from: channel.from.clone(), pins: &channel.pins })
 }
 
 pub(super) fn read_channel(name: &str, bytes: &[u8]) -> Result<Channel, Error> {
-    let ChannelFile { from, pins } = read(&file_name(name), bytes)?;
-    let is_path =
-        |it: &str| it == "." || it.split('/').all(|part| !matches!(part, "" | "." | ".."));
-    match pins.keys().find(|it| !is_path(it)) {
-        Some(odd) => Err(unreadable(&file_name(name), format!("`{odd}` is not a contract's name"))),
-        None => Ok(Channel { name: name.to_owned(), from, pins }),
-    }
+    let file = file_name(name);
+    let ChannelFile::<BTreeMap<String, CommitId>> { from, pins } = read(&file, bytes)?;
+    let pin = |(contract, commit): (String, CommitId)| match RepoPath::parse(&contract) {
+        Some(contract) => Ok((contract, commit)),
+        None => Err(unreadable(&file, format!("`{contract}` is not a contract's name"))),
+    };
+    let pins = pins.into_iter().map(pin).collect::<Result<_, _>>()?;
+    Ok(Channel { name: name.to_owned(), from, pins })
 }
 
 pub(super) fn write(content: &impl Serialize) -> String {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use voicemd_core::{Content, ContentId, Entry as Node};
 
 use super::format::{self, RECORD_FILE, Record};
-use super::{Action, Channel, Entry};
+use super::{Action, Entry};
 use crate::objects::Objects;
-use crate::{CommitId, Error, StoredCommit, Time};
+use crate::{Channel, CommitId, Error, StoredCommit, Time};
 
 const MAX_FILE_BYTES: usize = 32 << 20;
 

@@ -1,9 +1,9 @@
 //! Finds the newest entry, between the local branch and its remote-tracking ref; and reads
 //! `@CHANNEL`, `@CHANNEL@{TIME}` and `@CHANNEL@{ENTRY}`.
 
-use super::{CHANNELS_BRANCH, Ledger};
+use super::Ledger;
 use crate::error::damaged;
-use crate::{CommitId, Error, Repository, Snapshot, StoredCommit, Time};
+use crate::{CHANNELS_BRANCH, CommitId, Error, Repository, Snapshot, StoredCommit, Time};
 
 /// The two refs that may hold the branch.
 #[derive(Clone, Copy)]
@@ -12,8 +12,8 @@ pub(super) struct Tips {
     pub(super) published: Option<CommitId>,
 }
 
-/// The name in a revision that [`is_channel`](super::is_channel), and what stands in its braces.
-pub(crate) fn split(revision: &str) -> (&str, Option<&str>) {
+/// The name in a revision that [`is_channel`](crate::is_channel), and what stands in its braces.
+fn split(revision: &str) -> (&str, Option<&str>) {
     let rest = revision.strip_prefix('@').unwrap_or(revision);
     match rest.strip_suffix('}').and_then(|it| it.split_once("@{")) {
         Some((name, when)) => (name, Some(when)),
@@ -81,16 +81,6 @@ impl Repository {
             None => revision.to_owned(),
         };
         Snapshot::of_channel(name, Some(entry), channel, &self.objects()?)
-    }
-
-    /// The remote that holds the channels: the branch's upstream, `origin`, or the only one.
-    pub(crate) fn channels_remote(&self) -> Option<String> {
-        let config = self.gix.config_snapshot();
-        if let Some(upstream) = config.string_by("branch", Some(CHANNELS_BRANCH.into()), "remote") {
-            return Some(upstream.to_string());
-        }
-        let names: Vec<_> = self.gix.remote_names().iter().map(ToString::to_string).collect();
-        names.iter().find(|name| *name == "origin" || names.len() == 1).cloned()
     }
 
     pub(super) fn tips(&self) -> Result<Tips, Error> {

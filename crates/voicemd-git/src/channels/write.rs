@@ -11,8 +11,8 @@ use voicemd_text::shell_word;
 use super::format::{self, RECORD_FILE, Record};
 use super::locate::Tips;
 use super::program::Git;
-use super::{Action, CHANNELS_BRANCH, Channel, Ledger};
-use crate::{CommitId, Error, Repository, Snapshot};
+use super::{Action, Ledger};
+use crate::{CHANNELS_BRANCH, Channel, CommitId, Error, Repository, Snapshot};
 
 const MAX_ATTEMPTS: u32 = 64;
 const WRITE_CURE: &str = "check that you may write to the repository, and that its disk has room";

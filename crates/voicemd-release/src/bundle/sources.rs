@@ -69,7 +69,7 @@ impl Sources {
             let keys =
                 named.contract.sources().iter().map(|it| (named.commit, it.path().to_owned()));
             Listed {
-                contract: named.name.clone(),
+                contract: named.name.to_string(),
                 sources: keys.filter_map(|key| self.listed.get(&key).cloned()).collect(),
             }
         };

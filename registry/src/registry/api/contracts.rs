@@ -75,7 +75,7 @@ fn describe(NamedContract { name, commit, contract, .. }: NamedContract) -> Cont
     };
     let contexts =
         contract.selectors().into_iter().filter(|_| errors.is_empty()).map(context).collect();
-    Contract { contract: name, commit, errors, contexts }
+    Contract { contract: name.into(), commit, errors, contexts }
 }
 
 /// The key has the pin and not the channel, so promoting one agent leaves the others' answers cached.

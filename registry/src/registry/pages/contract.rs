@@ -161,7 +161,9 @@ impl View {
     /// The entries that moved this contract's pin, the one in force first.
     fn promotions(&self, repository: &Repository, channel: &str) -> Result<Markup, Problem> {
         let ledger = repository.ledger_at(Some(self.revision.commit))?;
-        let pins = |it: &Entry| [&it.before, &it.after].map(|it| it.pins.get(&self.name).copied());
+        let pins = |entry: &Entry| {
+            [&entry.before, &entry.after].map(|channel| channel.pins.get(&*self.name).copied())
+        };
         let moved = ledger
             .entries(Some(channel))?
             .filter(|it| !it.as_ref().is_ok_and(|it| pins(it)[0] == pins(it)[1]));
