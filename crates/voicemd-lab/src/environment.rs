@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use voicemd_core::saved;
+use voicemd_text::read_text;
 
 use crate::error::{Error, Result};
 
@@ -52,7 +52,7 @@ fn is_ours(name: &str) -> bool {
 /// Other programs share the file, so only our lines are parsed. No message quotes one.
 fn read(path: &Path) -> Result<BTreeMap<String, String>> {
     let mut variables = BTreeMap::new();
-    for (line, number) in saved::read_text(path, MAX_FILE_BYTES)?.lines().zip(1..) {
+    for (line, number) in read_text(path, MAX_FILE_BYTES)?.lines().zip(1..) {
         let line = line.trim();
         let line = line.strip_prefix("export").map_or(line, str::trim_start);
         if is_ours(line) {

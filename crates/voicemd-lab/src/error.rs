@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use voicemd_core::Diagnostic;
+use voicemd_text::ReadError;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -62,5 +63,11 @@ impl Error {
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Contract(diagnostic.into())
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        Diagnostic::from(error).into()
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey};
 use ed25519_dalek::{Signature, Signer};
 use voicemd_core::{Content, DiskTree, Sha256, SourceTree};
+use voicemd_text::decode;
 
 use crate::Error;
 
@@ -62,13 +63,13 @@ fn read<K>(path: &Path, kind: &'static str, parse: fn(&str) -> Option<K>) -> Res
         Content::Bytes(bytes) => bytes,
         _ => Vec::new(),
     };
-    // A key that was pasted into a secret or an editor picks up a BOM, indentation and blank lines.
-    let text = String::from_utf8_lossy(&bytes);
-    let lines = text.trim_start_matches('\u{feff}').split(['\r', '\n']).map(str::trim);
+    let refuse = |cause| Error::BadKey { path: path.to_owned(), kind, cause };
+    let text = decode(&bytes).map_err(|_| refuse("it is not UTF-8"))?;
+    // A key that was pasted into a secret or an editor picks up indentation and blank lines.
+    let lines = text.split(['\r', '\n']).map(str::trim);
     let pem = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     parse(&pem).ok_or_else(|| {
-        let cause = match kind {
-            _ if bytes.contains(&0) => "it is binary, or UTF-16",
+        refuse(match kind {
             _ if !pem.contains("-----BEGIN ") => "it has no BEGIN line",
             "public" if pem.contains("PRIVATE KEY") => "it is a private key",
             "private" if pem.contains("PUBLIC KEY") => "it is a public key",
@@ -77,7 +78,6 @@ fn read<K>(path: &Path, kind: &'static str, parse: fn(&str) -> Option<K>) -> Res
             }
             _ if pem.contains("OPENSSH") => "it is in OpenSSH's format",
             _ => "it is another kind of key, or damaged",
-        };
-        Error::BadKey { path: path.to_owned(), kind, cause }
+        })
     })
 }

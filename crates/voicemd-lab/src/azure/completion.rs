@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use voicemd_core::{Sha256, saved};
+use voicemd_core::Sha256;
+use voicemd_text::read_bytes;
 
 use super::evidence::{Evidence, MAX_AUDIO_BYTES, MAX_INPUT_BYTES, TEXT, WAV};
 use super::resource::patiently;
@@ -25,7 +26,7 @@ impl Recording {
     /// Its format is that of its extension.
     pub fn read(path: &Path) -> Result<Self> {
         let format = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let bytes = saved::read(path, MAX_INPUT_BYTES)?;
+        let bytes = read_bytes(path, MAX_INPUT_BYTES)?;
         if bytes.is_empty() || !matches!(&*format, "wav" | "mp3") {
             let cause = format!("{} is empty, or is not a .wav or an .mp3", path.display());
             return Err(Error::new(cause, super::transcription::conversion(path)));

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
-use voicemd_core::{Sha256, parse_json};
+use voicemd_core::Sha256;
+use voicemd_text::parse_json;
 
 use crate::json;
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use voicemd_core::{Sha256, fold, parse_json, saved};
+use voicemd_core::{Sha256, fold};
+use voicemd_text::{parse_json, read_text};
 
 use super::evidence::{Evidence, JSON, label_of};
 use super::{VoiceFile, example};
@@ -39,8 +40,10 @@ struct Listed {
 impl Scenarios {
     /// The file at `path`, or the built-in one.
     pub fn read(path: Option<&Path>) -> Result<Self> {
-        let text =
-            path.map_or(Ok(example!("scenarios.json").into()), |it| saved::read_text(it, 1 << 20))?;
+        let text = match path {
+            Some(path) => read_text(path, 1 << 20)?,
+            None => example!("scenarios.json").into(),
+        };
         Ok(Self {
             document: parse_json(text.as_bytes()).map_err(|fault| {
                 Error::new(format!("the scenario file is unusable: {fault}"), SHAPE)

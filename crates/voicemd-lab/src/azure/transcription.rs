@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use voicemd_core::{Sha256, saved};
-use voicemd_text::shell_word;
+use voicemd_core::Sha256;
+use voicemd_text::{read_bytes, shell_word};
 
 use super::evidence::{Evidence, JSON_LINES, MAX_INPUT_BYTES, TEXT};
 use super::session::{Session, Trace, confirm, pcm};
@@ -78,7 +78,7 @@ impl Dictation {
             return Err(Error::new("`--language` is not a language tag", "give one such as `en`"));
         }
 
-        let bytes = saved::read(path, MAX_INPUT_BYTES)?;
+        let bytes = read_bytes(path, MAX_INPUT_BYTES)?;
         let refuse =
             |fault: &str| Error::new(format!("{} {fault}", path.display()), conversion(path));
         let wav @ Wav { channels, rate, bits, .. } = Wav::parse(&bytes).map_err(refuse)?;

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::{Value, json};
-use voicemd_core::{Sha256, saved};
+use voicemd_core::Sha256;
+use voicemd_text::read_bytes;
 
 use super::evidence::MAX_AUDIO_BYTES;
 use super::manifest::{Artifact, CHECKSUMS, MANIFEST, Manifest};
@@ -84,7 +85,7 @@ impl Run {
             return Err("it is missing".into());
         }
         let manifest =
-            Manifest::parse(&saved::read(path, MAX_MANIFEST_BYTES).map_err(|it| it.message)?)?;
+            Manifest::parse(&read_bytes(path, MAX_MANIFEST_BYTES).map_err(|it| it.message)?)?;
         let sizes = manifest.artifacts.values().map(|it| it.bytes);
         if sizes.fold(0, u64::saturating_add) > MAX_RUN_BYTES {
             return Err(format!("its files are over {} MiB", MAX_RUN_BYTES >> 20));
@@ -182,7 +183,7 @@ fn content_of(artifact: &Artifact, folder: &Path) -> Result<Vec<u8>, &'static st
         None => Err("is missing"),
         Some(size) if size != artifact.bytes => Err("has changed in size"),
         Some(size) => {
-            let content = saved::read(&path, size).map_err(|_| "cannot be read")?;
+            let content = read_bytes(&path, size).map_err(|_| "cannot be read")?;
             (Sha256::of(&content) == artifact.sha256).then_some(content).ok_or("has changed")
         }
     }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use voicemd_core::{
     Activation, Axis, CompileOptions, Context, Contract, Discovery, DiskTree, Format, Output,
-    Selector, Sha256, saved,
+    Selector, Sha256,
 };
+use voicemd_text::read_text;
 
 use super::evidence::{Evidence, JSON, MARKDOWN, TEXT, label_of};
 use super::example;
@@ -192,7 +193,7 @@ impl<'a> Instructions<'a> {
                 "built-in:base-instructions.txt".to_owned(),
             ),
             Some(path) => {
-                let text = saved::read_text(path, 1 << 20)?;
+                let text = read_text(path, 1 << 20)?;
                 let origin = label_of(path, text.as_bytes());
                 (text, origin)
             }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use voicemd_core::{count_words, fold};
+use voicemd_text::parse_json;
 
 use crate::json;
 
@@ -79,7 +80,7 @@ impl Assertions {
             failures.push("is not the exact text".to_owned());
         }
         if let Some(expected) = &self.json_equals {
-            match voicemd_core::parse_json::<Value>(reply.as_bytes()) {
+            match parse_json::<Value>(reply.as_bytes()) {
                 Ok(value) if is_same(&value, expected) => {}
                 Ok(_) => failures.push("is not the expected JSON".to_owned()),
                 Err(_) => failures.push("is not one JSON value".to_owned()),

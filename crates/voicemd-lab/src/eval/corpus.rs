@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use voicemd_core::{Contract, Selector, Sha256, saved};
-use voicemd_text::{closest, some};
+use voicemd_core::{Contract, Selector, Sha256};
+use voicemd_text::{closest, json_line, read_text, some};
 
 use super::assertions::{self, Assertions};
 use crate::error::{Error, Result};
@@ -172,7 +172,7 @@ pub(super) fn no_such_case<'a>(id: &str, known: impl Iterator<Item = &'a str>) -
 
 /// The values of a JSONL file that has some, each with its place.
 pub(super) fn read_lines(path: &Path, cure: &str) -> Result<Vec<(String, Value)>> {
-    let text = saved::read_text(path, MAX_FILE_BYTES)?;
+    let text = read_text(path, MAX_FILE_BYTES)?;
     let lines = || text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
     match lines().count() {
         0 => return Err(Error::new(format!("{} is empty", path.display()), cure)),
@@ -186,7 +186,7 @@ pub(super) fn read_lines(path: &Path, cure: &str) -> Result<Vec<(String, Value)>
     }
     let parse = |(line, number): (&str, usize)| {
         let place = format!("{}:{number}", path.display());
-        match saved::json_line(line) {
+        match json_line(line) {
             Ok(value) => Ok((place, value)),
             Err(fault) => Err(Error::new(format!("{place}: {fault}"), cure)),
         }

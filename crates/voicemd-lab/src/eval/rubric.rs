@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use voicemd_core::{parse_json, saved};
-use voicemd_text::shorten;
+use voicemd_text::{parse_json, read_text, shorten};
 
 use super::model::Reply;
 use crate::error::{Error, Result};
@@ -43,7 +42,7 @@ impl Rubric {
     /// The rubric and the instructions in these files; for either, by default, our own.
     pub fn read(rubric: Option<&Path>, instructions: Option<&Path>) -> Result<Self> {
         let text = |path: Option<&Path>, ours: &str| {
-            path.map_or(Ok(ours.to_owned()), |path| saved::read_text(path, MAX_FILE_BYTES))
+            path.map_or(Ok(ours.to_owned()), |path| read_text(path, MAX_FILE_BYTES))
         };
         let refuse = |fault: String| Error::new(format!("the rubric is unusable: {fault}"), SHAPE);
         let source = text(rubric, include_str!("../../templates/rubric.json"))?;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use voicemd_core::{Sha256, saved};
+use voicemd_core::Sha256;
+use voicemd_text::{NotUtf8, conflict_marker, decode, with_line_feeds};
 
 use super::build_info::Digests;
 use crate::names::require_confined;
@@ -14,18 +15,17 @@ pub(crate) fn write(files: &Digests) -> Vec<u8> {
 
 /// Nothing vouches for this file's own bytes, so what an editor does to it is forgiven.
 pub(crate) fn parse(bytes: &[u8]) -> Result<BTreeMap<String, Sha256>, String> {
-    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| match saved::utf16(bytes) {
-        Some(encoding) => format!("it is UTF-16; {}", saved::convert(encoding)),
-        None => "it is not UTF-8 text; download it again".to_owned(),
-    })?;
+    let text =
+        decode(bytes).map_err(|fault| format!("{}; {}", fault.message("it"), NotUtf8::CURE))?;
+    if text.contains('\0') {
+        return Err("it has a zero byte; download it again".into());
+    }
     let mut listed = BTreeMap::new();
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    for (number, line) in (1..).zip(lines) {
+    for (number, line) in (1..).zip(with_line_feeds(text).lines()) {
         let line = line.trim_matches([' ', '\t']);
         if line.is_empty() {
             continue;
-        } else if line.starts_with("<<<<<<< ") {
+        } else if conflict_marker(line).is_some() {
             return Err(format!("line {number} starts a merge conflict; make the files again"));
         }
         let entry = line.split_once([' ', '\t']).and_then(|(digest, name)| {

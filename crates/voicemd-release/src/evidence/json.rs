@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-pub use voicemd_core::parse_json as parse;
+pub use voicemd_text::parse_json as parse;
 
 pub(crate) fn pretty(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = serde_json::to_vec_pretty(value).expect("evidence has only text for keys");
