@@ -1,5 +1,7 @@
 //! What the files of a release are called.
 
+use voicemd_core::RepoPath;
+
 const CHECKSUMS: &str = "SHA256SUMS";
 const BUILD_INFO: &str = "BUILD_INFO.json";
 const SBOM: &str = "SBOM.spdx.json";
@@ -61,9 +63,8 @@ pub fn source_archive(package: &str, version: &str) -> (String, String) {
 
 /// Refuses a name that could lead out of its folder on any system, or that has a second spelling.
 pub(crate) fn require_confined(name: &str) -> Result<(), String> {
-    let is_plain = |part: &str| !matches!(part, "" | "." | "..");
     let is_odd = |c: char| c.is_control() || matches!(c, '\\' | ':');
-    if name.split('/').all(is_plain) && !name.contains(is_odd) {
+    if RepoPath::is_below_top(name.as_bytes()) && !name.contains(is_odd) {
         Ok(())
     } else {
         Err(format!("`{name}` is not a plain name inside the folder"))

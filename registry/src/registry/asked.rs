@@ -6,6 +6,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use voicemd_core::RepoPath;
 
 use super::Shared;
 use super::front::is_page;
@@ -73,11 +74,9 @@ impl Asked {
 
     /// The same as a path in the repository, which it may not leave.
     pub(super) fn folder(&self) -> Result<std::path::PathBuf, Problem> {
-        match self.contract() {
-            name if name == "." => Ok(Default::default()),
-            name if name.split('/').all(|part| !matches!(part, "" | "." | "..")) => Ok(name.into()),
-            name => Err(Problem::no_contract(&name, self.rev())),
-        }
+        let name = self.contract();
+        let path = RepoPath::parse(&name).ok_or_else(|| Problem::no_contract(&name, self.rev()))?;
+        Ok(path.as_path().to_owned())
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use voicemd_core::Sha256;
+use voicemd_text::Versioned;
 
 use super::model::Identity;
 use super::record::Record;
@@ -32,7 +33,6 @@ pub struct Verdicts {
 
 #[derive(Serialize)]
 pub(super) struct Verdict {
-    schema_version: u32,
     pub(super) id: String,
     labelled_by: &'static str,
     pub(super) weighted_score: f64,
@@ -83,7 +83,6 @@ impl Judging {
             let mut candidate = json!(record.bindings);
             candidate["result_sha256"] = json!(record.seal());
             Ok(Verdict {
-                schema_version: 1,
                 id: record.id.clone(),
                 labelled_by: "model",
                 weighted_score: self.rubric.weigh(&judgment),
@@ -108,7 +107,7 @@ impl Judging {
 impl Verdicts {
     /// The scores file.
     pub fn lines(&self) -> String {
-        json::lines(self.cases.iter().map(|it| json!(it)))
+        json::lines(self.cases.iter().map(|verdict| json!(Versioned::first(verdict))))
     }
 
     /// Whether the judge found no critical failure, and gave no reply less than `least`.

@@ -1,6 +1,6 @@
 //! File names for contexts that a person can guess and any file system can hold.
 
-use percent_encoding::utf8_percent_encode;
+use percent_encoding::{percent_encode_byte, utf8_percent_encode};
 use voicemd_core::{Selector, Sha256};
 
 use crate::evidence::sbom::RESERVED;
@@ -38,10 +38,10 @@ impl Layout {
 fn escape(name: &str) -> String {
     let mut escaped = utf8_percent_encode(name, RESERVED).to_string();
     if escaped.ends_with('.') {
-        escaped.replace_range(escaped.len() - 1.., "%2E");
+        escaped.replace_range(escaped.len() - 1.., percent_encode_byte(b'.'));
     }
     if escaped.starts_with('.') {
-        escaped.replace_range(..1, "%2E");
+        escaped.replace_range(..1, percent_encode_byte(b'.'));
     }
     escaped
 }

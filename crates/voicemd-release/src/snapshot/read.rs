@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
+use voicemd_core::RepoPath;
 use voicemd_git::{FileMode, StoredCommit};
 
 use super::{Snapshot, is_in_snapshot};
@@ -84,13 +85,13 @@ impl Snapshot {
             let mut entry = entry?;
             let whole = entry.path_bytes().into_owned();
             let refuse = |why: &str| Ok(Err(format!("{} {why}", String::from_utf8_lossy(&whole))));
-            let is_plain = |part: &[u8]| !matches!(part, b"" | b"." | b"..");
+
             let path = whole.strip_prefix(format!("{top}/").as_bytes());
             let mode = entry.header().mode()?;
             if !entry.header().entry_type().is_file() || entry.pax_extensions()?.is_some() {
                 return refuse("is not a plain file");
             }
-            let Some(path) = path.filter(|it| it.split(|byte| *byte == b'/').all(is_plain)) else {
+            let Some(path) = path.filter(|path| RepoPath::is_below_top(path)) else {
                 return refuse(&format!("is not a plain name inside {top}/"));
             };
             if snapshot.files.last_key_value().is_some_and(|(last, _)| **last >= *path) {
