@@ -19,8 +19,23 @@ pub(super) enum Lane {
     Slow,
 }
 
-/// For each lane, how many jobs run at once, and how many may run or wait.
-const LIMITS: [(usize, usize); 2] = [(4, 1_024), (2, 32)];
+/// The places in one lane.
+#[derive(Clone)]
+struct Places {
+    /// For the jobs that run.
+    running: Arc<Semaphore>,
+    /// For the jobs that run or wait.
+    admitted: Arc<Semaphore>,
+}
+
+impl Places {
+    fn new(running: usize, admitted: usize) -> Self {
+        Self {
+            running: Arc::new(Semaphore::new(running)),
+            admitted: Arc::new(Semaphore::new(admitted)),
+        }
+    }
+}
 
 pub(super) trait Weigh: Clone + Send + Sync + 'static {
     /// About how many bytes it holds.
@@ -61,7 +76,8 @@ impl quick_cache::Weighter<String, Kept> for Scales {
 pub(super) struct Work {
     /// Each key names only what cannot change, so nothing is ever out of date.
     cache: Cache<String, Kept, Scales>,
-    lanes: [(Arc<Semaphore>, Arc<Semaphore>); 2],
+    quick: Places,
+    slow: Places,
 }
 
 impl Work {
@@ -70,11 +86,9 @@ impl Work {
         // An item must fit in one shard.
         options.shards(2).estimated_items_capacity(10_000).weight_capacity(cache_bytes);
         let options = options.build().expect("both capacities are set");
-        let lane = |(running, admitted)| {
-            (Arc::new(Semaphore::new(running)), Arc::new(Semaphore::new(admitted)))
-        };
+
         let cache = Cache::with_options(options, Scales, Default::default(), Default::default());
-        Self { cache, lanes: LIMITS.map(lane) }
+        Self { cache, quick: Places::new(4, 1_024), slow: Places::new(2, 32) }
     }
 
     pub(super) fn cached_bytes(&self) -> u64 {
@@ -89,7 +103,10 @@ impl Repo {
         lane: Lane,
         job: impl FnOnce(&Repository) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
-        let (running, admitted) = self.work.lanes[lane as usize].clone();
+        let Places { running, admitted } = match lane {
+            Lane::Quick => self.work.quick.clone(),
+            Lane::Slow => self.work.slow.clone(),
+        };
         let busy = |_| {
             Problem::unavailable(
                 "busy",

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use voicemd_core::{Context, Finding, Output, Selector};
+use voicemd_core::{Axis, Context, Finding, Output, Selector};
 
 use super::Shared;
 use super::refusal::{JSON_UTF8, Refusal};
@@ -168,7 +168,7 @@ async fn prompt(State(sidecar): State<Shared>, query: Query) -> Result<Answer, R
 async fn lint(State(sidecar): State<Shared>, request: Request) -> Result<Answer, Refusal> {
     let LintRequest { text, profile, audience, surface, tone } =
         read_json(&sidecar, request).await?;
-    work(&sidecar, [profile, audience, surface, tone], move |context| {
+    work(&sidecar, selector(profile, audience, surface, tone), move |context| {
         let issues = context.linter().lint(&text);
         answer(Lint { ok: !issues.iter().any(Finding::is_error), issues })
     })
@@ -178,7 +178,7 @@ async fn lint(State(sidecar): State<Shared>, request: Request) -> Result<Answer,
 async fn activation(State(sidecar): State<Shared>, request: Request) -> Result<Answer, Refusal> {
     let ActivationRequest { category, request, selected, exact, profile, audience, surface, tone } =
         read_json(&sidecar, request).await?;
-    work(&sidecar, [profile, audience, surface, tone], move |context| {
+    work(&sidecar, selector(profile, audience, surface, tone), move |context| {
         let mut output = Output::new(&category);
         output.request = request.as_deref().unwrap_or_default();
         (output.is_selected, output.is_exact) = (selected == Some(true), exact == Some(true));
@@ -188,19 +188,30 @@ async fn activation(State(sidecar): State<Shared>, request: Request) -> Result<A
     .await
 }
 
+fn selector(
+    profile: Option<String>,
+    audience: Option<String>,
+    surface: Option<String>,
+    tone: Option<String>,
+) -> Selector {
+    Selector::default()
+        .with(Axis::Profile, profile.as_deref())
+        .with(Axis::Audience, audience.as_deref())
+        .with(Axis::Surface, surface.as_deref())
+        .with(Axis::Tone, tone.as_deref())
+}
+
 /// Runs a job whose time grows with a client's text, on one of the workers.
 async fn work(
     sidecar: &Shared,
-    names: [Option<String>; 4],
+    selector: Selector,
     job: impl FnOnce(&Context) -> Answer + Send + 'static,
 ) -> Result<Answer, Refusal> {
     let state = sidecar.current.state().await?;
     let worker = sidecar.workers.clone().acquire_owned().await.map_err(Refusal::internal)?;
     let task = tokio::task::spawn_blocking(move || {
         let _worker = worker;
-        Ok(job(&state
-            .contract()?
-            .select(&Selector::from_fn(|axis| names[axis as usize].as_deref()))?))
+        Ok(job(&state.contract()?.select(&selector)?))
     });
     task.await.map_err(Refusal::internal)?
 }

@@ -24,7 +24,21 @@ pub enum Lane {
 impl Lane {
     /// As flags and JSON spell it.
     pub fn name(self) -> &'static str {
-        ["audio", "realtime", "realtime-mini", "transcribe"][self as usize]
+        match self {
+            Self::Audio => "audio",
+            Self::Realtime => "realtime",
+            Self::RealtimeMini => "realtime-mini",
+            Self::Transcribe => "transcribe",
+        }
+    }
+
+    fn usual_deployment(self) -> &'static str {
+        match self {
+            Self::Audio => "gpt-audio-1.5",
+            Self::Realtime => "gpt-realtime-2.1",
+            Self::RealtimeMini => "gpt-realtime-2.1-mini",
+            Self::Transcribe => "gpt-live-transcribe",
+        }
     }
 
     fn variable(self, setting: &str) -> String {
@@ -36,10 +50,8 @@ impl Lane {
         given: Option<&str>,
         environment: &Environment,
     ) -> Result<String> {
-        const USUAL: [&str; 4] =
-            ["gpt-audio-1.5", "gpt-realtime-2.1", "gpt-realtime-2.1-mini", "gpt-live-transcribe"];
         let variable = self.variable("DEPLOYMENT");
-        let name = given.or(environment.get(&variable)).unwrap_or(USUAL[self as usize]).trim();
+        let name = given.or(environment.get(&variable)).unwrap_or(self.usual_deployment()).trim();
         let is_name = name.len() <= 256
             && name.starts_with(|c: char| c.is_ascii_alphanumeric())
             && name.chars().all(is_portable);

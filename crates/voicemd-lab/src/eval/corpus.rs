@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use voicemd_core::{Contract, Selector, Sha256};
+use voicemd_core::{Axis, Contract, Selector, Sha256};
 use voicemd_text::{closest, json_line, read_text, some};
 
 use super::assertions::{self, Assertions};
@@ -85,8 +85,11 @@ impl Case {
             return Err("`id` or `prompt` is empty".to_owned());
         }
         fields.assertions.fault().map_or(Ok(()), Err)?;
-        let names = [&fields.profile, &fields.audience, &fields.surface, &fields.tone];
-        let selector = Selector::from_fn(|axis| names[axis as usize].as_deref());
+        let selector = Selector::default()
+            .with(Axis::Profile, fields.profile.as_deref())
+            .with(Axis::Audience, fields.audience.as_deref())
+            .with(Axis::Surface, fields.surface.as_deref())
+            .with(Axis::Tone, fields.tone.as_deref());
         Ok(Self { selector, sha256: json::sha256(&source), source, fields })
     }
 

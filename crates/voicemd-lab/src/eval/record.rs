@@ -119,8 +119,11 @@ impl Record {
     }
 
     pub(super) fn selector(&self) -> Selector {
-        let names = [&self.profile, &self.audience, &self.surface, &self.tone];
-        Selector::from_fn(|axis| names[axis as usize].as_deref())
+        Selector::default()
+            .with(Axis::Profile, self.profile.as_deref())
+            .with(Axis::Audience, self.audience.as_deref())
+            .with(Axis::Surface, self.surface.as_deref())
+            .with(Axis::Tone, self.tone.as_deref())
     }
 
     /// Fails unless this is a reply to `trial`, as that is now.

@@ -153,9 +153,14 @@ pub(super) struct Tally {
 
 impl FromIterator<Outcome> for Tally {
     fn from_iter<I: IntoIterator<Item = Outcome>>(outcomes: I) -> Self {
-        let mut counts = [0; 3];
-        outcomes.into_iter().for_each(|outcome| counts[outcome as usize] += 1);
-        let [passed, failed, unchecked] = counts;
+        let (mut passed, mut failed, mut unchecked) = (0, 0, 0);
+        for outcome in outcomes {
+            match outcome {
+                Outcome::Passed => passed += 1,
+                Outcome::Failed => failed += 1,
+                Outcome::Unchecked => unchecked += 1,
+            }
+        }
         let pass_rate = (passed + failed > 0).then(|| passed as f64 / (passed + failed) as f64);
         Self { passed, failed, unchecked, pass_rate }
     }
