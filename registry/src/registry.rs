@@ -3,6 +3,7 @@
 mod api;
 mod asked;
 mod auth;
+mod comparison;
 mod front;
 mod metrics;
 mod mirror;

@@ -52,7 +52,8 @@ pub fn run_sidecar(options: SidecarOptions, announce: impl FnOnce(&str)) -> Resu
         async || Refusal::new(404, "not_found", "there is no such route; see /openapi.json");
     let router =
         http::routes::router(routes::routes()).fallback(absent).method_not_allowed_fallback(absent);
-    let router = router.layer(from_fn_with_state(sidecar.clone(), attend)).with_state(sidecar);
+    let router =
+        router.layer(from_fn_with_state(sidecar.clone(), handle_request)).with_state(sidecar);
     server::block_on(async {
         let stop = server::stop_signal()?;
         let (listener, address) = server::bind(address).await?;
@@ -62,7 +63,7 @@ pub fn run_sidecar(options: SidecarOptions, announce: impl FnOnce(&str)) -> Resu
     })
 }
 
-async fn attend(State(sidecar): State<Shared>, request: Request, next: Next) -> Response {
+async fn handle_request(State(sidecar): State<Shared>, request: Request, next: Next) -> Response {
     let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
     let known = request.headers().get(IF_NONE_MATCH).filter(|_| method == Method::GET).cloned();
     let mut response = match method {

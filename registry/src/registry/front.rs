@@ -38,14 +38,14 @@ pub(super) fn router(registry: &Shared) -> Router {
     };
     let router = routes::router(api::routes()).merge(pages::router());
     let router = router.fallback(no_route).method_not_allowed_fallback(no_method);
-    router.layer(from_fn_with_state(registry.clone(), attend)).with_state(registry.clone())
+    router.layer(from_fn_with_state(registry.clone(), handle_request)).with_state(registry.clone())
 }
 
 pub(super) fn is_page(path: &str) -> bool {
     matches!(path, "/" | "/sign-in" | "/sign-out") || path.starts_with("/repos/")
 }
 
-async fn attend(State(registry): State<Shared>, request: Request, next: Next) -> Response {
+async fn handle_request(State(registry): State<Shared>, request: Request, next: Next) -> Response {
     let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let route = matched.as_ref().map_or("none", MatchedPath::as_str);

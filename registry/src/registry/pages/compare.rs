@@ -19,9 +19,9 @@ use super::parts::{self, Links, badge, contract_name, revision_name, sentence, s
 use super::tree::Tree;
 use crate::http::query::{Kind, Parameter, Query, parameter};
 use crate::registry::Shared;
-use crate::registry::api::history::Comparison;
 use crate::registry::api::paging::page;
 use crate::registry::asked::Asked;
+use crate::registry::comparison::Comparison;
 use crate::registry::problem::Problem;
 use crate::registry::work::Lane;
 
