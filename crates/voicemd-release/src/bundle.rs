@@ -2,7 +2,6 @@
 
 pub(crate) mod index;
 mod layout;
-mod open;
 mod sources;
 
 use std::path::Path;

@@ -10,6 +10,7 @@ mod error;
 mod evidence;
 mod key;
 mod names;
+mod open_bundle;
 mod publish;
 mod snapshot;
 mod verify;

@@ -3,11 +3,10 @@
 use voicemd_core::{Contract, MAX_SOURCE_BYTES, MAX_SOURCES, Sha256};
 use voicemd_text::some;
 
-use super::Bundle;
-use super::index::{INDEX, Index};
+use crate::bundle::index::{INDEX, Index};
 use crate::evidence::json;
 use crate::verify::{examine, folder};
-use crate::{Error, VerifyRequest};
+use crate::{Bundle, Error, VerifyRequest};
 
 impl Bundle {
     /// The contract `name` of the bundle that `request` names, if that verifies, and if its sources compile
