@@ -2,6 +2,8 @@
 
 use voicemd_core::Diagnostic;
 
+use crate::hints;
+
 /// Causes, each with its cure. There is at least one.
 #[derive(Debug)]
 pub struct Error(Vec<Diagnostic>);
@@ -39,12 +41,15 @@ impl From<voicemd_core::Error> for Error {
 
 impl From<voicemd_git::Error> for Error {
     fn from(error: voicemd_git::Error) -> Self {
-        Self::new(&error, error.help())
+        Self::new(&error, hints::for_git(&error))
     }
 }
 
 impl From<voicemd_review::Error> for Error {
     fn from(error: voicemd_review::Error) -> Self {
-        Self::new(&error, error.help())
+        match error {
+            voicemd_review::Error::Git(error) => error.into(),
+            _ => Self::new(&error, error.help()),
+        }
     }
 }

@@ -2,6 +2,7 @@
 //! interface; this crate exists only for the programs.
 
 mod error;
+mod hints;
 mod http;
 mod mcp;
 mod origin;

@@ -83,9 +83,8 @@ impl Origin {
             Self::Revision(revision) => {
                 // Taken first: if a ref moves in between, the next request reads again.
                 let seen = revision.position();
-                let contract = revision
-                    .read()
-                    .map_err(|it| vec![Diagnostic::error(it.to_string(), it.help())]);
+                let contract =
+                    revision.read().map_err(|error| crate::Error::from(error).into_diagnostics());
                 let is_settled = contract.is_ok() && seen == revision.position();
                 Reading { contract, seen: Seen::Refs(seen.filter(|_| is_settled)) }
             }

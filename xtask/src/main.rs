@@ -43,8 +43,12 @@ fn main() -> ExitCode {
     };
     let Err(error) = done else { return ExitCode::SUCCESS };
     report(&error);
-    if let Some(error) = error.downcast_ref::<voicemd_release::Error>() {
-        eprintln!("help: {}", error.help());
+    match error.downcast_ref() {
+        Some(voicemd_release::Error::Occupied(_)) => {
+            eprintln!("help: move it away, or name a new folder with `--out DIR`")
+        }
+        Some(error) => eprintln!("help: {}", error.help()),
+        None => {}
     }
     ExitCode::from(if error.is::<release::NotReproduced>() { 1 } else { 2 })
 }

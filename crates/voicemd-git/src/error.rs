@@ -112,6 +112,9 @@ pub enum Error {
         cause: String,
         /// What to do.
         cure: String,
+        /// Which mistake it is, where a program has more to say about it.
+        #[doc(hidden)]
+        mistake: Option<ChannelMistake>,
     },
 
     /// An object, the index or a file could not be read.
@@ -131,8 +134,17 @@ pub enum Error {
     },
 }
 
+/// A misuse of the channels that a program can answer with a command of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChannelMistake {
+    /// Something else has committed to the channels branch.
+    ForeignCommit,
+    /// A channel was asked for an ancestor, as if it were one commit.
+    AncestorOfChannel,
+}
+
 impl Error {
-    /// What to do about it.
+    /// What to do about it, in words that hold for any program that shows them.
     pub fn help(&self) -> String {
         match self {
             Self::NoRepository { .. } => "run this inside a Git repository".into(),
@@ -141,22 +153,22 @@ impl Error {
                                later can convert it with `git refs migrate --ref-format=files`"
                     .into()
             }
-            Self::Bare => "name both sides, as in `voicemd diff HEAD~1 HEAD`".into(),
+            Self::Bare => "name both sides".into(),
             Self::OutsidePath(_) => {
                 "give a path inside it; both sides are read from one repository".into()
             }
             Self::NotAPair => {
-                "write `REV`, `A B`, `A..B` or `A...B`; `--staged` takes one `REV` at most".into()
+                "write `REV`, `A B`, `A..B` or `A...B`; the index is compared with one `REV` at most".into()
             }
             Self::UnknownRevision { .. } => {
                 "check it with `git rev-parse`; a remote's branch is named `origin/NAME`, and a channel `@NAME`".into()
             }
             Self::PathAsRevision(_) => {
-                "name a file with `--path FILE`, or a folder with `--start DIR`".into()
+                "give it as the file or the folder to read".into()
             }
             Self::BeforeFirstCommit { empty_tree, .. } => {
                 format!(
-                    "to review a first commit, compare with the empty tree: `voicemd diff {empty_tree}`"
+                    "to review a first commit, compare with the empty tree, {empty_tree}"
                 )
             }
             Self::NotFetched { fetch, .. } => format!("run `git fetch {fetch}`"),
@@ -168,23 +180,21 @@ impl Error {
             }
             Self::NoMergeBase(..) => "compare the two directly, with `A..B`".into(),
             Self::Unmerged(_) => {
-                "resolve it and `git add` the file, or leave out `--staged`".into()
+                "resolve it and `git add` the file, or compare with the work tree".into()
             }
-            Self::NoChannel { name, as_of: Some(_), .. } => {
-                format!("`voicemd channels {name}` shows when it began")
-            }
+            Self::NoChannel { as_of: Some(_), .. } => "ask for a time after its first entry".into(),
             Self::NoChannel { known, .. } if known.is_empty() => {
-                "start it with `voicemd promote`; if a remote has it, run \
+                "promote a commit to start it; if a remote has it, run \
                 `git fetch origin voicemd/channels:refs/remotes/origin/voicemd/channels`"
                     .into()
             }
             Self::NoChannel { known, .. } => format!("there are: {}", known.join(", ")),
             Self::Diverged => {
                 "set yours aside with `git branch --move voicemd/channels voicemd/unpushed`, \
-                and promote them again with `--push`"
+                and promote them again, pushing each"
                     .into()
             }
-            Self::NotInRevision { is_channel: true, .. } => "`voicemd channels` shows what it holds; name one of those with `--start DIR`, or promote this".into(),
+            Self::NotInRevision { is_channel: true, .. } => "name a contract that the channel holds, or promote this".into(),
             Self::NotInRevision { .. } => "check the path, and that a VOICE.md was committed at or above it".into(),
             Self::Channel { cure, .. } => cure.clone(),
             Self::Tree(error) => error.help.clone(),
@@ -192,7 +202,19 @@ impl Error {
     }
 
     pub(crate) fn channel(cause: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self::Channel { cause: cause.into(), cure: cure.into() }
+        Self::Channel { cause: cause.into(), cure: cure.into(), mistake: None }
+    }
+
+    pub(crate) fn mistake(mistake: ChannelMistake, cause: String) -> Self {
+        let cure = match mistake {
+            ChannelMistake::ForeignCommit => {
+                "only promotions and rollbacks may write to voicemd/channels"
+            }
+            ChannelMistake::AncestorOfChannel => {
+                "for its past, write `@CHANNEL@{TIME}` or `@CHANNEL@{ENTRY}`"
+            }
+        };
+        Self::Channel { cause, cure: cure.into(), mistake: Some(mistake) }
     }
 }
 

@@ -38,6 +38,7 @@ pub use snapshot::Snapshot;
 pub use {
     channels::{Action, Amendment, Entry, Ledger},
     credentials::without_credentials,
+    error::ChannelMistake,
     history::{Commit, History},
     path::matches_glob,
     pins::{CHANNELS_BRANCH, Channel, Pins, is_channel},

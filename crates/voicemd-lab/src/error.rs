@@ -6,6 +6,8 @@ use std::path::Path;
 use voicemd_core::Diagnostic;
 use voicemd_text::ReadError;
 
+use crate::Mistake;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a run could not be made, stored or believed.
@@ -14,6 +16,19 @@ pub enum Error {
     /// A contract cannot be used.
     #[error(transparent)]
     Contract(#[from] voicemd_core::Error),
+
+    /// The request must change, in a way that the program can put in its own terms.
+    #[error(transparent)]
+    Mistake(#[from] Mistake),
+
+    /// An error, said of one case or line.
+    #[error("{subject}: {error}")]
+    About {
+        /// What it is said of.
+        subject: String,
+        /// What went wrong there.
+        error: Box<Error>,
+    },
 
     /// Anything else.
     #[error("{cause}")]
@@ -43,20 +58,7 @@ impl Error {
 
     /// The same error, said of `subject`.
     pub(crate) fn about(self, subject: impl Display) -> Self {
-        let about = |mut it: Diagnostic| {
-            it.message = format!("{subject}: {}", it.message);
-            it
-        };
-        let diagnostics = self.into_diagnostics().into_iter().map(about).collect();
-        voicemd_core::Error::Invalid(diagnostics).into()
-    }
-
-    /// The error as diagnostics, each with its cure.
-    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
-        match self {
-            Self::Contract(error) => error.into_diagnostics(),
-            Self::Other { cause, cure } => vec![Diagnostic::error(cause, cure)],
-        }
+        Self::About { subject: subject.to_string(), error: Box::new(self) }
     }
 }
 

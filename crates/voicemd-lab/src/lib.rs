@@ -9,10 +9,12 @@ mod error;
 #[doc(hidden)]
 pub mod eval;
 mod json;
+mod mistake;
 mod net;
 
 #[doc(hidden)]
 pub use {
     environment::{EnvFile, Environment},
     error::Error,
+    mistake::{Mistake, Setting},
 };

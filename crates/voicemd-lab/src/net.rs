@@ -21,8 +21,8 @@ pub(crate) use endpoint::Endpoint;
 pub(crate) use refusal::{Refusal, Retry};
 pub(crate) use socket::Socket;
 
-use crate::Environment;
 use crate::error::{Error, Result};
+use crate::{Environment, Setting};
 
 /// A shorter key is a placeholder, and would be found in ordinary words.
 const MIN_SECRET_BYTES: usize = 8;
@@ -165,12 +165,9 @@ fn cryptography() -> Arc<CryptoProvider> {
 }
 
 /// A time limit that a user gave.
-pub(crate) fn timeout(seconds: f64, most: f64, flag: &str) -> Result<Duration> {
+pub(crate) fn timeout(seconds: f64, most: f64, setting: Setting) -> Result<Duration> {
     let duration = Duration::try_from_secs_f64(seconds).ok();
     duration.filter(|it| !it.is_zero() && seconds <= most).ok_or_else(|| {
-        Error::new(
-            format!("`{flag}` is out of range"),
-            format!("give more than 0 seconds, and at most {most}"),
-        )
+        setting.out_of_range(format!("more than 0 seconds, and at most {most}")).into()
     })
 }

@@ -21,7 +21,12 @@ pub use verify::{Check, Status, Verification, VerifyRequest, verify};
 
 // For the programs, and no stable interface.
 #[doc(hidden)]
-pub use {bundle::Bundle, key::SigningKey};
+pub use {
+    bundle::Bundle,
+    error::Mistake,
+    key::SigningKey,
+    verify::{Reason, RevisionRole},
+};
 
 /// What `cargo xtask release` shares with this crate. The files that it writes are a stable
 /// interface; these items are not.

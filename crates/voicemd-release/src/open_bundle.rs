@@ -1,12 +1,11 @@
 //! Takes a contract out of a bundle that verifies.
 
 use voicemd_core::{Contract, MAX_SOURCE_BYTES, MAX_SOURCES, Sha256};
-use voicemd_text::some;
 
 use crate::bundle::index::{INDEX, Index};
 use crate::evidence::json;
 use crate::verify::{examine, folder};
-use crate::{Bundle, Error, VerifyRequest};
+use crate::{Bundle, Error, Mistake, VerifyRequest};
 
 impl Bundle {
     /// The contract `name` of the bundle that `request` names, if that verifies, and if its sources compile
@@ -15,7 +14,7 @@ impl Bundle {
         let folder = &request.distributions;
         let refuse = |why: &str| {
             let cause = format!("the bundle in {} does not verify: {why}", folder.display());
-            Error::request(cause, "`verify-release` says more; get the bundle again")
+            Error::mistake(Mistake::UnverifiedBundle, cause)
         };
         let (verification, info) = examine(request)?;
         let Some(info) = info.filter(|_| verification.passed) else {
@@ -34,10 +33,10 @@ impl Bundle {
         };
         let index: Index = json::parse(&read(INDEX)?).map_err(|why| refuse(&why))?;
         let listed = index.contracts.iter().find(|it| it.contract == name).ok_or_else(|| {
-            let names: Vec<_> = index.contracts.iter().map(|it| &it.contract).collect();
-            Error::request(
+            let known = index.contracts.iter().map(|listed| listed.contract.clone()).collect();
+            Error::mistake(
+                Mistake::UnknownContract { known },
                 format!("the bundle has no contract `{name}`"),
-                format!("name one with `--start`: {}", some(&names, 10)),
             )
         })?;
         let sources = listed.sources.iter().zip(1..).map(|(it, count)| match read(&it.file)? {

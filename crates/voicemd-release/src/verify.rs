@@ -2,6 +2,7 @@
 
 mod cross;
 pub(crate) mod folder;
+mod reason;
 mod report;
 mod revision;
 mod signature;
@@ -9,6 +10,7 @@ mod source;
 
 use std::path::PathBuf;
 
+pub use reason::{Reason, RevisionRole};
 pub use report::{Check, Status, Verification};
 
 use crate::evidence::build_info::{BuildInfo, Kind};
@@ -87,7 +89,7 @@ pub(crate) fn examine(request: &VerifyRequest) -> Result<(Verification, Option<B
     report.add("revision", expected.check(&info));
     match root {
         Some(root) => root.check(&info, sbom.as_ref().ok(), &folder, &inventory, &mut report)?,
-        None => report.add("source", Outcome::skipped("no --source-root was given")),
+        None => report.add("source", Outcome::skipped(Reason::NoSourceRoot)),
     }
     Ok((report, Some(info)))
 }

@@ -52,7 +52,7 @@ impl From<voicemd_core::Error> for Failure {
 
 impl From<voicemd_git::Error> for Failure {
     fn from(error: voicemd_git::Error) -> Self {
-        Self::new(&error, error.help())
+        Self::new(&error, hints::git::for_error(&error))
     }
 }
 
@@ -94,7 +94,8 @@ impl From<voicemd_release::Error> for Failure {
     fn from(error: voicemd_release::Error) -> Self {
         match error {
             voicemd_release::Error::Review(error) => error.into(),
-            _ => Self::new(&error, error.help()),
+            voicemd_release::Error::Git(error) => error.into(),
+            _ => Self::new(hints::release::cause(&error), hints::release::for_error(&error)),
         }
     }
 }
@@ -109,7 +110,15 @@ impl From<voicemd_registry::Error> for Failure {
 #[cfg(feature = "lab")]
 impl From<voicemd_lab::Error> for Failure {
     fn from(error: voicemd_lab::Error) -> Self {
-        error.into_diagnostics().into()
+        use voicemd_lab::Error;
+        match error {
+            Error::Contract(error) => error.into(),
+            Error::Mistake(mistake) => {
+                Self::new(hints::lab::cause(&mistake), hints::lab::for_mistake(&mistake))
+            }
+            Error::About { subject, error } => Self::from(*error).about(&subject),
+            Error::Other { cause, cure } => Self::new(cause, cure),
+        }
     }
 }
 

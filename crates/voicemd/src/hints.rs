@@ -1,6 +1,11 @@
 //! What to type. The libraries say what is wrong, and know nothing of commands or flags.
 
 mod diagnostics;
+pub(crate) mod git;
+#[cfg(feature = "lab")]
+pub(crate) mod lab;
+#[cfg(feature = "releases")]
+pub(crate) mod release;
 
 use voicemd_core::RepoPath;
 use voicemd_history::PlanError;
@@ -35,6 +40,7 @@ pub(crate) fn for_review(error: &voicemd_review::Error) -> String {
              under `ignore` in .voicemd/review.yaml, and commit"
                 .into()
         }
+        Error::Git(error) => git::for_error(error),
         _ => error.help(),
     }
 }
@@ -70,6 +76,6 @@ pub(crate) fn for_plan(error: &PlanError) -> String {
             format!("see `voicemd channels {channel}`; to pin an older commit, promote it")
         }
         PlanError::Review(error) => for_review(error),
-        PlanError::Git(error) => error.help(),
+        PlanError::Git(error) => git::for_error(error),
     }
 }

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use anstyle::AnsiColor;
-use voicemd_release::{PublicKey, Status, Verification, VerifyRequest};
+use voicemd_release::{PublicKey, Reason, Status, Verification, VerifyRequest};
 use voicemd_text::{printable, some, write_versioned};
 
 use crate::failure::Failure;
 use crate::files::{absolute, destination, expand_home};
+use crate::hints;
 use crate::terminal::Output;
 use crate::verdict::Verdict;
 
@@ -76,7 +77,10 @@ impl VerifyRelease {
         let only = self.only.iter().map(|file| name_in(&request.distributions, file));
         request.only = only.collect::<Result<_, _>>()?;
 
-        let verification = voicemd_release::verify(&request)?;
+        let mut verification = voicemd_release::verify(&request)?;
+        for check in &mut verification.checks {
+            check.word(hints::release::describe);
+        }
         if self.json { write_versioned(&verification, out) } else { print(&verification, out) }?;
         Ok(Verdict::negative_if(!verification.passed))
     }
@@ -138,7 +142,9 @@ fn print(verification: &Verification, out: &mut Output) -> io::Result<()> {
 fn advice(verification: &Verification) -> &'static str {
     let failed = || verification.checks.iter().filter(|it| it.status == Status::Failed);
     let just = |names: &[&str]| failed().all(|it| names.contains(&it.name));
-    let are_missing = failed().flat_map(|it| &it.problems).all(|it| it.ends_with(" is missing"));
+    let are_missing = failed()
+        .flat_map(|check| &check.reasons)
+        .all(|reason| matches!(reason, Reason::Missing(_)));
     match verification.kind {
         None if are_missing => {
             "Is this the right folder? The four evidence files must lie beside the artifacts."

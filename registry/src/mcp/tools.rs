@@ -277,5 +277,7 @@ fn log(project: &Project, arguments: &Arguments) -> Result<String, Error> {
     let tip = snapshot.commit_for(request.files.last().unwrap_or(&request.start))?;
     let mut log = voicemd_history::log(repository.history(&tip.to_string(), false)?, &request)?;
     log.commits.truncate(MAX_COMMITS);
-    arguments.show(&log, voicemd_text::write_versioned, voicemd_history::render::log_text)
+    arguments.show(&log, voicemd_text::write_versioned, |log, options, out| {
+        voicemd_history::render::log_text(log, options, "`json` lists them", out)
+    })
 }

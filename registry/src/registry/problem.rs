@@ -11,6 +11,8 @@ use voicemd_core::{Diagnostic, Error as Core};
 use voicemd_git::Error as Git;
 use voicemd_review::Error as Review;
 
+use crate::hints;
+
 pub(super) const PROBLEM_JSON: &str = "application/problem+json";
 
 /// Why there is no answer.
@@ -97,8 +99,10 @@ impl From<Git> for Problem {
             Git::NoMergeBase(..) => {
                 Self::not_found("no_merge_base", error, "compare the two directly")
             }
-            Git::Diverged => Self::new(StatusCode::CONFLICT, "diverged", &error, error.help()),
-            _ => Self::internal(format_args!("{error}; {}", error.help())),
+            Git::Diverged => {
+                Self::new(StatusCode::CONFLICT, "diverged", &error, hints::for_git(&error))
+            }
+            _ => Self::internal(format_args!("{error}; {}", hints::for_git(&error))),
         }
     }
 }

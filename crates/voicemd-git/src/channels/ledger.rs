@@ -8,7 +8,7 @@ use voicemd_core::{Content, ContentId, Entry as Node};
 use super::format::{self, RECORD_FILE, Record};
 use super::{Action, Entry};
 use crate::objects::Objects;
-use crate::{Channel, CommitId, Error, StoredCommit, Time};
+use crate::{Channel, ChannelMistake, CommitId, Error, StoredCommit, Time};
 
 const MAX_FILE_BYTES: usize = 32 << 20;
 
@@ -25,9 +25,9 @@ impl Ledger {
             && tip.first_parent().is_some()
             && content_id(tip, RECORD_FILE)?.is_none()
         {
-            return Err(Error::channel(
+            return Err(Error::mistake(
+                ChannelMistake::ForeignCommit,
                 format!("the commit {:.12} is not an entry of the channels branch", tip.id()),
-                "only `voicemd promote` and `voicemd rollback` may write to voicemd/channels",
             ));
         }
         Ok(Self { objects, tip })

@@ -3,7 +3,9 @@
 
 use super::Ledger;
 use crate::error::damaged;
-use crate::{CHANNELS_BRANCH, CommitId, Error, Repository, Snapshot, StoredCommit, Time};
+use crate::{
+    CHANNELS_BRANCH, ChannelMistake, CommitId, Error, Repository, Snapshot, StoredCommit, Time,
+};
 
 /// The two refs that may hold the branch.
 #[derive(Clone, Copy)]
@@ -46,11 +48,8 @@ impl Repository {
     pub fn locate_channel<'a>(&self, revision: &'a str) -> Result<(CommitId, &'a str), Error> {
         let (name, when) = split(revision);
         if name.contains(['~', '^']) {
-            let cure = "for its past, write `@CHANNEL@{TIME}` or `@CHANNEL@{ENTRY}`; `voicemd channels` lists the entries";
-            return Err(Error::channel(
-                format!("`{revision}` takes a channel for one commit"),
-                cure,
-            ));
+            let cause = format!("`{revision}` takes a channel for one commit");
+            return Err(Error::mistake(ChannelMistake::AncestorOfChannel, cause));
         }
         let time = match when {
             Some(when) if let Some(entry) = self.commit_by_id(when)? => return Ok((entry, name)),

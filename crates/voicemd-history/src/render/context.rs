@@ -12,8 +12,14 @@ use crate::{Blame, Explanation, Log};
 pub(super) const CUT_SHORT: &str =
     "History is cut short: this is a shallow clone. Run `git fetch --unshallow` for the rest.";
 
-/// Writes each commit with its hash and its changes.
-pub fn log_text(log: &Log, options: TextOptions, out: &mut impl Write) -> io::Result<()> {
+/// Writes each commit with its hash and its changes. Where some are left out, `see_all` tells the
+/// reader how to get them.
+pub fn log_text(
+    log: &Log,
+    options: TextOptions,
+    see_all: &str,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let mut page = Page::new(out, options.width, options.color);
     for entry in &log.commits {
         let byline = format!("{:.10}  {}  ", entry.date, entry.author);
@@ -30,10 +36,7 @@ pub fn log_text(log: &Log, options: TextOptions, out: &mut impl Write) -> io::Re
         if shown < entry.changes.len() {
             page.hang(
                 (PLAIN, "  "),
-                &[(
-                    DIM,
-                    &format!("and {} more; --verbose lists them", entry.changes.len() - shown),
-                )],
+                &[(DIM, &format!("and {} more; {see_all}", entry.changes.len() - shown))],
             )?;
         }
         page.blank()?;

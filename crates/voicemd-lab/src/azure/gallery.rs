@@ -9,7 +9,8 @@ use voicemd_text::{count, printable};
 
 use super::manifest::Manifest;
 use super::verify::{Run, runs_in};
-use crate::error::{Error, Result};
+use crate::Mistake;
+use crate::error::Result;
 
 /// The page for the runs under `root`, all of which must verify. `output` is its absolute path,
 /// with links resolved: it finds the sounds from there.
@@ -17,10 +18,7 @@ pub fn gallery(root: &Path, output: &Path) -> Result<String> {
     let root = fs::canonicalize(root).unwrap_or_else(|_| root.to_owned());
     let runs = runs_in(&root)?;
     if runs.iter().any(|manifest| manifest.parent() == output.parent()) {
-        return Err(Error::new(
-            "the page would be written among a run's files",
-            "choose another `--output`",
-        ));
+        return Err(Mistake::GalleryInRun.into());
     }
     let cards: Vec<_> =
         runs.iter().map(|it| Ok(card(&Run::verify(it)?, output))).collect::<Result<_>>()?;

@@ -17,7 +17,7 @@ use super::wav::RATE;
 use super::{Dictation, Lane, Recording, Script, Stored, Voice};
 use crate::error::{Error, Result};
 use crate::net::{self, Connection};
-use crate::{Environment, json};
+use crate::{Environment, Setting, json};
 
 const ACOUSTIC_VOICES: [&str; 10] =
     ["alloy", "ash", "ballad", "cedar", "coral", "echo", "marin", "sage", "shimmer", "verse"];
@@ -62,7 +62,7 @@ impl<'a> Lab<'a> {
         Ok(Self {
             environment,
             root,
-            timeout: net::timeout(timeout_seconds, 300.0, "--timeout-seconds")?,
+            timeout: net::timeout(timeout_seconds, 300.0, Setting::LaneTimeout)?,
         })
     }
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::Environment;
 use crate::error::{Error, Result};
 use crate::net::{Connection, Endpoint, Header, Key, Refusal, Retry};
+use crate::{Environment, Setting};
 
 const RETRIES: u32 = 3;
 
@@ -81,7 +81,7 @@ impl Lane {
             })
         };
         let (url, variable) = setting("ENDPOINT")?;
-        let endpoint = Endpoint::azure(url, &variable)?;
+        let endpoint = Endpoint::azure(url, &Setting::Variable(variable.clone()))?;
         if endpoint.has_path() {
             let cure = "give just the resource, as in https://RESOURCE.openai.azure.com";
             return Err(Error::new(format!("{variable} has a path"), cure));

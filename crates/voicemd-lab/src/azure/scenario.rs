@@ -12,11 +12,9 @@ use voicemd_text::{parse_json, read_text};
 use super::evidence::{Evidence, JSON, label_of};
 use super::{VoiceFile, example};
 use crate::error::{Error, Result};
-use crate::json;
+use crate::{Mistake, json};
 
 const SHAPE: &str = "see examples/azure-voice/scenarios.json for the form";
-const LISTING: &str =
-    "list each under `contracts` by its path from the scenario file, or give `--voice`";
 
 /// A file of scenarios, and of the contracts that a matrix runs.
 pub struct Scenarios {
@@ -58,15 +56,12 @@ impl Scenarios {
     pub fn script(&self, id: &str) -> Result<Script> {
         let all = &self.document.scenarios;
         let [source] = all.iter().filter(|it| it["id"] == id).collect::<Vec<_>>()[..] else {
-            let ids: Vec<_> = all.iter().filter_map(|it| it["id"].as_str()).collect();
-            let cure = format!("choose one with `--scenario`: {}", ids.join(", "));
-            return Err(Error::new(
-                format!(
-                    "there {} called `{id}`",
-                    if ids.contains(&id) { "are several scenarios" } else { "is no scenario" }
-                ),
-                cure,
-            ));
+            let known = all
+                .iter()
+                .filter_map(|scenario| scenario["id"].as_str())
+                .map(str::to_owned)
+                .collect();
+            return Err(Mistake::NoSingleScenario { id: id.to_owned(), known }.into());
         };
         let refuse = |fault: String| Error::new(format!("the scenario `{id}`: {fault}"), SHAPE);
         let scenario = Scenario {
@@ -85,9 +80,7 @@ impl Scenarios {
         let Some(path) = &self.path else { return Ok(VoiceFile::built_in().collect()) };
         let real = |path: &Path| fs::canonicalize(path).map_err(|it| Error::reading(path, it));
         let folder = real(path)?.with_file_name("");
-        let absent = |path: &Path| {
-            Error::new(format!("there is no contract at {}", folder.join(path).display()), LISTING)
-        };
+        let absent = |path: &Path| Mistake::ListedContractMissing(folder.join(path));
         let find = |Listed { path }: &Listed| match real(&folder.join(path))
             .map_err(|_| absent(path))?
         {
@@ -100,7 +93,7 @@ impl Scenarios {
             )),
         };
         match &self.document.contracts[..] {
-            [] => Err(Error::new("the scenario file lists no contracts", LISTING)),
+            [] => Err(Mistake::NoContractsListed.into()),
             listed => listed.iter().map(find).collect(),
         }
     }
@@ -122,7 +115,7 @@ impl Script {
     /// A prompt whose answer is only linted.
     pub fn custom(prompt: &str) -> Result<Self> {
         match prompt.trim() {
-            "" => Err(Error::new("the prompt is empty", "give one, or choose a `--scenario`")),
+            "" => Err(Mistake::EmptyPrompt.into()),
             prompt => Ok(Self { prompt: prompt.to_owned(), scenario: None }),
         }
     }

@@ -14,8 +14,8 @@ use super::evidence::{Evidence, JSON_LINES, MAX_INPUT_BYTES, TEXT};
 use super::session::{Session, Trace, confirm, pcm};
 use super::wav::{BYTES_A_SECOND, RATE, Wav};
 use crate::error::{Error, Result};
-use crate::json;
 use crate::net::Connection;
+use crate::{Mistake, Setting, json};
 use segments::{Finished, Segments};
 
 /// How long the model may wait for more sound before it writes.
@@ -65,17 +65,17 @@ impl Dictation {
     /// Reads a WAV of 24 kHz mono PCM16, and checks the settings.
     pub fn read(path: &Path, language: Option<&str>, delay: &str, pacing: Pacing) -> Result<Self> {
         if !(0.25..=30.0).contains(&pacing.commit_seconds) {
-            return Err(Error::new("`--commit-seconds` is out of range", "give 0.25 to 30"));
+            return Err(Setting::CommitInterval.out_of_range("0.25 to 30").into());
         }
         if !(100..=5_000).contains(&pacing.flush_silence_ms) {
-            return Err(Error::new("`--flush-silence-ms` is out of range", "give 100 to 5000"));
+            return Err(Setting::FlushSilence.out_of_range("100 to 5000").into());
         }
         let language = language.map(|it| it.trim().to_lowercase());
         let is_tag = |tag: &str| {
             (2..=16).contains(&tag.len()) && tag.chars().all(|c| c.is_ascii_lowercase() || c == '-')
         };
         if !language.as_deref().is_none_or(is_tag) {
-            return Err(Error::new("`--language` is not a language tag", "give one such as `en`"));
+            return Err(Mistake::BadLanguage.into());
         }
 
         let bytes = read_bytes(path, MAX_INPUT_BYTES)?;
@@ -175,10 +175,7 @@ impl Dictation {
         };
         finished.texts.iter_mut().for_each(|text| *text = connection.scrub(text));
         if finished.texts.iter().all(|text| text.trim().is_empty()) {
-            return Err(Error::new(
-                "no speech was recognised",
-                "check the recording, and `--language`",
-            ));
+            return Err(Mistake::NoSpeech.into());
         }
         let trace = session.close(&["first_text"]);
         Ok(Transcription { dictation: self, asked, confirmed, is_delay_confirmed, finished, trace })

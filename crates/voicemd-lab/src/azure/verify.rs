@@ -13,7 +13,7 @@ use super::manifest::{Artifact, CHECKSUMS, MANIFEST, Manifest};
 use super::scenario::Checks;
 use super::wav::Wav;
 use crate::error::{Error, Result};
-use crate::json;
+use crate::{Mistake, json};
 
 const MAX_MANIFEST_BYTES: u64 = 2 << 20;
 /// For all the files of one run: its sound, and room for the rest.
@@ -46,12 +46,7 @@ pub fn verify(path: &Path) -> Result<Value> {
 
 /// The manifest of each run directly under `root`, including one that has gone missing.
 pub(super) fn runs_in(root: &Path) -> Result<Vec<PathBuf>> {
-    let none = || {
-        Error::new(
-            format!("there is no evidence in {}", root.display()),
-            "name the folder that `--output-root` named, or make a run first",
-        )
-    };
+    let none = || Error::from(Mistake::NoEvidence(root.to_owned()));
     let entries = fs::read_dir(root).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
     let entries = entries
         .map_err(|error| if root.exists() { Error::reading(root, error) } else { none() })?;

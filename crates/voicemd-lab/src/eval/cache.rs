@@ -10,7 +10,7 @@ use voicemd_core::Sha256;
 
 use super::model::Reply;
 use crate::error::{Error, Result};
-use crate::json;
+use crate::{Mistake, json};
 
 pub(super) struct Cache<'a>(pub(super) &'a Path);
 
@@ -25,10 +25,9 @@ impl Cache<'_> {
     /// Fails now if a reply could not be kept, before one is paid for.
     pub(super) fn prepare(&self) -> Result<()> {
         let probe = fs::create_dir_all(self.0).and_then(|()| tempfile::tempfile_in(self.0));
-        probe.map(drop).map_err(|error| {
-            let cause = format!("cannot keep replies in {}: {error}", self.0.display());
-            Error::new(cause, "name another folder with `--cache DIR`, or add `--no-cache`")
-        })
+        probe
+            .map(drop)
+            .map_err(|error| Mistake::NoCache { folder: self.0.to_owned(), error }.into())
     }
 
     pub(super) fn put(&self, request: Sha256, reply: &Reply) -> Result<()> {

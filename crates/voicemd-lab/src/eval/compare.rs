@@ -12,8 +12,8 @@ use super::record::Record;
 use super::run::Tally;
 use super::trial::{Outcome, Score, Trial, selector_for};
 use super::{Answers, Corpus, Question};
-use crate::error::{Error, Result};
-use crate::json;
+use crate::error::Result;
+use crate::{Mistake, json};
 
 /// More than anyone would pay for, or read.
 const MAX_PAIRS: usize = 10_000;
@@ -123,10 +123,7 @@ impl Plan {
             self.left_out.push(LeftOut { contract: name.to_string(), selector, reason });
         }
         if self.pairs.len() > MAX_PAIRS {
-            return Err(Error::new(
-                format!("the change reaches over {MAX_PAIRS} pairs of a case and a context"),
-                "narrow it with `--start DIR`, `--profile NAME` or `--case ID`",
-            ));
+            return Err(Mistake::TooManyPairs(MAX_PAIRS).into());
         }
         Ok(())
     }

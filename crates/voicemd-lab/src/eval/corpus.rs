@@ -10,7 +10,7 @@ use voicemd_text::{closest, json_line, read_text, some};
 
 use super::assertions::{self, Assertions};
 use crate::error::{Error, Result};
-use crate::json;
+use crate::{Mistake, json};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_LINES: usize = 10_000;
@@ -110,9 +110,11 @@ pub struct Corpus {
 impl Corpus {
     /// The cases in a JSONL file.
     pub fn read(path: &Path) -> Result<Self> {
-        let cases = read_lines(path, SHAPE)?.into_iter().map(|(place, value)| {
-            Case::parse(value).map_err(|fault| Error::new(format!("{place}: {fault}"), SHAPE))
-        });
+        let cases = read_lines(path, |cause| Error::new(cause, SHAPE))?.into_iter().map(
+            |(place, value)| {
+                Case::parse(value).map_err(|fault| Error::new(format!("{place}: {fault}"), SHAPE))
+            },
+        );
         let cases: Vec<_> = cases.collect::<Result<_>>()?;
         let mut seen = HashSet::new();
         if let Some(twin) = cases.iter().find(|case| !seen.insert(case.id())) {
@@ -148,10 +150,7 @@ impl Corpus {
     /// Chooses the cases with these ids, or all if there are none.
     pub fn only(self, ids: &[String]) -> Result<Self> {
         if self.cases.is_empty() {
-            return Err(Error::new(
-                "there are no cases: no test of the contract has a `prompt`",
-                "give a file of cases with `--cases FILE`",
-            ));
+            return Err(Mistake::NoCases.into());
         }
         match ids.iter().find(|id| !self.has(id)) {
             None => Ok(Self { only: ids.to_vec(), ..self }),
@@ -173,12 +172,16 @@ pub(super) fn no_such_case<'a>(id: &str, known: impl Iterator<Item = &'a str>) -
     Error::new(format!("no case is called `{id}`"), format!("the cases are: {known}"))
 }
 
-/// The values of a JSONL file that has some, each with its place.
-pub(super) fn read_lines(path: &Path, cure: &str) -> Result<Vec<(String, Value)>> {
+/// The values of a JSONL file that has some, each with its place. `malformed` makes the error
+/// for a file that is empty or has a bad line.
+pub(super) fn read_lines(
+    path: &Path,
+    malformed: fn(String) -> Error,
+) -> Result<Vec<(String, Value)>> {
     let text = read_text(path, MAX_FILE_BYTES)?;
     let lines = || text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
     match lines().count() {
-        0 => return Err(Error::new(format!("{} is empty", path.display()), cure)),
+        0 => return Err(malformed(format!("{} is empty", path.display()))),
         1..=MAX_LINES => {}
         _ => {
             return Err(Error::new(
@@ -191,7 +194,7 @@ pub(super) fn read_lines(path: &Path, cure: &str) -> Result<Vec<(String, Value)>
         let place = format!("{}:{number}", path.display());
         match json_line(line) {
             Ok(value) => Ok((place, value)),
-            Err(fault) => Err(Error::new(format!("{place}: {fault}"), cure)),
+            Err(fault) => Err(malformed(format!("{place}: {fault}"))),
         }
     };
     lines().map(parse).collect()

@@ -10,7 +10,7 @@ use voicemd_core::Sha256;
 use super::Question;
 use crate::error::{Error, Result};
 use crate::net::{self, Connection, Endpoint, Header, Key, Refusal, Retry};
-use crate::{Environment, json};
+use crate::{Environment, Mistake, Setting, json};
 
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
@@ -35,8 +35,8 @@ pub struct Sampling {
     pub reasoning_effort: Option<String>,
 }
 
-/// The flags that choose a model. A variable stands in for each that is not given.
-#[expect(missing_docs, reason = "`--help` describes each")]
+/// The options that choose a model. A variable stands in for each that is not given.
+#[expect(missing_docs, reason = "the program describes each")]
 pub struct ModelOptions {
     pub provider: Option<Provider>,
     pub base_url: Option<String>,
@@ -98,14 +98,15 @@ pub struct Model {
 impl Model {
     /// The model that `options` and `environment` name, or `None` if they name no endpoint.
     pub fn new(options: ModelOptions, environment: &Environment) -> Result<Option<Self>> {
-        let setting = |given: &Option<String>, flag: &'static str, variables: &[&'static str]| {
-            let stored =
-                variables.iter().find_map(|it| Some((environment.get(it)?.to_owned(), *it)));
-            given.clone().map(|it| (it, flag)).or(stored)
+        let setting = |given: &Option<String>, option: Setting, variables: &[&str]| {
+            let stored = |name: &&str| {
+                Some((environment.get(name)?.to_owned(), Setting::Variable((*name).to_owned())))
+            };
+            given.clone().map(|value| (value, option)).or_else(|| variables.iter().find_map(stored))
         };
-        let base_url = setting(&options.base_url, "--base-url", &["VOICEMD_BASE_URL"]);
+        let base_url = setting(&options.base_url, Setting::BaseUrl, &["VOICEMD_BASE_URL"]);
         let resource =
-            setting(&options.azure_endpoint, "--azure-endpoint", &["AZURE_OPENAI_ENDPOINT"]);
+            setting(&options.azure_endpoint, Setting::AzureEndpoint, &["AZURE_OPENAI_ENDPOINT"]);
         let asks_for_azure = options.azure_endpoint.is_some() || options.azure_deployment.is_some();
         let is_azure = options
             .provider
@@ -114,42 +115,41 @@ impl Model {
             return Ok(None);
         };
 
-        let (given, flag, variables) = match is_azure {
+        let (given, option, variables) = match is_azure {
             true => (
                 options.azure_deployment.or(options.model),
-                "--azure-deployment",
+                Setting::AzureDeployment,
                 ["AZURE_OPENAI_JUDGE_DEPLOYMENT", "AZURE_OPENAI_CHAT_DEPLOYMENT"],
             ),
-            false => (options.model, "--model", ["VOICEMD_JUDGE_MODEL", "VOICEMD_MODEL"]),
+            false => (options.model, Setting::Model, ["VOICEMD_JUDGE_MODEL", "VOICEMD_MODEL"]),
         };
         let variables = &variables[usize::from(!options.is_judge)..];
-        let (model, _) = setting(&given, flag, variables).ok_or_else(|| {
-            Error::new("no model is named", format!("give `{flag} NAME`, or set {}", variables[0]))
-        })?;
+        let (model, _) = setting(&given, option.clone(), variables)
+            .ok_or(Mistake::NoModel { setting: option, variable: variables[0] })?;
         if options.sampling.temperature.is_some_and(|it| !(0.0..=2.0).contains(&it)) {
-            return Err(Error::new("`--temperature` is out of range", "give one from 0 to 2"));
+            return Err(Setting::Temperature.out_of_range("one from 0 to 2").into());
         }
 
         let (provider, endpoint, key, api_version, route);
         if is_azure {
-            let version = setting(&options.azure_api_version, "", &["AZURE_OPENAI_API_VERSION"]);
-            let version = version.map_or("2024-10-21".to_owned(), |it| it.0);
+            let version = options.azure_api_version.as_deref();
+            let version = version
+                .or(environment.get("AZURE_OPENAI_API_VERSION"))
+                .unwrap_or("2024-10-21")
+                .to_owned();
             let [name, query] = [&model, &version].map(|it| utf8_percent_encode(it, RESERVED));
             route = format!("/openai/deployments/{name}/chat/completions?api-version={query}");
             (provider, api_version) = (Provider::Azure, Some(version));
-            endpoint = Endpoint::azure(&url, origin)?;
+            endpoint = Endpoint::azure(&url, &origin)?;
             key = Key::from(environment, "AZURE_OPENAI_API_KEY", Header::ApiKey)?;
         } else {
             route = "/chat/completions".to_owned();
             (provider, api_version) = (Provider::OpenaiCompatible, None);
-            endpoint = Endpoint::parse(url.trim_end_matches(&route), origin)?;
+            endpoint = Endpoint::parse(url.trim_end_matches(&route), &origin)?;
             key = Key::from(environment, "VOICEMD_API_KEY", Header::Bearer)?;
         }
         if !(endpoint.is_secure || endpoint.is_loopback() || options.allow_insecure_http) {
-            return Err(Error::new(
-                format!("{origin} is plain HTTP to another machine, which anyone between can read"),
-                "use https://, or add `--allow-insecure-http`",
-            ));
+            return Err(Mistake::PlainHttp(origin).into());
         }
         let (endpoint_sha256, sampling) = (endpoint.fingerprint(), options.sampling);
         Ok(Some(Self {
@@ -158,7 +158,7 @@ impl Model {
             connection: Connection::new(
                 endpoint,
                 key,
-                net::timeout(options.timeout, 3600.0, "--timeout")?,
+                net::timeout(options.timeout, 3600.0, Setting::EvalTimeout)?,
             )?,
             route,
         }))

@@ -7,14 +7,15 @@ use voicemd_core::{Axis, Selector, Sha256};
 use super::model::{Identity, Reply};
 use super::trial::Trial;
 use crate::error::{Error, Result};
-use crate::json;
+use crate::{Mistake, json};
 
 const SCHEMA_VERSION: u32 = 1;
 /// The field that holds the hash of all the others.
 const SEAL: &str = "result_sha256";
 
-pub(super) const RUN_AGAIN: &str =
-    "repeat `voicemd eval run`; a request that has not changed is answered from the cache";
+pub(super) fn damaged(cause: impl ToString) -> Error {
+    Mistake::DamagedResults(cause.to_string()).into()
+}
 
 /// Its first fields are those that `diff --replay` and `test --responses` read.
 #[derive(Serialize, Deserialize)]
@@ -107,14 +108,11 @@ impl Record {
             ));
         }
         match line.as_object_mut().and_then(|fields| fields.remove(SEAL)) {
-            None => Err(Error::new(
-                "this is not a result of `voicemd eval run`",
-                "to check replies from elsewhere, use `voicemd test --responses FILE`",
-            )),
+            None => Err(Mistake::NotAResult.into()),
             Some(seal) if seal != json!(json::sha256(&line)) => {
-                Err(Error::new("this result has been edited", RUN_AGAIN))
+                Err(damaged("this result has been edited"))
             }
-            Some(_) => serde_json::from_value(line).map_err(|error| Error::new(error, RUN_AGAIN)),
+            Some(_) => serde_json::from_value(line).map_err(damaged),
         }
     }
 
@@ -138,13 +136,7 @@ impl Record {
             ("the response", then.response_sha256 != now.response_sha256),
         ];
         match differences.iter().find(|(_, differs)| *differs) {
-            Some((what, _)) => Err(Error::new(
-                format!(
-                    "the result of `{}` is stale: {what} is not what it was in the run",
-                    self.id
-                ),
-                format!("give the `--cases` and the contract of that run, or {RUN_AGAIN}"),
-            )),
+            Some((what, _)) => Err(Mistake::StaleResult { case: self.id.clone(), what }.into()),
             None => Ok(()),
         }
     }

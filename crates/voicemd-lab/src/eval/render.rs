@@ -21,6 +21,18 @@ const MAX_REPLY_CHARS: usize = 1_200;
 /// GitHub takes 65,536 characters in a comment.
 const MAX_MARKDOWN_BYTES: usize = 60_000;
 
+/// What the program tells the reader of a comparison to do next. Each ends a sentence.
+pub struct Hints {
+    /// After the count of the contexts that are not listed.
+    pub more_left_out: &'static str,
+    /// After the warning that a difference may be chance.
+    pub chance: &'static str,
+    /// After a contract that is invalid at the head.
+    pub invalid_at_head: &'static str,
+    /// After a contract that can be run at the head alone.
+    pub only_at_head: &'static str,
+}
+
 /// One line for each case, with the reasons below it.
 pub fn scores(scores: &Scores, options: TextOptions, out: &mut impl Write) -> io::Result<()> {
     for case in &scores.cases {
@@ -60,8 +72,13 @@ pub fn verdicts(
 }
 
 /// The replies in two columns.
-pub fn text(comparison: &Comparison, options: TextOptions, out: &mut impl Write) -> io::Result<()> {
-    for line in summary(comparison).iter().flat_map(|it| wrap(it, options.width)) {
+pub fn text(
+    comparison: &Comparison,
+    options: TextOptions,
+    hints: &Hints,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    for line in summary(comparison, hints).iter().flat_map(|it| wrap(it, options.width)) {
         writeln!(out, "{line}")?;
     }
     for case in &comparison.cases {
@@ -78,11 +95,11 @@ pub fn text(comparison: &Comparison, options: TextOptions, out: &mut impl Write)
         writeln!(out, "\nNot run:")?;
     }
     for context in comparison.left_out.iter().take(most) {
-        indented(&left_out(context), options, out)?;
+        indented(&left_out(context, hints), options, out)?;
     }
     match comparison.left_out.len().saturating_sub(most) {
         0 => Ok(()),
-        more => writeln!(out, "  and {more} more, which --verbose lists"),
+        more => writeln!(out, "  and {more} more, {}", hints.more_left_out),
     }
 }
 
@@ -113,12 +130,14 @@ fn columns(case: &Compared, options: TextOptions, out: &mut impl Write) -> io::R
 }
 
 /// The same as a comment on a pull request, with the least important cases left out to fit.
-pub fn markdown(comparison: &Comparison, out: &mut impl Write) -> io::Result<()> {
+pub fn markdown(comparison: &Comparison, hints: &Hints, out: &mut impl Write) -> io::Result<()> {
     let bullet = |line: &String| format!("- {}\n", span(line));
     let mut page = "## VOICE.md replies, before and after\n\n".to_owned();
-    page.extend(summary(comparison).iter().map(bullet));
-    let not_run =
-        comparison.left_out.iter().map(|it| bullet(&format!("not run: {}", left_out(it))));
+    page.extend(summary(comparison, hints).iter().map(bullet));
+    let not_run = comparison
+        .left_out
+        .iter()
+        .map(|context| bullet(&format!("not run: {}", left_out(context, hints))));
     let mut items = not_run.take(20).chain(comparison.cases.iter().map(table));
     let mut shown = 0;
     while let Some(item) = items.next().filter(|it| page.len() + it.len() <= MAX_MARKDOWN_BYTES) {
@@ -154,7 +173,10 @@ fn table(case: &Compared) -> String {
     )
 }
 
-fn summary(Comparison { base, head, model, cases, left_out }: &Comparison) -> Vec<String> {
+fn summary(
+    Comparison { base, head, model, cases, left_out }: &Comparison,
+    hints: &Hints,
+) -> Vec<String> {
     let Some(model) = model.as_ref().filter(|_| !cases.is_empty()) else {
         let why = if left_out.is_empty() {
             "No prompt has changed"
@@ -175,9 +197,10 @@ fn summary(Comparison { base, head, model, cases, left_out }: &Comparison) -> Ve
         format!("head {}: {}", head.revision.rev, rate(&head.tally)),
     ];
     if model.sampling.temperature != Some(0.0) {
-        lines.push(
-            "Each reply is one sample, so a difference may be chance; see --temperature.".into(),
-        );
+        lines.push(format!(
+            "Each reply is one sample, so a difference may be chance; {}.",
+            hints.chance
+        ));
     }
     lines
 }
@@ -204,10 +227,12 @@ fn title(case: &Compared) -> String {
     format!("{} in {}, {}", case.id, root_named(&case.contract), case.selector)
 }
 
-fn left_out(LeftOut { contract, selector, reason }: &LeftOut) -> String {
+fn left_out(LeftOut { contract, selector, reason }: &LeftOut, hints: &Hints) -> String {
     let why = match reason {
-        Reason::InvalidAtHead => "it is invalid at the head; `voicemd diff` says why",
-        Reason::OnlyAtHead => "it is missing or invalid at the base; try `voicemd eval run`",
+        Reason::InvalidAtHead => &format!("it is invalid at the head; {}", hints.invalid_at_head),
+        Reason::OnlyAtHead => {
+            &format!("it is missing or invalid at the base; {}", hints.only_at_head)
+        }
         Reason::OnlyAtBase => "it is gone at the head",
         Reason::NoCase => "its prompt changed, but no case applies to it",
     };

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use voicemd_text::{parse_json, read_text, shorten};
 
 use super::model::Reply;
+use crate::Mistake;
 use crate::error::{Error, Result};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -90,10 +91,7 @@ impl Rubric {
     }
 
     pub(super) fn judgment(&self, reply: &Reply) -> Result<Judgment> {
-        let refuse = |fault: String| {
-            let cure = "run it again, raise `--max-tokens`, or use a stronger model as the judge";
-            Error::new(format!("the judge's reply is unusable: {fault}"), cure)
-        };
+        let refuse = |fault: String| Error::from(Mistake::BadJudgment(fault));
         reply.shortfall().map_or(Ok(()), |fault| Err(refuse(fault)))?;
         let text = reply.response.trim();
         let fenced =

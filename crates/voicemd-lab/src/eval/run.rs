@@ -5,14 +5,13 @@ use std::path::Path;
 
 use serde::Serialize;
 use voicemd_core::{Contract, Selector, Sha256};
-use voicemd_text::some;
 
 use super::corpus::read_lines;
-use super::record::{RUN_AGAIN, Record};
+use super::record::{Record, damaged};
 use super::trial::{Outcome, Score, Trial, selector_for};
 use super::{Answers, Corpus, Question};
 use crate::error::{Error, Result};
-use crate::json;
+use crate::{Mistake, json};
 
 /// The chosen cases, each under its context.
 pub struct Run {
@@ -59,13 +58,13 @@ impl Results {
         asked: &Selector,
     ) -> Result<Self> {
         let mut records = read(path, corpus)?;
-        let missing: Vec<_> =
-            corpus.chosen().map(|it| it.id()).filter(|id| !records.contains_key(*id)).collect();
+        let missing: Vec<_> = corpus
+            .chosen()
+            .map(|case| case.id().to_owned())
+            .filter(|id| !records.contains_key(id))
+            .collect();
         if !missing.is_empty() {
-            return Err(Error::new(
-                format!("{} has no result for {}", path.display(), some(&missing, 5)),
-                format!("{RUN_AGAIN}; or choose the cases with `--case ID`"),
-            ));
+            return Err(Mistake::MissingResults { file: path.to_owned(), cases: missing }.into());
         }
         let mut pairs: Vec<(Trial, Record)> = Vec::new();
         for (case, record) in corpus.chosen().filter_map(|it| Some((it, records.remove(it.id())?)))
@@ -102,19 +101,19 @@ impl Results {
 
 fn read(path: &Path, corpus: &Corpus) -> Result<HashMap<String, Record>> {
     let mut records = HashMap::new();
-    for (place, line) in read_lines(path, RUN_AGAIN)? {
+    for (place, line) in read_lines(path, damaged)? {
         let record = Record::open(line).map_err(|error| error.about(&place))?;
-        let id = record.id.clone();
-        let (fault, cure) = if record.side.is_some() {
-            ("is from `eval compare`", "give that file to `voicemd diff --replay`")
-        } else if !corpus.has(&id) {
-            ("is of no case in the corpus", "give the `--cases` of that run")
-        } else if records.insert(id.clone(), record).is_some() {
-            ("is there twice", RUN_AGAIN)
+        let case = record.id.clone();
+        let mistake = if record.side.is_some() {
+            Mistake::ResultOfComparison { case }
+        } else if !corpus.has(&case) {
+            Mistake::ResultOfOtherCorpus { case }
+        } else if records.insert(case.clone(), record).is_some() {
+            Mistake::DamagedResults(format!("the result of `{case}` is there twice"))
         } else {
             continue;
         };
-        return Err(Error::new(format!("{place}: the result of `{id}` {fault}"), cure));
+        return Err(Error::from(mistake).about(place));
     }
     Ok(records)
 }

@@ -6,6 +6,7 @@ use ureq::http::Uri;
 use voicemd_core::Sha256;
 
 use crate::error::{Error, Result};
+use crate::{Mistake, Setting};
 
 /// An address, normalized. It cannot be printed: evidence holds its fingerprint.
 pub(crate) struct Endpoint {
@@ -18,9 +19,10 @@ pub(crate) struct Endpoint {
 }
 
 impl Endpoint {
-    /// `origin` is the flag or the variable that gave `url`, which no message repeats.
-    pub(crate) fn parse(url: &str, origin: &str) -> Result<Self> {
-        let refuse = |fault: &str, cure: &str| Error::new(format!("{origin} {fault}"), cure);
+    /// `origin` is the setting that gave `url`, which no message repeats.
+    pub(crate) fn parse(url: &str, origin: &Setting) -> Result<Self> {
+        let refuse =
+            |fault, cure| Error::from(Mistake::BadAddress { setting: origin.clone(), fault, cure });
         let malformed = || {
             refuse(
                 "is not an http:// or https:// address",
@@ -49,15 +51,17 @@ impl Endpoint {
     }
 
     /// The address of an Azure resource, with or without `/openai/v1`.
-    pub(crate) fn azure(url: &str, origin: &str) -> Result<Self> {
+    pub(crate) fn azure(url: &str, origin: &Setting) -> Result<Self> {
         let mut endpoint = Self::parse(url, origin)?;
         endpoint.path.truncate(endpoint.path.trim_end_matches("/openai/v1").len());
         match endpoint.is_secure {
             true => Ok(endpoint),
-            false => Err(Error::new(
-                format!("{origin} is not an https:// address"),
-                "write it as https://RESOURCE.openai.azure.com",
-            )),
+            false => Err(Mistake::BadAddress {
+                setting: origin.clone(),
+                fault: "is not an https:// address",
+                cure: "write it as https://RESOURCE.openai.azure.com",
+            }
+            .into()),
         }
     }
 
@@ -95,12 +99,12 @@ impl Endpoint {
 
 #[cfg(test)]
 mod tests {
-    use super::Endpoint;
+    use super::{Endpoint, Setting};
 
     #[test]
     fn spellings_of_one_resource_have_one_fingerprint() {
         for url in ["https://a.test", " HTTPS://A.test/ ", "https://a.test/openai/v1/"] {
-            assert_eq!(Endpoint::azure(url, "it").unwrap().url(""), "https://a.test");
+            assert_eq!(Endpoint::azure(url, &Setting::BaseUrl).unwrap().url(""), "https://a.test");
         }
     }
 
@@ -114,14 +118,14 @@ mod tests {
             "https://hidden.test:99999",
             "https://hidden test",
         ] {
-            let error = Endpoint::parse(url, "it").err().unwrap();
+            let error = Endpoint::parse(url, &Setting::BaseUrl).err().unwrap();
             assert!(!format!("{error:?}").contains("hidden"), "{url}");
         }
     }
 
     #[test]
     fn only_this_machine_is_loopback() {
-        let is_loopback = |url| Endpoint::parse(url, "it").unwrap().is_loopback();
+        let is_loopback = |url| Endpoint::parse(url, &Setting::BaseUrl).unwrap().is_loopback();
         assert!(
             ["http://localhost", "http://127.0.0.2:1", "http://[::1]:1"].map(is_loopback)
                 == [true; 3]

@@ -100,7 +100,7 @@ impl BuildInfo {
         };
         if let Some(version) = version.filter(|it| *it != Self::SCHEMA_VERSION) {
             return Err(format!(
-                "its schema_version is {version}; a newer verify-release may read it"
+                "its schema_version is {version}; a newer version of this program may read it"
             ));
         }
         let info = parsed?;

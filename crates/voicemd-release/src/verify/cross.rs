@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use voicemd_core::Sha256;
 
 use super::folder::{Folder, Parsed};
+use super::reason::Reason;
 use super::report::Outcome;
 use crate::Error;
 use crate::bundle::index::{INDEX, Index};
@@ -61,27 +62,28 @@ impl Inventory {
         let list = &folder.names.checksums;
         let listed = match &self.listed {
             Ok(listed) => listed,
-            Err(problem) => return Outcome::failed(problem),
+            Err(problem) => return Outcome::failed(problem.clone()),
         };
         let wrong = self.found.iter().filter_map(|(name, found)| match found {
             Ok(found) if *found == listed[name] => None,
-            Ok(found) => {
-                Some(format!("{name} has the digest {found:.12}; {list} says {:.12}", listed[name]))
-            }
+            Ok(found) => Some(
+                format!("{name} has the digest {found:.12}; {list} says {:.12}", listed[name])
+                    .into(),
+            ),
             Err(problem) => Some(problem.clone()),
         });
         let unknown = self
             .only
             .iter()
             .filter(|asked| *asked != list && !listed.keys().any(|name| is_within(name, asked)));
-        let problems = wrong.chain(unknown.map(|name| format!("{name} is not in {list}")));
-        Outcome::of(problems.collect(), format!("{} files match {list}", self.found.len()))
+        let problems = wrong.chain(unknown.map(|name| format!("{name} is not in {list}").into()));
+        Outcome::of(problems, format!("{} files match {list}", self.found.len()))
     }
 
     pub(super) fn check_extras(&self, folder: &Folder) -> Outcome {
         let list = &folder.names.checksums;
         let listed = match &self.listed {
-            Ok(_) if !self.only.is_empty() => return Outcome::skipped("--only was given"),
+            Ok(_) if !self.only.is_empty() => return Outcome::skipped(Reason::OnlySome),
             Ok(listed) => listed,
             Err(_) => return Outcome::skipped(format!("it needs {list}")),
         };
@@ -90,7 +92,7 @@ impl Inventory {
         let misplaced = folder.misplaced.iter().map(|name| {
             format!("{name} is an extra file: artifacts and evidence each have their own folder")
         });
-        Outcome::of(extra.chain(misplaced).collect(), "there is no other file")
+        Outcome::of(extra.chain(misplaced), "there is no other file")
     }
 
     pub(super) fn check_build_info(&self, info: &BuildInfo, names: &Names) -> Outcome {
@@ -131,7 +133,7 @@ impl Inventory {
         let (links, statement) = match envelope.as_ref().map(read) {
             Ok(Ok(read)) => read,
             Ok(Err::<_, String>(cause)) => return Outcome::failed(format!("{speaker}: {cause}")),
-            Err(problem) => return Outcome::failed(problem),
+            Err(problem) => return Outcome::failed(problem.clone()),
         };
         let Ok(listed) = &self.listed else {
             return Outcome::skipped(format!("it needs {}", names.checksums));
@@ -157,7 +159,7 @@ impl Inventory {
             Err(_) if self.left_out.contains(INDEX) => {
                 return Outcome::skipped(format!("{INDEX} was left out"));
             }
-            Err(problem) => return Outcome::failed(problem),
+            Err(problem) => return Outcome::failed(problem.clone()),
         };
         let mut problems = Vec::new();
         let mut unclaimed: BTreeMap<_, _> =
@@ -223,7 +225,7 @@ impl Inventory {
 pub(super) fn sbom(sbom: &Parsed<Sbom>, info: &BuildInfo, names: &Names) -> Outcome {
     let sbom = match sbom {
         Ok(sbom) => sbom,
-        Err(problem) => return Outcome::failed(problem),
+        Err(problem) => return Outcome::failed(problem.clone()),
     };
     let mut problems = Vec::new();
     let mut refuse = |cause: String| problems.push(format!("{}: {cause}", names.sbom));

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use voicemd_core::{Content, DiskTree, Sha256, SourceTree};
 
 use super::VerifyRequest;
+use super::reason::Reason;
 use crate::evidence::{MAX_EVIDENCE_BYTES, checksums};
 use crate::names::{Names, is_link, is_within};
-use crate::{Error, digest};
+use crate::{Error, Mistake, digest};
 
-/// A file's meaning, or a sentence that names the file and says what is wrong with it.
-pub(super) type Parsed<T> = Result<T, String>;
+/// A file's meaning, or what is wrong with it.
+pub(super) type Parsed<T> = Result<T, Reason>;
 
 /// Each name, and the place of the file if it is a regular one.
 type Entries = BTreeMap<String, Option<PathBuf>>;
@@ -35,20 +36,14 @@ impl Folder {
                 "{} is a file, not the folder of a release",
                 request.distributions.display()
             );
-            return Err(Error::request(
-                cause,
-                "name its folder, and the file itself with `--only FILE`",
-            ));
+            return Err(Error::mistake(Mistake::FileForFolder, cause));
         }
         let metadata = request.metadata.as_deref().map_or(Ok(artifacts.clone()), real)?;
         let top = list(&metadata, &|_, _| false)?;
         let names = choose_evidence(&top, &request.only)?;
         let is_evidence = |name: &str| is_link(name) || names.all().contains(&name);
         if !request.only.is_empty() && request.only.iter().all(|name| is_evidence(name)) {
-            return Err(Error::request(
-                "`--only` names no artifact",
-                "name an archive or a prompt; the evidence is always checked",
-            ));
+            return Err(Error::mistake(Mistake::OnlyEvidence, "no artifact was asked for"));
         }
         // Any folder may be named by mistake, and `--only` is used among unrelated downloads.
         let is_release = names.all().iter().any(|name| top.contains_key(*name));
@@ -86,8 +81,8 @@ impl Folder {
     pub(super) fn place(&self, name: &str) -> Parsed<&Path> {
         match self.entries.get(name) {
             Some(Some(place)) => Ok(place),
-            Some(None) => Err(format!("{name} is a symbolic link, or not a regular file")),
-            None => Err(format!("{name} is missing")),
+            Some(None) => Err(format!("{name} is a symbolic link, or not a regular file").into()),
+            None => Err(Reason::Missing(name.to_owned())),
         }
     }
 
@@ -114,7 +109,7 @@ impl Folder {
             self.parsed.insert(name.to_owned(), Sha256::of(&bytes));
             parse(&bytes)
         });
-        Ok(parsed.map_err(|cause| format!("{name}: {cause}")))
+        Ok(parsed.map_err(|cause| format!("{name}: {cause}").into()))
     }
 
     /// The links that are `listed` and present.
@@ -164,9 +159,9 @@ fn choose_evidence(top: &Entries, only: &[String]) -> Result<Names, Error> {
         }
     }
     let found: Vec<_> = sets.iter().map(|names| names.build_info.as_str()).collect();
-    Err(Error::request(
+    Err(Error::mistake(
+        Mistake::SeveralTargets,
         format!("the folder has the evidence of several targets: {}", found.join(", ")),
-        "check one at a time, by naming its archive with `--only FILE`",
     ))
 }
 

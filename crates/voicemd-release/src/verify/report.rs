@@ -4,6 +4,7 @@ use serde::Serialize;
 use voicemd_core::Sha256;
 
 use super::cross::Inventory;
+use super::reason::Reason;
 use crate::PublicKey;
 use crate::evidence::build_info::{BuildInfo, Kind};
 
@@ -31,6 +32,23 @@ pub struct Check {
     pub detail: String,
     /// Everything that it found wrong.
     pub problems: Vec<String>,
+    /// Its problems, or why it did not run, as data.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub reasons: Vec<Reason>,
+}
+
+impl Check {
+    /// Writes its detail and its problems from its reasons, in the words of `describe`.
+    #[doc(hidden)]
+    pub fn word(&mut self, describe: impl Fn(&Reason) -> String) {
+        if let Some(first) = self.reasons.first() {
+            self.detail = describe(first);
+        }
+        if self.status == Status::Failed {
+            self.problems = self.reasons.iter().map(describe).collect();
+        }
+    }
 }
 
 /// The verdict, and the checks behind it. Its texts may quote a stranger's files.
@@ -62,25 +80,32 @@ pub struct Verification {
 /// A check's result, before it has a name.
 pub(super) struct Outcome {
     status: Status,
+    /// What it showed, if it passed.
     detail: String,
-    problems: Vec<String>,
+    reasons: Vec<Reason>,
 }
 
 impl Outcome {
     /// Passes with `detail`, unless there are `problems`.
-    pub(super) fn of(problems: Vec<String>, detail: impl Into<String>) -> Self {
-        match problems.first() {
-            Some(first) => Self { status: Status::Failed, detail: first.clone(), problems },
-            None => Self { status: Status::Passed, detail: detail.into(), problems },
-        }
+    pub(super) fn of(
+        problems: impl IntoIterator<Item: Into<Reason>>,
+        detail: impl Into<String>,
+    ) -> Self {
+        let reasons: Vec<_> = problems.into_iter().map(Into::into).collect();
+        let status = if reasons.is_empty() { Status::Passed } else { Status::Failed };
+        Self { status, detail: detail.into(), reasons }
     }
 
-    pub(super) fn failed(problem: impl Into<String>) -> Self {
-        Self::of(vec![problem.into()], "")
+    pub(super) fn passed(detail: impl Into<String>) -> Self {
+        Self { status: Status::Passed, detail: detail.into(), reasons: Vec::new() }
     }
 
-    pub(super) fn skipped(why: impl Into<String>) -> Self {
-        Self { status: Status::Skipped, detail: why.into(), problems: Vec::new() }
+    pub(super) fn failed(problem: impl Into<Reason>) -> Self {
+        Self::of([problem], "")
+    }
+
+    pub(super) fn skipped(why: impl Into<Reason>) -> Self {
+        Self { status: Status::Skipped, detail: String::new(), reasons: vec![why.into()] }
     }
 }
 
@@ -101,10 +126,12 @@ impl Verification {
     }
 
     pub(super) fn add(&mut self, name: &'static str, outcome: Outcome) {
-        let Outcome { status, detail, problems } = outcome;
+        let Outcome { status, detail, reasons } = outcome;
         self.passed &= status != Status::Failed;
         self.signed_by = self.signed_by.filter(|_| self.passed);
-        self.checks.push(Check { name, status, detail, problems });
+        let mut check = Check { name, status, detail, problems: Vec::new(), reasons };
+        check.word(Reason::to_string);
+        self.checks.push(check);
     }
 
     pub(super) fn add_signature(&mut self, key: Option<&PublicKey>, outcome: Outcome) {

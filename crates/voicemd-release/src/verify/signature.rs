@@ -6,6 +6,7 @@ use voicemd_core::Sha256;
 
 use super::VerifyRequest;
 use super::folder::Parsed;
+use super::reason::Reason;
 use super::report::Outcome;
 use crate::PublicKey;
 use crate::evidence::build_info::BuildInfo;
@@ -21,10 +22,10 @@ pub(super) fn envelope(
     let name = &names.provenance;
     match (&request.key, envelope) {
         (None, Ok((envelope, _))) if envelope.signatures.is_empty() => {
-            Outcome::skipped("no --key was given, and it is not signed")
+            Outcome::skipped(Reason::NoKeyOrSignature)
         }
-        (None, _) => Outcome::skipped("no --key was given"),
-        (Some(_), Err(problem)) => Outcome::failed(problem),
+        (None, _) => Outcome::skipped(Reason::NoKey),
+        (Some(_), Err(problem)) => Outcome::failed(problem.clone()),
         (Some(key), Ok((envelope, payload))) => {
             let id = key.id().to_string();
             let problem = match envelope.signatures.first() {
@@ -38,7 +39,7 @@ pub(super) fn envelope(
                     first.keyid
                 )),
             };
-            Outcome::of(Vec::from_iter(problem), format!("the key {id:.12} signed the provenance"))
+            Outcome::of(problem, format!("the key {id:.12} signed the provenance"))
         }
     }
 }
@@ -79,23 +80,23 @@ pub(super) fn links(
     if links.is_empty() {
         return Outcome::skipped("they are not here");
     }
-    let judge = |(name, link): &(String, Parsed<Link>)| {
-        let link = link.as_ref()?;
+    let judge = |(name, link): &(String, Parsed<Link>)| -> Parsed<()> {
+        let link = link.as_ref().map_err(Reason::clone)?;
         let build = info.builds.iter().find(|build| link.signed["name"] == build.name);
         let source = &link.signed["materials"]["source"]["sha256"];
         if build.is_none_or(|it| link.signed["products"] != serde_json::json!(it.artifacts))
             || *source != info.source_sha256.to_string()
         {
-            return Err(format!("{name} is not of either build of this release"));
+            return Err(format!("{name} is not of either build of this release").into());
         }
         match key {
             Some(key) if !link.is_signed_by(key) => {
-                Err(format!("{name} is not signed by this key"))
+                Err(format!("{name} is not signed by this key").into())
             }
             _ => Ok(()),
         }
     };
     let signed = if key.is_some() { ", and this key signed them" } else { "" };
     let detail = format!("{} links match the source and the artifacts{signed}", links.len());
-    Outcome::of(links.iter().filter_map(|link| judge(link).err()).collect(), detail)
+    Outcome::of(links.iter().filter_map(|link| judge(link).err()), detail)
 }

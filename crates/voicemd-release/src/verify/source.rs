@@ -12,12 +12,12 @@ use voicemd_git::{Repository, StoredCommit};
 use super::cross::Inventory;
 use super::folder::Folder;
 use super::report::{Outcome, Verification};
-use crate::Error;
 use crate::evidence::MAX_EVIDENCE_BYTES;
 use crate::evidence::build_info::{BuildInfo, Kind};
 use crate::evidence::sbom::Sbom;
 use crate::names::source_archive;
 use crate::snapshot::Snapshot;
+use crate::{Error, Mistake};
 
 pub(super) enum SourceRoot {
     Git(Box<Repository>),
@@ -45,20 +45,18 @@ impl SourceRoot {
     ) -> Result<(), Error> {
         let (snapshot, place, lockfile) = match self {
             Self::Unpacked(root) if info.kind == Kind::Bundle => {
-                return Err(Error::request(
+                return Err(Error::mistake(
+                    Mistake::NotAClone,
                     format!("{} is not the top of a Git repository", root.display()),
-                    "a bundle is compiled again from its commit: give `--source-root` a clone",
                 ));
             }
             Self::Unpacked(root)
                 if !root.join("Cargo.toml").exists() && !root.join("Cargo.lock").exists() =>
             {
                 let (top, _) = source_archive(&info.package_name, &info.package_version);
-                return Err(Error::request(
+                return Err(Error::mistake(
+                    Mistake::NotTheSource { top },
                     format!("{} is not the top of the source", root.display()),
-                    format!(
-                        "give `--source-root` the top of a clone, or the folder {top} from the source archive"
-                    ),
                 ));
             }
             Self::Unpacked(root) => {
@@ -92,13 +90,13 @@ impl SourceRoot {
         let archived = match folder.place(&name) {
             _ if inventory.left_out.contains(&name) => None,
             _ if !info.artifacts.contains_key(&name) => {
-                Some(Err(format!("{name} is not an artifact")))
+                Some(Err(format!("{name} is not an artifact").into()))
             }
             Ok(file) => {
                 let file = File::open(file).map_err(Error::reading(file))?;
                 Some(
                     Snapshot::of_archive(file, &top, &snapshot)
-                        .map_err(|it| format!("{name}: {it}")),
+                        .map_err(|cause| format!("{name}: {cause}").into()),
                 )
             }
             Err(problem) => Some(Err(problem)),
@@ -121,7 +119,7 @@ impl SourceRoot {
                 None => Outcome::skipped(format!("{name} was left out")),
                 Some(Err(problem)) => Outcome::failed(problem),
                 Some(Ok(archived)) if archived.sha256() == info.source_sha256 => {
-                    Outcome::of(Vec::new(), "it holds the recorded source, and nothing else")
+                    Outcome::passed("it holds the recorded source, and nothing else")
                 }
                 Some(Ok(archived)) => {
                     let mut problems = snapshot.differences(&archived, &name);

@@ -30,7 +30,11 @@ impl Log {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let (repository, request, tip) = self.scope.open_history(&self.revision)?;
         let log = voicemd_history::log(repository.history(&tip, self.all_parents)?, &request)?;
-        self.output.print(&log, render::log_text, out)?;
+        self.output.print(
+            &log,
+            |log, options, out| render::log_text(log, options, "--verbose lists them", out),
+            out,
+        )?;
         Ok(Verdict::Fine)
     }
 }

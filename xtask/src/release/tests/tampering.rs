@@ -187,11 +187,11 @@ fn a_wrong_revision() {
     let wrong = || Some("0".repeat(40));
     assert_has(
         &found(&MADE.files, |it| it.source_revision = wrong()),
-        "--source-revision asks for 0000",
+        "the source revision should be 0000",
     );
     assert_has(
         &found(&MADE.files, |it| it.release_revision = wrong()),
-        "--release-revision asks for 0000",
+        "the release revision should be 0000",
     );
     let renamed =
         relisted(|files| edit_statement(files, |it| it.replace(&commit, &"b".repeat(40))));

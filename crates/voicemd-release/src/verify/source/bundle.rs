@@ -52,8 +52,7 @@ pub(super) fn recompile(
     .chain(missing.map(|name| format!("{name} is in {place}, but not in the bundle")))
     .collect();
     if !problems.is_empty() && ours.info.toolchain != info.toolchain {
-        problems
-            .push("another version of voicemd made it; try that version's verify-release".into());
+        problems.push("another version of voicemd made it; verify it with that version".into());
     }
     let detail = format!("all {} contexts compile again to the same bytes", ours.contexts());
     report.add("contexts", Outcome::of(problems, detail));

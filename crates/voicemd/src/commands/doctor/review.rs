@@ -7,11 +7,16 @@ use voicemd_core::{CANDIDATES, Contract, Diagnostic, Discovery, DiskTree};
 use voicemd_git::Repository;
 use voicemd_text::some;
 
+use crate::hints;
+
 const MAX_FILES: usize = 100_000;
 
 pub(super) fn warnings(root: &Path, contract: Option<&Contract>) -> Vec<Diagnostic> {
     let mut warnings = in_git(root, contract).unwrap_or_else(|error| {
-        vec![Diagnostic::warning(format!("`voicemd diff` cannot run here: {error}"), error.help())]
+        vec![Diagnostic::warning(
+            format!("`voicemd diff` cannot run here: {error}"),
+            hints::git::for_error(&error),
+        )]
     });
     warnings.extend(unread_files(root, contract.is_some()));
     warnings.extend(contract.and_then(cut_prompts));

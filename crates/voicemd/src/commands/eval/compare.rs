@@ -11,6 +11,7 @@ use super::calls::CallOptions;
 use crate::commands::Verdict;
 use crate::failure::Failure;
 use crate::files;
+use crate::hints::lab::FOR_COMPARISON;
 use crate::scope::ScopeOptions;
 use crate::terminal::Output;
 
@@ -94,8 +95,8 @@ impl Compare {
         let comparison = plan.finish(answers);
         match &*self.format {
             "json" => write_versioned(&comparison, out),
-            "markdown" => render::markdown(&comparison, out),
-            _ => render::text(&comparison, out.text_options(self.verbose), out),
+            "markdown" => render::markdown(&comparison, &FOR_COMPARISON, out),
+            _ => render::text(&comparison, out.text_options(self.verbose), &FOR_COMPARISON, out),
         }?;
         Ok(Verdict::negative_if(!comparison.passes()))
     }
