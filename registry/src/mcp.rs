@@ -1,5 +1,8 @@
 //! `voicemd mcp`: the contract and its review, for a coding agent. Nothing here writes.
 
+mod arguments;
+mod project;
+mod tool;
 mod tools;
 
 use std::sync::Arc;
@@ -17,7 +20,9 @@ use voicemd_core::Discovery;
 
 use crate::http::server;
 use crate::{Error, Origin};
-use tools::{Project, TOOLS};
+use project::Project;
+use tool::Output;
+use tools::TOOLS;
 
 const ACTIVE: &str = "voice://active";
 
@@ -90,7 +95,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(tools::Tool::describe).collect()))
+        Ok(ListToolsResult::with_all_items(
+            TOOLS.iter().map(|tool| tool.definition.clone()).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -98,7 +105,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = TOOLS.iter().find(|it| it.name == request.name);
+        let tool = TOOLS.iter().find(|tool| tool.definition.name == request.name);
         let tool = tool.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None)
         })?;
@@ -108,7 +115,7 @@ impl ServerHandler for Server {
         {
             Ok(text) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(&text)]);
-                result.structured_content = Some(json!({"result": text}));
+                result.structured_content = Some(json!(Output { result: &text }));
                 result
             }
             Err(why) => CallToolResult::error(vec![ContentBlock::text(why)]),

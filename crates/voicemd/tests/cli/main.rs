@@ -21,6 +21,7 @@ mod history;
 mod hostile;
 mod import;
 mod incomplete;
+mod mcp;
 mod providers;
 mod registry;
 mod sandbox;
