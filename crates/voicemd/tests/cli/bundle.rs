@@ -230,6 +230,30 @@ fn a_slip_of_the_user_s_own_is_not_laid_to_the_publisher() {
 }
 
 #[test]
+fn a_missing_file_is_told_from_a_wrong_one() {
+    let repo = bundled();
+    let advice = || verify(&repo, "../out").stdout.lines().last().unwrap().to_owned();
+    std::fs::remove_file(repo.path("../out/contexts/selector=none.txt")).unwrap();
+    assert!(advice().starts_with("Download what is missing"), "{}", advice());
+    repo.write("../out/contexts/selector=none.txt", "Other.");
+    assert!(advice().starts_with("Do not use these files"), "{}", advice());
+}
+
+#[test]
+fn a_check_names_the_flag_that_it_answers() {
+    let repo = bundled();
+    for flag in ["--source-revision", "--release-revision"] {
+        let run = verify(&repo, &format!("../out --json {flag} 0000000"));
+        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        let checks = report["checks"].as_array().unwrap();
+        let check = checks.iter().find(|check| check["name"] == "revision").unwrap();
+        let detail = check["detail"].as_str().unwrap();
+        assert!(detail.ends_with(&format!("; {flag} asks for 0000000")), "{detail}");
+        assert_eq!(check["problems"], serde_json::json!([detail]));
+    }
+}
+
+#[test]
 fn files_as_editors_save_them_are_read() {
     let repo = Sandbox::repository().with_history();
     keys(&repo);
