@@ -233,9 +233,12 @@ fn a_slip_of_the_user_s_own_is_not_laid_to_the_publisher() {
 fn a_missing_file_is_told_from_a_wrong_one() {
     let repo = bundled();
     let advice = || verify(&repo, "../out").stdout.lines().last().unwrap().to_owned();
-    std::fs::remove_file(repo.path("../out/contexts/selector=none.txt")).unwrap();
+    let index = json(&repo, "../out/index.json");
+    let source =
+        format!("../out/{}", index["contracts"][0]["sources"][0]["file"].as_str().unwrap());
+    std::fs::remove_file(repo.path(&source)).unwrap();
     assert!(advice().starts_with("Download what is missing"), "{}", advice());
-    repo.write("../out/contexts/selector=none.txt", "Other.");
+    repo.write(&source, "Other.");
     assert!(advice().starts_with("Do not use these files"), "{}", advice());
 }
 
