@@ -9,7 +9,6 @@ use axum::http::request::Parts;
 use voicemd_core::RepoPath;
 
 use super::Shared;
-use super::front::is_page;
 use super::problem::Problem;
 use super::repo::Repo;
 use crate::http::query::Query;
@@ -78,6 +77,10 @@ impl Asked {
         let path = RepoPath::parse(&name).ok_or_else(|| Problem::no_contract(&name, self.rev()))?;
         Ok(path.as_path().to_owned())
     }
+}
+
+pub(super) fn is_page(path: &str) -> bool {
+    matches!(path, "/" | "/sign-in" | "/sign-out") || path.starts_with("/repos/")
 }
 
 pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, Problem> {

@@ -11,6 +11,7 @@ use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 
+use super::asked::is_page;
 use super::problem::Problem;
 use super::{Registry, Shared, api, pages};
 use crate::http::{answer, host, routes, server};
@@ -39,10 +40,6 @@ pub(super) fn router(registry: &Shared) -> Router {
     let router = routes::router(api::routes()).merge(pages::router());
     let router = router.fallback(no_route).method_not_allowed_fallback(no_method);
     router.layer(from_fn_with_state(registry.clone(), handle_request)).with_state(registry.clone())
-}
-
-pub(super) fn is_page(path: &str) -> bool {
-    matches!(path, "/" | "/sign-in" | "/sign-out") || path.starts_with("/repos/")
 }
 
 async fn handle_request(State(registry): State<Shared>, request: Request, next: Next) -> Response {
