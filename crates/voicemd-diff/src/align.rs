@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+/// Myers' search is too slow on a longer stretch whose items keep recurring.
+const MAX_SEARCHED: usize = 30_000;
+
 /// A stretch of each sequence: equal item by item, or one in place of the other.
 #[derive(Debug)]
 pub(crate) struct Run {
@@ -26,10 +29,25 @@ pub(crate) fn align<T: Eq + Hash>(
     let old: Vec<usize> = before.into_iter().map(&mut number).collect();
     let new: Vec<usize> = after.into_iter().map(&mut number).collect();
 
+    let prefix = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let tails = old[prefix..].iter().rev().zip(new[prefix..].iter().rev());
+    let suffix = tails.take_while(|(a, b)| a == b).count();
+    let (before, after) = (prefix..old.len() - suffix, prefix..new.len() - suffix);
+    if before.len() + after.len() > MAX_SEARCHED.max(4 * numbers.len()) {
+        let start = Run { is_equal: true, before: 0..prefix, after: 0..prefix };
+        let end =
+            Run { is_equal: true, before: before.end..old.len(), after: after.end..new.len() };
+        let mut runs = vec![start, Run { is_equal: false, before, after }, end];
+        runs.retain(|run| !run.before.is_empty() || !run.after.is_empty());
+        return runs;
+    }
+
     let mut runs: Vec<Run> = Vec::new();
     let (mut old_end, mut new_end) = (0, 0);
-    for step in capture_diff_slices(Algorithm::Myers, &old, &new) {
-        let (tag, removed, added) = step.as_tag_tuple();
+    // Of two items that change places, the one that came first is the one that moved: the ids in
+    // stored approvals depend on that. `similar` picks the other, unless it is given the sides reversed.
+    for step in capture_diff_slices(Algorithm::Myers, &new, &old) {
+        let (tag, added, removed) = step.as_tag_tuple();
         let (before, after) = (old_end..old_end + removed.len(), new_end..new_end + added.len());
         (old_end, new_end) = (before.end, after.end);
         runs.push(Run { is_equal: tag == DiffTag::Equal, before, after });
