@@ -204,8 +204,13 @@ impl Source {
         let text = start.and_then(|start| self.text[start..].split('\n').next());
         let text = text.unwrap_or_default();
         let extents = self.extents.get_or_init(|| extent::of(self.frontmatter(), self.yaml_line()));
-        let line_end = || (line, column.max(text.trim_end().chars().count() as u32 + 1));
-        let (end_line, end_column) = extents.get(&(line, column)).copied().unwrap_or_else(line_end);
+        // Where no key or value starts, the subject is a whole line, or one character within it.
+        let otherwise = || match column {
+            1 => (line, text.trim_end().chars().count() as u32 + 1),
+            _ => (line, column + 1),
+        };
+        let (end_line, end_column) =
+            extents.get(&(line, column)).copied().unwrap_or_else(otherwise);
         let text = if text.len() <= MAX_QUOTED_BYTES { text.to_owned() } else { String::new() };
         Location { path: self.path.clone(), line, column, end_line, end_column, text }
     }
