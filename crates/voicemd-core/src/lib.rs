@@ -39,8 +39,6 @@ mod merge;
 mod normalize;
 mod pattern;
 mod repo_path;
-#[doc(hidden)]
-pub mod saved;
 mod schema;
 mod scope;
 mod select;
@@ -75,8 +73,6 @@ pub use source::Source;
 pub use tree::{Child, Content, ContentId, DiskTree, Entry, MemoryTree, SourceTree, TreeError};
 pub use validate::{Level, Validation, capability};
 pub use value::{Map, Node, Origin, Text, Value};
-#[doc(hidden)]
-pub use voicemd_text::parse_json;
 // For the other crates of the workspace, and no stable interface.
 #[doc(hidden)]
 pub use {

@@ -37,7 +37,9 @@ fn pointer(bytes: &[u8]) -> Option<&str> {
     {
         return None;
     }
-    let id =
-        str::from_utf8(bytes).ok()?.lines().find_map(|line| line.strip_prefix("oid sha256:"))?;
+    let id = voicemd_text::decode(bytes)
+        .ok()?
+        .lines()
+        .find_map(|line| line.strip_prefix("oid sha256:"))?;
     (id.len() == 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
 }

@@ -52,7 +52,10 @@ impl From<voicemd_core::Error> for Failure {
 
 impl From<voicemd_git::Error> for Failure {
     fn from(error: voicemd_git::Error) -> Self {
-        Self::new(&error, hints::git::for_error(&error))
+        match error {
+            voicemd_git::Error::Tree(error) => error.into(),
+            _ => Self::new(&error, hints::git::for_error(&error)),
+        }
     }
 }
 

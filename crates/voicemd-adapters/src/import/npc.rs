@@ -31,7 +31,7 @@ const SHAPE: &str = "a profile is an object with a `name` or an `id`, and a fiel
 
 /// With `is_sure`, a name alone makes a profile.
 pub(super) fn import(json: &str, is_sure: bool) -> Result<Import, Diagnostic> {
-    let top: Value = voicemd_core::parse_json(json.as_bytes()).map_err(|error| {
+    let top: Value = voicemd_text::parse_json(json.as_bytes()).map_err(|error| {
         Diagnostic::error(
             format!("its JSON cannot be read: {error}"),
             "mend that; JSON has no comments or trailing commas, and a key stands once",

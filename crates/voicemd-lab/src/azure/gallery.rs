@@ -71,7 +71,7 @@ fn card(run: &Run, output: &Path) -> Markup {
                 audio controls preload="metadata" src=(sound) aria-label={ (label) ", " (deployment) } {}
             }
             @for (title, name) in [("Heard", "raw_transcript"), ("Said", "output_transcript")] {
-                @if let Some(text) = run.text(name) {
+                @if let Ok(Some(text)) = run.text(name) {
                     h3 { (title) }
                     blockquote dir="auto" { @for line in text.lines() { (printable(line)) "\n" } }
                 }

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::{Value, json};
 use voicemd_core::Sha256;
-use voicemd_text::read_bytes;
+use voicemd_text::{decode_keeping_mark, read_bytes};
 
 use super::evidence::MAX_AUDIO_BYTES;
 use super::manifest::{Artifact, CHECKSUMS, MANIFEST, Manifest};
@@ -99,7 +99,7 @@ impl Run {
 
     fn cross_check(&self) -> Result<(), String> {
         let Manifest { artifacts, assertions, whole, .. } = &self.manifest;
-        let sums = self.text("checksums").unwrap_or_default();
+        let sums = self.text("checksums")?.unwrap_or_default();
         let mut listed: Vec<_> = sums.lines().map(str::to_owned).collect();
         let others = artifacts.values().filter(|it| it.path != CHECKSUMS);
         let mut expected: Vec<_> = others.map(|it| format!("{}  {}", it.sha256, it.path)).collect();
@@ -123,8 +123,8 @@ impl Run {
         let scenario = self.contents.get("scenario").and_then(|it| serde_json::from_slice(it).ok());
         // A scenario from another writer may have a pattern that we cannot run.
         let checks = scenario.and_then(|it| Checks::of(&it).ok());
-        let said = self.text("output_transcript").unwrap_or_default();
-        for (id, passed) in checks.iter().flat_map(|it| it.run(&said)) {
+        let said = self.text("output_transcript")?.unwrap_or_default();
+        for (id, passed) in checks.iter().flat_map(|it| it.run(said)) {
             if !assertions.checks.iter().any(|it| it.id == id && it.passed == passed) {
                 return Err(format!("its check `{id}` is not what the transcript gives"));
             }
@@ -148,8 +148,9 @@ impl Run {
         }
     }
 
-    pub(super) fn text(&self, name: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(self.contents.get(name)?).into_owned())
+    pub(super) fn text(&self, name: &str) -> Result<Option<&str>, String> {
+        let text = self.contents.get(name).map(|bytes| decode_keeping_mark(bytes));
+        text.transpose().map_err(|fault| fault.message(format_args!("its `{name}`")))
     }
 
     fn report(&self) -> Value {
