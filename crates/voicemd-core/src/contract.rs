@@ -188,7 +188,7 @@ impl Contract {
     pub(crate) fn place(&self, problem: Problem) -> Diagnostic {
         match problem.origin.and_then(|origin| self.source_of(origin)) {
             Some(source) => source.place(problem),
-            None => problem.diagnostic,
+            None => *problem.diagnostic,
         }
     }
 

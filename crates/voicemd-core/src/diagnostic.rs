@@ -108,7 +108,8 @@ impl fmt::Display for Diagnostic {
 /// A problem at a value, before anyone has looked up the file that the value came from.
 #[derive(Clone, Debug)]
 pub(crate) struct Problem {
-    pub(crate) diagnostic: Diagnostic,
+    /// Boxed, so that a `Result` with a problem stays small.
+    pub(crate) diagnostic: Box<Diagnostic>,
     pub(crate) origin: Option<Origin>,
     /// Point at this key on the value's line, not at the value.
     pub(crate) key: Option<Text>,
@@ -123,7 +124,7 @@ impl Problem {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let diagnostic = Diagnostic::error(message, help).with_code(code);
+        let diagnostic = Box::new(Diagnostic::error(message, help).with_code(code));
         Self { diagnostic, origin: origin.into(), key: None, context: None }
     }
 
@@ -133,7 +134,7 @@ impl Problem {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let diagnostic = Diagnostic::warning(message, help).with_code(code);
+        let diagnostic = Box::new(Diagnostic::warning(message, help).with_code(code));
         Self { diagnostic, origin: origin.into(), key: None, context: None }
     }
 

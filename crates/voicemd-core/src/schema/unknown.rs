@@ -36,7 +36,7 @@ fn fields<'a>(
             format!("`{trail}` is not a known field"),
             help,
         );
-        out.push(Problem { key: Some(key.into()), ..problem }.about(&trail));
+        out.push(Problem { key: Some(key.into()), ..problem }.about(trail));
     }
 }
 
