@@ -9,21 +9,14 @@ use crate::hints;
 pub struct Error(Vec<Diagnostic>);
 
 impl Error {
-    pub(crate) fn new(cause: impl ToString, cure: impl Into<String>) -> Self {
+    /// One cause, and its cure.
+    pub fn new(cause: impl ToString, cure: impl Into<String>) -> Self {
         Self(vec![Diagnostic::error(cause.to_string(), cure)])
     }
 
     /// For the program to print.
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         self.0
-    }
-
-    pub(crate) fn with_cures(&self) -> String {
-        self.0
-            .iter()
-            .map(|it| format!("error: {it}\nhelp: {}", it.help))
-            .collect::<Vec<_>>()
-            .join("\n")
     }
 }
 

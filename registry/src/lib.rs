@@ -1,10 +1,9 @@
-//! The services: the registry, the sidecar and the MCP server. Their routes and tools are a stable
-//! interface; this crate exists only for the programs.
+//! The services: the registry and the sidecar. Their routes are a stable interface;
+//! this crate exists only for the programs.
 
 mod error;
 mod hints;
 mod http;
-mod mcp;
 mod origin;
 mod registry;
 mod sidecar;
@@ -12,8 +11,8 @@ mod sidecar;
 #[doc(hidden)]
 pub use {
     error::Error,
-    mcp::run_mcp,
-    origin::Origin,
+    http::server::block_on,
+    origin::{Origin, Overview, Reading},
     registry::{RegistryOptions, RepoSpec, registry_openapi, run_registry},
     sidecar::{SidecarOptions, run_sidecar, sidecar_openapi},
 };

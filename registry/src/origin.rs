@@ -25,7 +25,8 @@ pub enum Origin {
 /// A folder or some files, in a commit or on a channel.
 pub struct Revision {
     place: PathBuf,
-    pub(crate) name: String,
+    /// The commit or the channel, as it was given.
+    pub name: String,
     start: PathBuf,
     files: Vec<PathBuf>,
     /// Kept open only to read refs.
@@ -33,8 +34,9 @@ pub struct Revision {
 }
 
 /// The contract as it was at one moment, if its sources could be read.
-pub(crate) struct Reading {
-    pub(crate) contract: Result<Contract, Vec<Diagnostic>>,
+pub struct Reading {
+    /// The contract, or why it cannot be read.
+    pub contract: Result<Contract, Vec<Diagnostic>>,
     seen: Seen,
 }
 
@@ -46,7 +48,7 @@ enum Seen {
 
 /// A contract with no selector applied, as the reference shows it.
 #[derive(Serialize, JsonSchema)]
-pub(crate) struct Overview {
+pub struct Overview {
     /// The merged frontmatter.
     contract: Value,
     /// The Markdown of every source.
@@ -72,7 +74,8 @@ impl Origin {
         }))
     }
 
-    pub(crate) fn read(&self) -> Reading {
+    /// The contract as it is at this moment.
+    pub fn read(&self) -> Reading {
         match self {
             Self::Disk(discovery) => {
                 let observer = Observer::default();
@@ -105,7 +108,8 @@ impl Origin {
         }
     }
 
-    pub(crate) fn overview(&self, contract: &Contract) -> Overview {
+    /// `contract`, with its sources named as this origin names them.
+    pub fn overview(&self, contract: &Contract) -> Overview {
         let root = match self {
             Self::Disk(discovery) => {
                 Some(std::fs::canonicalize(&discovery.start).unwrap_or_default())

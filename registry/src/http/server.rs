@@ -32,7 +32,7 @@ pub(crate) fn address(host: &str, port: u16) -> Result<SocketAddr, Error> {
 }
 
 /// Runs `service` on a runtime of its own. Work that is still blocked when it ends is abandoned.
-pub(crate) fn block_on(service: impl Future<Output = Result<(), Error>>) -> Result<(), Error> {
+pub fn block_on(service: impl Future<Output = Result<(), Error>>) -> Result<(), Error> {
     let runtime = tokio::runtime::Runtime::new();
     let runtime = runtime.map_err(|error| {
         Error::new(format!("cannot start threads: {error}"), "raise the limits")

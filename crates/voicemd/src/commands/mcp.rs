@@ -14,7 +14,7 @@ pub(crate) struct Mcp {
 
 impl Mcp {
     pub(super) fn run(self, _: &mut Output) -> Result<Verdict, Failure> {
-        voicemd_registry::run_mcp(self.sources.origin()?, self.sources.discovery()?)?;
+        voicemd_mcp::run(self.sources.origin()?, self.sources.discovery()?)?;
         Ok(Verdict::Fine)
     }
 }

@@ -5,28 +5,27 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::json;
 use voicemd_core::{Context, Discovery, Selector};
 use voicemd_git::Repository;
+use voicemd_registry::{Error, Origin};
 use voicemd_review::Request;
 
-use crate::{Error, Origin};
-
-pub(super) struct Project {
-    pub(super) origin: Origin,
-    pub(super) discovery: Discovery,
+pub(crate) struct Project {
+    pub(crate) origin: Origin,
+    pub(crate) discovery: Discovery,
 }
 
 impl Project {
-    pub(super) fn active(&self) -> Result<String, Error> {
+    pub(crate) fn active(&self) -> Result<String, Error> {
         let contract = self.origin.read().contract?;
         contract.select(&Selector::default())?;
         Ok(format!("{:#}", json!(self.origin.overview(&contract))))
     }
 
-    pub(super) fn context(&self, selector: &Selector) -> Result<Context, Error> {
+    pub(crate) fn context(&self, selector: &Selector) -> Result<Context, Error> {
         Ok(self.origin.read().contract?.select(selector)?)
     }
 
     /// It may not lead out of where the server was started.
-    pub(super) fn folder(&self, given: Option<&str>) -> Result<PathBuf, Error> {
+    pub(crate) fn folder(&self, given: Option<&str>) -> Result<PathBuf, Error> {
         let (start, given) = (&self.discovery.start, Path::new(given.unwrap_or_default()));
         let inside = given.strip_prefix(start).unwrap_or(given);
         let is_plain = inside
@@ -47,7 +46,7 @@ impl Project {
         }
     }
 
-    pub(super) fn request(
+    pub(crate) fn request(
         &self,
         folder: Option<&str>,
         selector: Selector,

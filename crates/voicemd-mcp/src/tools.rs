@@ -6,16 +6,16 @@ use std::sync::LazyLock;
 use serde_json::json;
 use voicemd_core::{CompileOptions, Format, Selector};
 use voicemd_history::render::{explanation_text, log_text};
+use voicemd_registry::{Error, Origin};
 use voicemd_review::render::{self, TextOptions};
 use voicemd_review::{Range, Request, review};
 use voicemd_text::write_versioned;
 
-use super::arguments::{Compile, Diff, Explain, Lint, Log};
-use super::project::Project;
-use super::tool::Tool;
-use crate::{Error, Origin};
+use crate::arguments::{Compile, Diff, Explain, Lint, Log};
+use crate::project::Project;
+use crate::tool::Tool;
 
-pub(super) static TOOLS: LazyLock<[Tool; 5]> = LazyLock::new(|| {
+pub(crate) static TOOLS: LazyLock<[Tool; 5]> = LazyLock::new(|| {
     [
         Tool::new(
             "compile_voice_contract",

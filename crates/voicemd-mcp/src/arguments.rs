@@ -7,7 +7,7 @@ use voicemd_core::{Axis, Selector};
 /// What every tool takes beside its own arguments.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(super) struct SelectorNames {
+pub(crate) struct SelectorNames {
     /// A name that the contract defines.
     profile: Option<String>,
     /// A name that the contract defines.
@@ -30,51 +30,51 @@ impl From<SelectorNames> for Selector {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(super) struct Compile {
+pub(crate) struct Compile {
     /// A shorter form.
-    pub(super) compact: bool,
+    pub(crate) compact: bool,
     /// Transliterated to ASCII.
-    pub(super) ascii_only: bool,
+    pub(crate) ascii_only: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Lint {
+pub(crate) struct Lint {
     /// The draft.
-    pub(super) text: String,
+    pub(crate) text: String,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(super) struct Diff {
+pub(crate) struct Diff {
     /// A Git revision, a range or @CHANNEL. The default is HEAD.
-    pub(super) base: Option<String>,
+    pub(crate) base: Option<String>,
     /// Another revision. The default is the work tree, with its uncommitted edits.
-    pub(super) head: Option<String>,
+    pub(crate) head: Option<String>,
     /// A folder below the one where the server runs.
-    pub(super) folder: Option<String>,
+    pub(crate) folder: Option<String>,
     /// Give JSON instead of text.
-    pub(super) json: bool,
+    pub(crate) json: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Explain {
+pub(crate) struct Explain {
     #[schemars(description = "Such as response.max_words or rules[ID].severity.")]
-    pub(super) key: String,
+    pub(crate) key: String,
     /// A folder below the one where the server runs.
     #[serde(default)]
-    pub(super) folder: Option<String>,
+    pub(crate) folder: Option<String>,
     /// Give JSON instead of text.
     #[serde(default)]
-    pub(super) json: bool,
+    pub(crate) json: bool,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(super) struct Log {
+pub(crate) struct Log {
     /// Where to start. The default is HEAD.
-    pub(super) rev: Option<String>,
+    pub(crate) rev: Option<String>,
     /// A folder below the one where the server runs.
-    pub(super) folder: Option<String>,
+    pub(crate) folder: Option<String>,
     /// Give JSON instead of text.
-    pub(super) json: bool,
+    pub(crate) json: bool,
 }

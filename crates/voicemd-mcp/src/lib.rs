@@ -1,4 +1,7 @@
 //! `voicemd mcp`: the contract and its review, for a coding agent. Nothing here writes.
+//!
+//! The tools are a stable interface; this crate exists only for the programs. It stands apart from
+//! the other services so that a release build need not optimize the code that rmcp generates.
 
 mod arguments;
 mod project;
@@ -17,9 +20,8 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
 use voicemd_core::Discovery;
+use voicemd_registry::{Error, Origin};
 
-use crate::http::server;
-use crate::{Error, Origin};
 use project::Project;
 use tool::Output;
 use tools::TOOLS;
@@ -30,14 +32,16 @@ struct Server(Arc<Project>);
 
 /// Serves on standard input and output until the client closes them. The tools that review a change
 /// work where `discovery` starts.
-pub fn run_mcp(origin: Origin, discovery: Discovery) -> Result<(), Error> {
+#[doc(hidden)]
+pub fn run(origin: Origin, discovery: Discovery) -> Result<(), Error> {
     let refuse = |cause: &dyn std::fmt::Display| {
         Error::new(format!("the MCP session failed: {cause}"), "start this from an MCP client")
     };
-    server::block_on(async {
+    voicemd_registry::block_on(async {
         let session =
             Server(Arc::new(Project { origin, discovery })).serve(rmcp::transport::stdio()).await;
-        session.map_err(|it| refuse(&it))?.waiting().await.map(drop).map_err(|it| refuse(&it))
+        let session = session.map_err(|error| refuse(&error))?;
+        session.waiting().await.map(drop).map_err(|error| refuse(&error))
     })
 }
 
@@ -49,8 +53,8 @@ impl Server {
         let project = self.0.clone();
         let done = tokio::task::spawn_blocking(move || job(&project)).await;
         Ok(done
-            .map_err(|it| ErrorData::internal_error(it.to_string(), None))?
-            .map_err(|it| it.with_cures()))
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+            .map_err(with_cures))
     }
 }
 
@@ -122,4 +126,10 @@ impl ServerHandler for Server {
         }
         .into())
     }
+}
+
+fn with_cures(error: Error) -> String {
+    let diagnostics = error.into_diagnostics();
+    let shown = diagnostics.iter().map(|cause| format!("error: {cause}\nhelp: {}", cause.help));
+    shown.collect::<Vec<_>>().join("\n")
 }

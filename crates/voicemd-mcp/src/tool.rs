@@ -6,15 +6,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use voicemd_core::Selector;
+use voicemd_registry::Error;
 
-use super::arguments::SelectorNames;
-use super::project::Project;
-use crate::Error;
+use crate::arguments::SelectorNames;
+use crate::project::Project;
 
 /// What every tool gives.
 #[derive(Serialize, JsonSchema)]
-pub(super) struct Output<'a> {
-    pub(super) result: &'a str,
+pub(crate) struct Output<'a> {
+    pub(crate) result: &'a str,
 }
 
 #[derive(JsonSchema)]
@@ -28,13 +28,13 @@ struct Input<T> {
 
 type Run = dyn Fn(&Tool, &Project, &Value) -> Result<String, Error> + Send + Sync;
 
-pub(super) struct Tool {
-    pub(super) definition: rmcp::model::Tool,
+pub(crate) struct Tool {
+    pub(crate) definition: rmcp::model::Tool,
     run: Box<Run>,
 }
 
 impl Tool {
-    pub(super) fn new<T: DeserializeOwned + JsonSchema + 'static>(
+    pub(crate) fn new<T: DeserializeOwned + JsonSchema + 'static>(
         name: &'static str,
         about: &'static str,
         run: fn(&Project, T, Selector) -> Result<String, Error>,
@@ -50,7 +50,7 @@ impl Tool {
     }
 
     /// A misspelled argument is refused, since it would get the answer to another question.
-    pub(super) fn call(&self, project: &Project, mut given: JsonObject) -> Result<String, Error> {
+    pub(crate) fn call(&self, project: &Project, mut given: JsonObject) -> Result<String, Error> {
         let is_known = |name: &String| self.parameters().any(|(known, _)| known == name);
         if let Some(name) = given.keys().find(|name| !is_known(name)) {
             return Err(self.refuse(format!("{} has no argument `{name}`", self.definition.name)));
