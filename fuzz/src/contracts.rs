@@ -15,18 +15,19 @@ fn contract(bytes: &[u8]) -> Contract {
 }
 
 /// The report, once every format has been rendered.
-fn review(base: &MemoryTree, head: &MemoryTree) -> Option<Report> {
+fn review(base: &MemoryTree, head: &MemoryTree) -> Report {
     let sides = (Version::new("base", base), Version::new("head", head));
-    let report = diff(sides.0, sides.1, &Request::default()).ok()?;
+    let report = diff(sides.0, sides.1, &Request::default()).unwrap();
     render::text(&report, render::TextOptions::default(), &mut sink()).unwrap();
     render::markdown(&report, &mut sink()).unwrap();
     render::json(&report, &mut sink()).unwrap();
     render::github(&report, &mut sink()).unwrap();
-    Some(report)
+    report
 }
 
-/// As a source, the bytes are refused, or compile in every format. As a child, and as the gate's own
-/// files, they can be reviewed.
+/// As a source, the bytes are refused, or compile in every format; only a number that is too large
+/// for JSON leaves a context without a hash. As a child, and as the gate's own files,
+/// they can be reviewed.
 pub fn frontmatter(bytes: &[u8]) {
     let contract = contract(bytes);
     let is_valid = contract.validate(false).is_valid();
@@ -35,8 +36,13 @@ pub fn frontmatter(bytes: &[u8]) {
         for format in [Format::Prompt, Format::Ascii, Format::Json, Format::Sha256] {
             let mut options = CompileOptions::default();
             options.format = format;
-            let text = context.compile(&options).unwrap_or_default();
-            assert!(format != Format::Ascii || text.is_ascii());
+            match context.compile(&options) {
+                Ok(text) => assert!(format != Format::Ascii || text.is_ascii()),
+                Err(error) => {
+                    let code = error.into_diagnostics()[0].code;
+                    assert_eq!((format, code), (Format::Sha256, "unsafe-integer"));
+                }
+            }
         }
     }
     let parent = PARENT.as_bytes();
@@ -80,5 +86,5 @@ pub fn prose(bytes: &[u8]) {
     let [old, new] =
         files.each_ref().map(|it| contract(it.as_bytes()).sources()[0].body().to_owned());
     let [base, head] = files.map(|it| MemoryTree::from_iter([("VOICE.md", it)]));
-    assert_eq!(review(&base, &head).unwrap().changes.is_empty(), old == new);
+    assert_eq!(review(&base, &head).changes.is_empty(), old == new);
 }

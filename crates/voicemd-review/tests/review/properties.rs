@@ -159,6 +159,19 @@ proptest! {
     fn a_tree_does_not_differ_from_itself((_, files) in history()) {
         let report = review(&files, &files);
         prop_assert!(report.contexts.is_empty() && report.changes.is_empty() && report.moves.is_empty());
+
+        // Equal bytes never reach the comparer. A comment in each source that parses makes it look.
+        let mut commented = files.clone();
+        for text in commented.0.values_mut().filter(|text| !text.contains("broken: [")) {
+            *text = text.replacen("---\n", "---\n# A comment.\n", 1);
+        }
+        let report = review(&files, &commented);
+        prop_assert!(report.moves.is_empty());
+        // An invalid context is listed whenever its sources are touched.
+        for context in &report.contexts {
+            prop_assert_eq!((context.status, context.base_sha256), (Status::Invalid, context.head_sha256));
+        }
+        prop_assert!(report.changes.is_empty(), "{}", text(&report));
     }
 
     #[test]

@@ -73,15 +73,28 @@ fn output_that_is_lost_is_an_error_unless_its_reader_has_left() {
 fn an_interrupt_waits_for_the_write_under_way() {
     let place = Sandbox::repository().write("VOICE.md", CONTRACT).clone();
     (0..400).for_each(|it| _ = place.write(&format!("{it}/VOICE.md"), format!("Agent {it}.")));
-    let out = place.commit().at("../out");
+    place.commit();
+    // The signal races the write, so a run in which it comes too late proves nothing.
+    let was_in_time =
+        (0..10).any(|attempt| interrupt_a_bundle(&place, &format!("../out-{attempt}")));
+    assert!(was_in_time, "no interrupt that came during the write ended the program");
+}
+
+/// Checks that the bundle is whole. Returns whether the signal came during the write, and took effect.
+fn interrupt_a_bundle(place: &Sandbox, folder: &str) -> bool {
+    let out = place.at(folder);
     let mut command = place.command(PROGRAM);
-    let mut child =
-        command.args(["bundle", "--out", "../out/policy"]).stdout(Stdio::null()).spawn().unwrap();
+    command.args(["bundle", "--out", &format!("{folder}/policy")]).stdout(Stdio::null());
+    let mut child = command.spawn().unwrap();
     while out.path("").read_dir().unwrap().next().is_none() && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
-    place.stdin(&format!("kill -INT {}", child.id())).run("sh", "");
-    assert!(matches!(child.wait().unwrap().code(), Some(0 | 130)));
+    // The bundle gets its name only when it is whole.
+    let script = format!("kill -INT {} && test ! -e policy", child.id());
+    let was_writing = out.stdin(&script).run("sh", "").code == 0;
+    let status = child.wait().unwrap().code();
+    assert!(matches!(status, Some(0 | 130)), "{status:?}");
     assert_eq!(out.run("ls", "-A").stdout, "policy\n");
     out.run(env!("CARGO_BIN_EXE_verify-release"), "policy").ends(0, "");
+    was_writing && status == Some(130)
 }
