@@ -6,6 +6,7 @@ mod interop;
 mod judges;
 mod reference;
 mod release;
+mod semver;
 mod service;
 
 use std::process::ExitCode;
@@ -30,6 +31,8 @@ enum Task {
     Bench(bench::Options),
     /// Write the generated files
     Codegen(codegen::Options),
+    /// Hold the stable crates to their released interface, with cargo-semver-checks
+    Semver,
 }
 
 fn main() -> ExitCode {
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
         Task::Interop(options) => interop::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Codegen(options) => codegen::run(&options),
+        Task::Semver => semver::run(),
     };
     let Err(error) = done else { return ExitCode::SUCCESS };
     report(&error);
