@@ -23,7 +23,7 @@ runs:
       working-directory: ${{ github.action_path }}
       run: |
         rustup toolchain install
-        cargo install --locked --path crates/voicemd --root "$RUNNER_TEMP/voicemd"
+        cargo install --locked --no-default-features --path crates/voicemd --root "$RUNNER_TEMP/voicemd"
     - shell: bash
       env:
         VOICEMD_PROGRAM: ${{ inputs.program || format('{0}/voicemd/bin/voicemd', runner.temp) }}

@@ -7,7 +7,7 @@ voicemd:
   variables:
     GIT_DEPTH: "0"
   script:
-    - cargo install --locked --git "$VOICEMD_REPOSITORY" --rev "$VOICEMD_REV" voicemd
+    - cargo install --locked --no-default-features --git "$VOICEMD_REPOSITORY" --rev "$VOICEMD_REV" voicemd
     - git fetch origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/voicemd/target"
     - merged=$(git merge-tree --write-tree refs/voicemd/target HEAD)
     - voicemd diff refs/voicemd/target "$merged" --format markdown > voicemd.md || status=$?
