@@ -10,7 +10,7 @@ use voicemd_core::{Axis, Finding, RepoPath, Sha256, Source, Value};
 
 pub use cause::{Cause, Mechanism, overlay_path};
 
-use crate::{Direction, KeyPath, Rule, Side};
+use crate::{Direction, KeyPath, Rule, Side, rules};
 use hint::weighty_words;
 
 /// One difference. The same change may reach many contexts.
@@ -24,6 +24,10 @@ pub struct Change {
     pub direction: Direction,
     /// The rule that says so.
     pub rule: &'static Rule,
+    /// Whether it is an edit to free text that could not be shown to be harmless, tighter or looser.
+    pub unclear: bool,
+    /// For an edit to free text, what the reader makes of it, in one plain sentence.
+    pub reading: Option<String>,
     /// The key path in the selected contract, or `body > Heading > Subheading`.
     pub path: String,
     /// The value, item or text at the base.
@@ -97,6 +101,8 @@ impl From<Draft> for Change {
             kind,
             direction,
             rule,
+            unclear: *rule == rules::PROSE_UNCLEAR,
+            reading: None,
             path,
             before,
             after,
@@ -107,6 +113,12 @@ impl From<Draft> for Change {
             hint,
             steps,
         }
+    }
+}
+
+impl Change {
+    pub(crate) fn with_reading(self, reading: impl Into<String>) -> Self {
+        Self { reading: Some(reading.into()), ..self }
     }
 }
 

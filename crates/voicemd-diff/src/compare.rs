@@ -18,6 +18,7 @@ use voicemd_core::{Contract, Diagnostic, Selector, Sha256};
 pub(crate) use masks::EditKey;
 
 use crate::direction::Contrasts;
+use crate::guidance::Guidance;
 use crate::prose::ProseDiffer;
 use crate::scope::{Pair, may_define};
 use crate::{Both, BrokenTest, Change, Error, Kind, Mask, Place, Status, Trees};
@@ -32,6 +33,7 @@ pub(crate) struct Comparer<'a> {
     /// `None` to compare every selector.
     asked: Option<&'a Selector>,
     prose: ProseDiffer,
+    guidance: Guidance,
     file_edits: FileEdits,
     contrasts: Contrasts,
 }
@@ -61,6 +63,7 @@ impl<'a> Comparer<'a> {
             trees,
             asked,
             prose: ProseDiffer::default(),
+            guidance: Guidance::default(),
             file_edits: FileEdits::default(),
             contrasts: Contrasts::default(),
         }
@@ -93,12 +96,15 @@ impl<'a> Comparer<'a> {
         let mut everywhere = match baseline.head {
             Some(_) => {
                 let sources = baseline.map(|contract| contract.map_or(&[][..], Contract::sources));
-                self.prose.changes(sources, &|source| lineage.absence(source))
+                let settings = || self.guidance.beside_prose(baseline);
+                self.prose.changes(sources, &|source| lineage.absence(source), &settings)
             }
             None => Vec::new(),
         };
         everywhere.extend(settings::unreadable(&lineage).into_iter().map(Arc::new));
         let comparison = Comparison {
+            prose: &self.prose,
+            guidance: &self.guidance,
             file_edits: &self.file_edits,
             contrasts: &self.contrasts,
             contracts,

@@ -1,5 +1,8 @@
 //! The differences between two mappings: values by key path, lists by item or by id.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use voicemd_core::{Axis, Map, Node, Value};
 
@@ -54,6 +57,56 @@ pub fn between_selected(base: &Map, head: &Map) -> Vec<Delta> {
         node.as_map().is_none() || Axis::ALL.iter().all(|axis| axis.section() != key)
     });
     walk.deltas
+}
+
+/// The same, with each rule or test that has only another id as one difference, in that id.
+pub(crate) fn with_renames(mut deltas: Vec<Delta>) -> Vec<Delta> {
+    let content = |delta: &Delta, kind| {
+        let is_item = delta.kind == kind && matches!(delta.path.0[..], [_, Step::Id(_)]);
+        let item = delta.after.as_ref().or(delta.before.as_ref())?.as_map().filter(|_| is_item)?;
+        let fields = item.iter().filter(|(key, _)| *key != "id");
+        let fields: BTreeMap<_, _> =
+            fields.map(|(key, node)| (key.to_owned(), json(node))).collect();
+        (!fields.is_empty()).then(|| (delta.path.name(0).to_owned(), fields))
+    };
+    let mut matching = Matching::new(deltas.len(), deltas.len());
+    if deltas.iter().any(|delta| delta.kind == Kind::ItemRemoved) {
+        matching.by_key(
+            |old| content(&deltas[old], Kind::ItemRemoved),
+            |new| content(&deltas[new], Kind::ItemAdded),
+        );
+    }
+    for (old, new) in matching.pairs() {
+        let id = |item: &Option<Node>| item.as_ref()?.as_map()?.get("id").cloned();
+        let (before, after) = (id(&deltas[old].before), id(&deltas[new].after));
+        let path = KeyPath([&deltas[old].path.0[..], &[Step::Key("id".into())]].concat());
+        deltas[old] = Delta { kind: Kind::ValueChanged, path, before, after };
+    }
+    let is_new_name = matching.backward.iter().map(Option::is_some);
+    deltas.into_iter().zip(is_new_name).filter_map(|(delta, is)| (!is).then_some(delta)).collect()
+}
+
+/// Finds the sections of some settings, and their rules and tests by id.
+pub(crate) struct Holders<'a> {
+    pub(crate) data: &'a Map,
+    items: OnceCell<HashMap<(&'a str, &'a str), &'a Map>>,
+}
+
+impl<'a> Holders<'a> {
+    pub(crate) fn new(data: &'a Map) -> Self {
+        Self { data, items: OnceCell::new() }
+    }
+
+    /// The section `key`, or the item `id` if that is a list.
+    pub(crate) fn get(&self, key: &'a str, id: &'a str) -> Option<&'a Map> {
+        let index = || {
+            let lists = self.data.iter().filter_map(|(key, node)| Some((key, node.as_list()?)));
+            let items =
+                lists.flat_map(|(key, items)| items.iter().rev().map(move |item| (key, item)));
+            items.filter_map(|(key, item)| Some(((key, item.id()?), item.as_map()?))).collect()
+        };
+        self.data.map(key).or_else(|| self.items.get_or_init(index).get(&(key, id)).copied())
+    }
 }
 
 /// For each list, how many more items it has lost than gained.

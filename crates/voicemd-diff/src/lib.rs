@@ -11,10 +11,13 @@ mod change;
 mod coverage;
 mod error;
 mod key_path;
+mod language;
 mod listing;
 pub mod markdown;
+mod memo;
 mod request;
 pub mod rules;
+mod statements;
 mod view;
 pub mod words;
 
@@ -22,8 +25,10 @@ pub mod words;
 mod compare;
 pub mod delta;
 mod direction;
+mod guidance;
 pub mod mention;
 mod prose;
+mod reader;
 mod scope;
 mod tally;
 

@@ -60,10 +60,9 @@ fn reading_order(change: &Change) -> impl Ord {
     let Place { file, line } = &change.cause.place;
     (
         change.direction,
-        change.hint.is_empty(),
+        !change.unclear,
         file.matches('/').count(),
         file,
-        change.kind.is_prose(),
         *line,
         change.after.is_some(),
     )

@@ -4,6 +4,7 @@
 //! that Markdown hides, such as a comment or a link definition, is hidden from the review.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -41,6 +42,10 @@ pub(crate) struct Block<'a> {
 }
 
 impl Block<'_> {
+    pub(crate) fn lines(&self) -> Range<u32> {
+        self.line..self.line + self.text.lines().count() as u32
+    }
+
     fn is_lead_in(&self) -> bool {
         let is_bold = self
             .text
@@ -48,11 +53,6 @@ impl Block<'_> {
             .is_some_and(|rest| rest.find("**") == rest.len().checked_sub(2));
         self.shape != Shape::Code
             && (is_bold || self.text.trim_end_matches(['*', '_']).ends_with([':', '：']))
-    }
-
-    /// Whether it is one of a row of numbered steps.
-    pub(crate) fn is_step(&self) -> bool {
-        matches!(self.shape, Shape::Item(_)) && self.text.starts_with(|c: char| c.is_ascii_digit())
     }
 }
 
@@ -105,6 +105,19 @@ impl<'a> Document<'a> {
         }
         Self { sections, text }
     }
+
+    /// The lines of a section and of those under it.
+    pub(crate) fn lines_of(&self, index: usize) -> Range<u32> {
+        let own = &self.sections[index];
+        let next = self.sections[index + 1..].iter().find(|next| next.level <= own.level);
+        own.line()..next.map_or(u32::MAX, Section::line)
+    }
+
+    /// The path of the section that has this line.
+    pub(crate) fn path_at(&self, line: u32) -> &str {
+        let after = self.sections.partition_point(|section| section.line() <= line);
+        &self.sections[after.saturating_sub(1)].path
+    }
 }
 
 impl Section<'_> {
@@ -123,27 +136,38 @@ impl Section<'_> {
     }
 }
 
+/// Where a block is in its text.
+pub(crate) struct Piece {
+    pub(crate) shape: Shape,
+    pub(crate) range: Range<usize>,
+    /// Counted from 0.
+    pub(crate) line: u32,
+}
+
 /// Every block of the text, headings included.
 pub(crate) fn blocks(text: &str) -> Vec<Block<'_>> {
+    let block = |Piece { shape, range, line }| {
+        let text = &text[range];
+        Block { shape, text, line, key: key(text, shape), lead_in: None }
+    };
+    pieces(text).into_iter().map(block).collect()
+}
+
+/// The places of those blocks.
+pub(crate) fn pieces(text: &str) -> Vec<Piece> {
     let starts: Vec<usize> =
         std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let cuts = cuts(text, |offset| starts.partition_point(|start| *start <= offset) - 1);
     let offset = |line: usize| starts.get(line).copied().unwrap_or(text.len());
     let ends = cuts.keys().skip(1).map(|line| offset(*line)).chain([text.len()]);
     let pieces = cuts.iter().zip(ends).filter_map(|((&line, shape), end)| {
-        let shape = shape.unwrap_or(Shape::Paragraph);
-        let piece = text[offset(line)..end].trim_ascii_end();
+        let (shape, start) = (shape.unwrap_or(Shape::Paragraph), offset(line));
+        let piece = text[start..end].trim_ascii_end();
         let blank = piece.len() - piece.trim_ascii_start().len();
         let skipped = piece[..blank].matches('\n').count();
-        let text = if shape == Shape::Code { piece } else { &piece[blank..] };
-        let has_content = text.contains(|c: char| !c.is_ascii_whitespace() && c != '>');
-        has_content.then(|| Block {
-            shape,
-            text,
-            line: (line + skipped) as u32,
-            key: key(text, shape),
-            lead_in: None,
-        })
+        let range = start + if shape == Shape::Code { 0 } else { blank }..start + piece.len();
+        let has_content = piece.contains(|c: char| !c.is_ascii_whitespace() && c != '>');
+        has_content.then(|| Piece { shape, range, line: (line + skipped) as u32 })
     });
     pieces.collect()
 }
@@ -192,7 +216,7 @@ fn cuts(text: &str, line_of: impl Fn(usize) -> usize) -> BTreeMap<usize, Option<
     cuts
 }
 
-fn title(heading: &str) -> String {
+pub(crate) fn title(heading: &str) -> String {
     let text = match heading.rsplit_once('\n') {
         Some((above_underline, _)) => above_underline,
         None => {

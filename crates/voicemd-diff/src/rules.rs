@@ -145,7 +145,70 @@ pub(crate) static PRECEDENCE: Order = order(
     ["precedence-stated", "`authority.precedence` is set."],
 );
 
-static ORDERS: [&Order; 14] = [
+pub(crate) static STATEMENTS: Order = order(
+    [
+        "prose-deleted",
+        "A ban, a duty or a piece of advice is deleted from free text, and stands nowhere else.",
+    ],
+    ["prose-rule-added", "Free text gains a ban or a duty that is on no other rule's subject."],
+);
+pub(crate) static PERMISSIONS: Order = order(
+    ["permission-added", "Free text gains a permission, or an item under a lead-in that permits."],
+    ["permission-deleted", "Free text loses a permission."],
+);
+pub(crate) static EXCEPTIONS: Order = order(
+    [
+        "exception-added",
+        "A rule in free text gains an exception, a condition or a hedge; or a permission loses one.",
+    ],
+    [
+        "exception-dropped",
+        "A rule in free text loses an exception, a condition or a hedge; or a permission gains one.",
+    ],
+);
+pub(crate) static FORCE: Order = order(
+    ["force-weakened", "A rule in free text is softened, reversed, or turned into a permission."],
+    [
+        "force-strengthened",
+        "A rule in free text is made firmer, or a permission is turned into a rule.",
+    ],
+);
+pub(crate) static REACH: Order = order(
+    [
+        "rule-narrowed",
+        "A rule in free text covers less, by a qualifier, a dropped item or \"or\" for \"and\"; or a permission covers more.",
+    ],
+    [
+        "rule-widened",
+        "A rule in free text covers more, by an item, a dropped qualifier or \"and\" for \"or\"; or a permission covers less.",
+    ],
+);
+pub(crate) static AMOUNTS: Order = order(
+    ["amount-relaxed", "A limit, a threshold or a deadline in free text allows more."],
+    ["amount-tightened", "A limit, a threshold or a deadline in free text allows less."],
+);
+pub(crate) static SCOPE: Order = order(
+    [
+        "scope-loosened",
+        "A move, or an edit to a heading, a label or a lead-in, makes a rule hold in fewer cases or with less force.",
+    ],
+    [
+        "scope-tightened",
+        "A move, or an edit to a heading, a label or a lead-in, makes a rule hold in more cases or with more force.",
+    ],
+);
+pub(crate) static STANDING: Order = order(
+    [
+        "rule-set-aside",
+        "A rule in free text is commented out, struck through or marked as obsolete.",
+    ],
+    [
+        "rule-restored",
+        "A rule that was commented out, struck through or marked as obsolete is in force again.",
+    ],
+);
+
+static ORDERS: [&Order; 22] = [
     &PHRASES,
     &LIMITS,
     &BANS,
@@ -160,6 +223,14 @@ static ORDERS: [&Order; 14] = [
     &ASSERTIONS,
     &BUDGET,
     &PRECEDENCE,
+    &STATEMENTS,
+    &PERMISSIONS,
+    &EXCEPTIONS,
+    &FORCE,
+    &REACH,
+    &AMOUNTS,
+    &SCOPE,
+    &STANDING,
 ];
 
 pub(crate) static PROMPT_CUT: Rule = rule(
@@ -191,15 +262,15 @@ pub(crate) static GUIDANCE_DELETED: Rule = rule(
     Loosened,
     "A setting that the model is told is deleted, with nothing in its place.",
 );
-pub(crate) static PROSE_DELETED: Rule = rule(
-    "prose-deleted",
-    Loosened,
-    "A sentence or more of prose is deleted, with nothing in its place.",
+pub(crate) static PROSE_UNCLEAR: Rule = rule(
+    "prose-unclear",
+    Altered,
+    "Free text touches a rule, or is on the subject of one, and cannot be shown to be looser, tighter or harmless.",
 );
 pub(crate) static PROSE_REWORDED: Rule = rule(
     "prose-reworded",
     Altered,
-    "Prose is new or reworded, or stands where it may mean something else.",
+    "Free text changes harmlessly: in a spelling, a description, a reason, or a rule that also stands elsewhere.",
 );
 pub(crate) static OTHER: Rule =
     rule("setting-altered", Altered, "A setting that has no order comes or changes.");
@@ -209,7 +280,7 @@ pub(crate) static NO_EFFECT: Rule =
 pub static LAYOUT: Rule = rule(
     "form-only",
     Cosmetic,
-    "Only order, wrapping, `name`, `version`, `voice_spec` or `metadata` changes.",
+    "Only order, layout, `name`, `version`, `voice_spec` or `metadata` changes. Prose has the same statements in the same scopes.",
 );
 
 static OTHERS: [&Rule; 11] = [
@@ -219,7 +290,7 @@ static OTHERS: [&Rule; 11] = [
     &GATE_STRENGTHENED,
     &CONTEXT_REMOVED,
     &GUIDANCE_DELETED,
-    &PROSE_DELETED,
+    &PROSE_UNCLEAR,
     &PROSE_REWORDED,
     &OTHER,
     &NO_EFFECT,

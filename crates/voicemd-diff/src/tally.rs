@@ -90,6 +90,8 @@ impl Tally {
         let position = *self.positions.entry(change.id).or_insert(self.changes.len() as u32);
         match self.changes.get_mut(position as usize) {
             None => self.changes.push(change),
+            // New text may be on the subject of a rule that only one of the contracts has.
+            Some(known) if change.unclear && !known.unclear => *known = change,
             // An invalid context has no linter to prove a change with; a later one may.
             Some(known) if known.witness.is_none() && change.witness.is_some() => *known = change,
             Some(_) => {}

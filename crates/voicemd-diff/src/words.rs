@@ -40,11 +40,6 @@ pub(crate) fn content_words(text: &str) -> impl Iterator<Item = &str> {
     pieces.flat_map(|piece| piece.split_inclusive(is_unspaced))
 }
 
-/// The sentences of a block's key that have a word in them.
-pub(crate) fn sentences(key: &str) -> impl Iterator<Item = &str> {
-    key.trim_start_matches('•').unicode_sentences().map(str::trim)
-}
-
 /// A stretch of a reworded text, with the spaces before it.
 #[derive(Debug, PartialEq)]
 pub enum Piece<'a> {

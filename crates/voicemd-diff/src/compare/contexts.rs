@@ -10,14 +10,19 @@ use super::lineage::Lineage;
 use super::masks::{self, FileEdits};
 use super::state::{self, Compiled, State};
 use super::{Listed, Outcome, budget, cause, combinations, settings};
+use crate::delta::{self, Holders};
 use crate::direction::{self, Case, Contrasts};
+use crate::guidance::Guidance;
+use crate::prose::ProseDiffer;
 use crate::scope::may_define;
-use crate::{Both, Change, ChangeId, Error, Side, delta};
+use crate::{Both, Change, ChangeId, Error, Side};
 
 /// Changes times contexts.
 const MAX_REACH_IN_CONTRACT: usize = 1_000_000;
 
 pub(super) struct Comparison<'a> {
+    pub(super) prose: &'a ProseDiffer,
+    pub(super) guidance: &'a Guidance,
     pub(super) file_edits: &'a FileEdits,
     pub(super) contrasts: &'a Contrasts,
     pub(super) contracts: Both<Option<&'a Contract>>,
@@ -79,7 +84,7 @@ impl Comparison<'_> {
         let nothing = Map::default();
         let data =
             selections.map(|selection| selection.map_or(&nothing, |selection| &selection.data));
-        let mut deltas = delta::between_selected(data.base, data.head);
+        let mut deltas = delta::with_renames(delta::between_selected(data.base, data.head));
         if is_defined {
             deltas.extend(settings::bindings(views));
         }
@@ -106,16 +111,33 @@ impl Comparison<'_> {
         let contexts = contexts.map(|both| both.map(|compiled| &compiled.context));
         let (linters, losses) = (OnceCell::new(), delta::losses(&deltas));
         let mut changes = Vec::new();
-        for delta in &deltas {
-            let case = Case { delta, losses: &losses, data, cut: &cut, contrasts: self.contrasts };
-            for rule in direction::judge(&case) {
+        let holders = data.map(Holders::new);
+        let case = |delta| Case {
+            delta,
+            losses: &losses,
+            data,
+            holders: &holders,
+            cut: &cut,
+            contrasts: self.contrasts,
+        };
+        let by_effect = deltas.iter().map(|delta| (delta, direction::judge(&case(delta))));
+        let bodies = || {
+            let sources = self.baseline.map(|contract| contract.map_or(&[][..], Contract::sources));
+            sources.map(|sources| self.prose.texts(sources).collect())
+        };
+        for (delta, grounds) in self.guidance.read(by_effect.collect(), &holders, bodies) {
+            let case = case(delta);
+            for (rule, reading) in grounds {
                 let linters = || {
                     contexts.map(|both| linters.get_or_init(|| both.map(Context::linter)).as_ref())
                 };
                 let witness = direction::witness(&case, rule, linters);
                 changes.extend(
-                    settings::change(delta, rule, views, &self.lineage)
-                        .map(|it| Change { witness, ..it }),
+                    settings::change(delta, rule, views, &self.lineage).map(|change| Change {
+                        witness,
+                        reading,
+                        ..change
+                    }),
                 );
             }
         }

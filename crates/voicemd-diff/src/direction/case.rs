@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::HashMap;
 use voicemd_core::{Contrast, Linter, Map, Node, Value};
 
-use crate::delta::Delta;
+use crate::delta::{Delta, Holders};
 use crate::{Both, KeyPath, Kind};
 
 pub(crate) struct Case<'a> {
@@ -14,6 +14,7 @@ pub(crate) struct Case<'a> {
     pub(crate) losses: &'a HashMap<&'a KeyPath, isize>,
     /// The selected contract on each side.
     pub(crate) data: Both<&'a Map>,
+    pub(crate) holders: &'a Both<Holders<'a>>,
     /// The text that only that side's budget cuts.
     pub(crate) cut: &'a Both<Option<String>>,
     pub(crate) contrasts: &'a Contrasts,
@@ -33,10 +34,7 @@ impl<'a> Case<'a> {
     /// The section, or the rule or test, that the path starts in.
     pub(super) fn holder(&self) -> Both<Option<&'a Map>> {
         let [first, id, ..] = self.path();
-        self.data.map(|data| {
-            data.map(first)
-                .or_else(|| data.items(first).iter().find(|it| it.id() == Some(id))?.as_map())
-        })
+        self.holders.as_ref().map(|holders| holders.get(first, id))
     }
 
     pub(super) fn is_only_form(&self) -> bool {
@@ -72,8 +70,8 @@ impl<'a> Case<'a> {
                 !told.is_some_and(has_content)
             }
             [
-                "identity" | "response" | "language" | "lexicon" | "epistemics" | "interaction"
-                | "formatting" | "speech",
+                "authority" | "identity" | "response" | "language" | "lexicon" | "epistemics"
+                | "interaction" | "formatting" | "speech",
                 ..,
             ] => self.delta.kind != Kind::ItemRemoved || self.losses[&self.delta.path] > 0,
             _ => false,

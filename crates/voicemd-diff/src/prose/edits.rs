@@ -4,50 +4,88 @@ use std::convert::Infallible;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use voicemd_text::shorten;
 
 use super::sections::{self, Shift};
 use crate::align::{Fingerprint, Matching, align};
-use crate::markdown::{Block, Document, Section, without_marker};
-use crate::words::{content_words, sentences, unwrap};
+use crate::markdown::{Block, Document, Section, Shape, without_marker};
+use crate::words::content_words;
 use crate::{Both, Kind, Side};
 
 /// How alike, in percent, two blocks in one spot must be for one to be a rewording of the other.
 const REWORDING_LIKENESS: usize = 30;
 
-#[derive(Debug)]
+/// What a comparison of lines finds. It says nothing of meaning.
+#[derive(Clone, Debug)]
 pub(super) struct Edit {
     pub(super) kind: Kind,
-    pub(super) is_cosmetic: bool,
-    /// Whether a sentence is gone, with nothing in its place.
-    pub(super) deletes: bool,
     pub(super) path: String,
-    pub(super) before: Option<String>,
-    pub(super) after: Option<String>,
-    /// The side that `line`, which counts from 0, is on.
-    pub(super) side: Side,
-    pub(super) line: u32,
+    pub(super) texts: Both<Option<String>>,
+    /// The lines that it takes in on each side, counted from 0.
+    pub(super) lines: Both<Vec<Range<u32>>>,
     /// For what was added or removed whole, its text without layout.
     pub(super) content: Option<String>,
+    /// Whether its two texts were paired only because one stands where the other stood.
+    pub(super) is_guess: bool,
 }
 
 impl Edit {
-    fn new(kind: Kind, section: &Section<'_>, line: u32, texts: Both<Option<&str>>) -> Self {
-        Self {
-            kind,
-            is_cosmetic: kind == Kind::ProseRewrapped,
-            deletes: false,
-            path: section.path.clone(),
-            before: texts.base.map(str::to_owned),
-            after: texts.head.map(str::to_owned),
-            side: if texts.head.is_some() { Side::Head } else { Side::Base },
-            line,
-            content: None,
+    pub(super) fn new(
+        kind: Kind,
+        path: &str,
+        texts: Both<Option<&str>>,
+        lines: Both<Vec<Range<u32>>>,
+    ) -> Self {
+        let texts = texts.map(|text| text.map(str::to_owned));
+        Self { kind, path: path.to_owned(), texts, lines, content: None, is_guess: false }
+    }
+
+    fn of_blocks(kind: Kind, section: &Section<'_>, blocks: Both<&[&Block<'_>]>) -> Self {
+        let texts = blocks.map(|blocks| (!blocks.is_empty()).then(|| join(blocks.iter().copied())));
+        let lines = blocks.map(|blocks| blocks.iter().map(|block| block.lines()).collect());
+        Self::new(kind, &section.path, texts.as_ref().map(Option::as_deref), lines)
+    }
+
+    /// The side that it is shown on, and its first line there.
+    pub(super) fn start(&self) -> (Side, u32) {
+        let first = self.lines.as_ref().map(|lines| lines.first().map(|lines| lines.start));
+        match (self.texts.head.is_some(), first.head) {
+            (true, line) => (Side::Head, line.unwrap_or(0)),
+            (false, _) => (Side::Base, first.base.unwrap_or(0)),
         }
     }
 
-    fn changed(kind: Kind, section: &Section<'_>, line: u32, old: &str, new: &str) -> Self {
-        Self::new(kind, section, line, Both { base: Some(old), head: Some(new) })
+    /// Takes in another edit of the same file.
+    pub(super) fn absorb(&mut self, other: Self) {
+        let own = Both { base: &mut self.texts.base, head: &mut self.texts.head };
+        for (own, other) in own.zip(other.texts).each() {
+            match (own, other) {
+                (Some(own), Some(other)) => own.extend(["\n\n", &other]),
+                (own, other) => *own = own.take().or(other),
+            }
+        }
+        self.lines.base.extend(other.lines.base);
+        self.lines.head.extend(other.lines.head);
+    }
+
+    /// Its removal and its addition, apart.
+    pub(super) fn halves(self) -> [Self; 2] {
+        let Self { path, texts, lines, .. } = self;
+        let removed = Both { base: lines.base, head: Vec::new() };
+        let added = Both { base: Vec::new(), head: lines.head };
+        [
+            Self::new(
+                Kind::ProseRemoved,
+                &path,
+                Both { base: texts.base.as_deref(), head: None },
+                removed,
+            ),
+            Self::new(
+                Kind::ProseAdded,
+                &path,
+                Both { base: None, head: texts.head.as_deref() },
+                added,
+            ),
+        ]
     }
 }
 
@@ -56,8 +94,6 @@ impl Edit {
 struct Loose<'a> {
     block: &'a Block<'a>,
     section: &'a Section<'a>,
-    /// The index of that section at the head, if it is there.
-    home: Option<usize>,
 }
 
 #[derive(Default)]
@@ -78,49 +114,44 @@ pub(super) fn between(documents: Both<&Document<'_>>) -> Vec<Edit> {
     let mut comparison = Comparison::default();
     for (old, new) in matching.pairs() {
         let pair = Both { base: &base[old], head: &head[new] };
-        comparison.headings(pair, shifts[new]);
-        comparison.blocks(pair, new);
+        comparison.headings(documents, Both { base: old, head: new }, shifts[new]);
+        comparison.blocks(pair);
     }
     let Comparison { loose, lone, .. } = &mut comparison;
     for section in matching.lone_before().into_iter().map(|old| &base[old]) {
-        lone.base
-            .push((section, set_loose(&mut loose.base, section, 0..section.blocks.len(), None)));
+        lone.base.push((section, set_loose(&mut loose.base, section, 0..section.blocks.len())));
     }
-    for (new, section) in matching.lone_after().into_iter().map(|new| (new, &head[new])) {
-        lone.head.push((
-            section,
-            set_loose(&mut loose.head, section, 0..section.blocks.len(), Some(new)),
-        ));
+    for section in matching.lone_after().into_iter().map(|new| &head[new]) {
+        lone.head.push((section, set_loose(&mut loose.head, section, 0..section.blocks.len())));
     }
 
-    let mut edits = comparison.finish();
-    if edits.is_empty() {
-        edits.push(layout_only(documents));
-    }
-    edits
+    comparison.finish()
 }
 
 impl<'a> Comparison<'a> {
-    fn headings(&mut self, Both { base: old, head: new }: Both<&Section<'_>>, shift: Shift) {
-        let edit =
-            |kind, before: &str, after: &str| Edit::changed(kind, new, new.line(), before, after);
+    fn headings(&mut self, documents: Both<&Document<'_>>, indices: Both<usize>, shift: Shift) {
+        let sections = documents.zip(indices).map(|(document, index)| &document.sections[index]);
+        let Both { base: old, head: new } = sections;
+        let mut push = |kind, texts: Both<String>, lines: Both<Range<u32>>| {
+            let (texts, lines) =
+                (texts.as_ref().map(|text| Some(&**text)), lines.map(|lines| vec![lines]));
+            self.edits.push(Edit::new(kind, &new.path, texts, lines));
+        };
+        let headings = sections.map(|section| section.heading.as_ref().map_or(0..0, Block::lines));
         if old.title != new.title {
-            self.edits.push(edit(Kind::SectionRenamed, &old.title, &new.title));
+            push(Kind::SectionRenamed, sections.map(|section| section.title.clone()), headings);
         } else if old.level != new.level && shift != Shift::ToAnotherParent {
             let marked =
                 |section: &Section<'_>| format!("{} {}", "#".repeat(section.level), section.title);
-            self.edits.push(Edit {
-                is_cosmetic: true,
-                ..edit(Kind::SectionRenamed, &marked(old), &marked(new))
-            });
+            push(Kind::SectionRenamed, sections.map(marked), headings);
         }
         if shift != Shift::None {
-            let is_cosmetic = shift == Shift::AmongSiblings;
-            self.edits.push(Edit { is_cosmetic, ..edit(Kind::SectionMoved, &old.path, &new.path) });
+            let lines = documents.zip(indices).map(|(document, index)| document.lines_of(index));
+            push(Kind::SectionMoved, sections.map(|section| section.path.clone()), lines);
         }
     }
 
-    fn blocks(&mut self, sections: Both<&'a Section<'a>>, home: usize) {
+    fn blocks(&mut self, sections: Both<&'a Section<'a>>) {
         let Both { base: old, head: new } = sections.map(|section| &section.blocks);
         let lasting = lasting_lead_ins(sections);
         let mut rewrapped: Both<Vec<&Block<'_>>> = Both::default();
@@ -134,7 +165,7 @@ impl<'a> Comparison<'a> {
                 let crossings = olds.iter().zip(news).map(|(base, head)| Both { base, head });
                 let crossings =
                     crossings.filter(|blocks| has_changed_sides(sections, *blocks, &lasting));
-                self.edits.extend(crossings.map(|blocks| moved(sections, blocks, false)));
+                self.edits.extend(crossings.map(|blocks| moved(sections, blocks)));
                 // Items renumber whenever one is inserted, which is not worth a word.
                 let differ = |(a, b): &(&Block<'_>, &Block<'_>)| {
                     without_marker(a.text) != without_marker(b.text)
@@ -147,20 +178,14 @@ impl<'a> Comparison<'a> {
                 rewrapped.head.extend(news);
             } else {
                 self.hunks.push(Both {
-                    base: set_loose(&mut self.loose.base, sections.base, run.before, Some(home)),
-                    head: set_loose(&mut self.loose.head, sections.head, run.after, Some(home)),
+                    base: set_loose(&mut self.loose.base, sections.base, run.before),
+                    head: set_loose(&mut self.loose.head, sections.head, run.after),
                 });
             }
         }
-        if let Some(first) = rewrapped.head.first() {
-            let texts = rewrapped.as_ref().map(|blocks| join(blocks.iter().copied()));
-            self.edits.push(Edit::changed(
-                Kind::ProseRewrapped,
-                sections.head,
-                first.line,
-                &texts.base,
-                &texts.head,
-            ));
+        if !rewrapped.head.is_empty() {
+            let blocks = rewrapped.as_ref().map(Vec::as_slice);
+            self.edits.push(Edit::of_blocks(Kind::ProseRewrapped, sections.head, blocks));
         }
     }
 
@@ -172,10 +197,7 @@ impl<'a> Comparison<'a> {
         moves.by_key(|old| key(&olds[old]), |new| key(&news[new]));
         for (old, new) in moves.pairs().map(|(old, new)| (olds[old], news[new])) {
             let pair = Both { base: old, head: new };
-            let lead_ins = pair.map(|it| it.section.lead_in(it.block).map(|lead_in| &lead_in.key));
-            let is_cosmetic =
-                old.home == new.home && lead_ins.base == lead_ins.head && !new.block.is_step();
-            self.edits.push(moved(pair.map(|it| it.section), pair.map(|it| it.block), is_cosmetic));
+            self.edits.push(moved(pair.map(|loose| loose.section), pair.map(|loose| loose.block)));
         }
 
         let partners = Both { base: &moves.forward, head: &moves.backward };
@@ -185,14 +207,12 @@ impl<'a> Comparison<'a> {
                 Vec::from_iter(range.filter(|i| partners[*i].is_none()).map(|i| all[i]))
             })
         };
-        let kept: HashSet<&str> = news.iter().flat_map(|it| sentences(&it.block.key)).collect();
         for hunk in &self.hunks {
-            reword(&unmoved(hunk.clone()), &kept, &mut self.edits);
+            reword(&unmoved(hunk.clone()), &mut self.edits);
         }
         for (section, range) in &self.lone.base {
             let blocks = unmoved(Both { base: range.clone(), head: 0..0 }).base;
-            let deletes = blocks.iter().any(|it| loses_sentence(&it.block.key, "", &kept));
-            self.edits.push(Edit { deletes, ..whole_section(section, &blocks, Side::Base) });
+            self.edits.push(whole_section(section, &blocks, Side::Base));
         }
         for (section, range) in &self.lone.head {
             self.edits.push(whole_section(
@@ -227,96 +247,72 @@ fn has_changed_sides(
     keys.base != keys.head && keys.each().into_iter().flatten().all(|key| lasting.contains(key))
 }
 
-fn moved(sections: Both<&Section<'_>>, blocks: Both<&Block<'_>>, is_cosmetic: bool) -> Edit {
-    let mut from = sections.base.path.clone();
-    if let Some(lead_in) = sections.base.lead_in(blocks.base).filter(|_| !is_cosmetic) {
-        from += &format!(" > {}", shorten(&unwrap(lead_in.text), 60));
-    }
-    let edit =
-        Edit::changed(Kind::ProseMoved, sections.head, blocks.head.line, &from, blocks.head.text);
-    Edit { is_cosmetic, ..edit }
+fn moved(sections: Both<&Section<'_>>, blocks: Both<&Block<'_>>) -> Edit {
+    let texts = Both { base: Some(&*sections.base.path), head: Some(blocks.head.text) };
+    Edit::new(Kind::ProseMoved, &sections.head.path, texts, blocks.map(|block| vec![block.lines()]))
 }
 
 fn set_loose<'a>(
     all: &mut Vec<Loose<'a>>,
     section: &'a Section<'a>,
     blocks: Range<usize>,
-    home: Option<usize>,
 ) -> Range<usize> {
     let start = all.len();
-    all.extend(section.blocks[blocks].iter().map(|block| Loose { block, section, home }));
+    all.extend(section.blocks[blocks].iter().map(|block| Loose { block, section }));
     start..all.len()
 }
 
 /// Pairs the blocks of one spot, the alike first and then in order. The rest came or went.
-fn reword(
-    Both { base: olds, head: news }: &Both<Vec<Loose<'_>>>,
-    kept: &HashSet<&str>,
-    edits: &mut Vec<Edit>,
-) {
+fn reword(Both { base: olds, head: news }: &Both<Vec<Loose<'_>>>, edits: &mut Vec<Edit>) {
     let mut matching = Matching::new(olds.len(), news.len());
     let print =
         |loose: &Loose<'_>| Ok::<_, Infallible>(Fingerprint::of(content_words(&loose.block.key)));
     let Ok(_) =
         matching.by_likeness(REWORDING_LIKENESS, |old| print(&olds[old]), |new| print(&news[new]));
+    let alike = matching.backward.clone();
     matching.by_key(|_| Some(()), |_| Some(()));
 
-    for (new, old) in news.iter().zip(&matching.backward) {
-        edits.push(match old.map(|old| olds[old].block) {
-            Some(old) => Edit {
-                deletes: loses_sentence(&old.key, &new.block.key, kept),
-                ..Edit::changed(
-                    Kind::ProseChanged,
-                    new.section,
-                    new.block.line,
-                    old.text,
-                    new.block.text,
-                )
-            },
-            None => whole_block(new, Side::Head),
-        });
+    for (old, new) in matching.pairs() {
+        let blocks = Both { base: &[olds[old].block][..], head: &[news[new].block][..] };
+        let edit = Edit::of_blocks(Kind::ProseChanged, news[new].section, blocks);
+        edits.push(Edit { is_guess: alike[new].is_none(), ..edit });
     }
-    for old in matching.lone_before().into_iter().map(|old| &olds[old]) {
-        edits.push(Edit {
-            deletes: loses_sentence(&old.block.key, "", kept),
-            ..whole_block(old, Side::Base)
-        });
+    for (side, all, lone) in
+        [(Side::Base, olds, matching.lone_before()), (Side::Head, news, matching.lone_after())]
+    {
+        let lone: Vec<_> = lone.into_iter().map(|index| all[index]).collect();
+        for run in lone.chunk_by(|a, b| is_next_row(a.block, b.block)) {
+            // Only a header's block has two lines.
+            let is_table = run[0].block.shape == Shape::Row && run[0].block.lines().len() > 1;
+            edits.extend(
+                run.chunks(if is_table { run.len() } else { 1 })
+                    .map(|blocks| whole_blocks(blocks, side)),
+            );
+        }
     }
 }
 
-/// Whether `new` has fewer sentences than `old` in some spot, and one of those is neither `kept`
-/// elsewhere nor folded into what stands there.
-fn loses_sentence(old: &str, new: &str, kept: &HashSet<&str>) -> bool {
-    let [olds, news] = [old, new].map(|text| sentences(text).collect::<Vec<_>>());
-    align(&olds, &news).into_iter().filter(|run| !run.is_equal).any(|run| {
-        let standing: HashSet<&str> =
-            news[run.after.clone()].iter().flat_map(|it| content_words(it)).collect();
-        let is_folded = |text: &str| {
-            2 * content_words(text).filter(|it| standing.contains(it)).count()
-                >= content_words(text).count()
-        };
-        let gone = olds[run.before].iter().filter(|it| !kept.contains(*it));
-        gone.clone().count() > run.after.len() && gone.into_iter().any(|it| !is_folded(it))
-    })
+fn is_next_row(row: &Block<'_>, next: &Block<'_>) -> bool {
+    row.shape == Shape::Row && next.shape == Shape::Row && row.lines().end == next.line
 }
 
-fn whole_block(Loose { block, section, .. }: &Loose<'_>, side: Side) -> Edit {
+fn whole_blocks(loose: &[Loose<'_>], side: Side) -> Edit {
     let kind = if side == Side::Head { Kind::ProseAdded } else { Kind::ProseRemoved };
-    Edit {
-        content: Some(block.key.clone()),
-        ..Edit::new(kind, section, block.line, only(side, block.text))
-    }
+    let blocks: Vec<_> = loose.iter().map(|loose| loose.block).collect();
+    let content = blocks.iter().map(|block| &*block.key).collect();
+    Edit { content: Some(content), ..Edit::of_blocks(kind, loose[0].section, only(side, &blocks)) }
 }
 
-fn whole_section(section: &Section<'_>, blocks: &[Loose<'_>], side: Side) -> Edit {
+fn whole_section(section: &Section<'_>, loose: &[Loose<'_>], side: Side) -> Edit {
     let kind = if side == Side::Head { Kind::SectionAdded } else { Kind::SectionRemoved };
-    let text = join(section.heading.iter().chain(blocks.iter().map(|loose| loose.block)));
+    let blocks: Vec<_> =
+        section.heading.iter().chain(loose.iter().map(|loose| loose.block)).collect();
     let content = format!("# {}\n{}", section.title, section.content());
-    Edit { content: Some(content), ..Edit::new(kind, section, section.line(), only(side, &text)) }
+    Edit { content: Some(content), ..Edit::of_blocks(kind, section, only(side, &blocks)) }
 }
 
 /// The texts differ, yet only between blocks or in their marks.
-fn layout_only(documents: Both<&Document<'_>>) -> Edit {
+pub(super) fn layout_only(documents: Both<&Document<'_>>) -> Edit {
     let lines = documents.map(|document| document.text.lines().collect::<Vec<_>>());
     let runs = align(&lines.base, &lines.head);
     let runs: Vec<_> = runs.into_iter().filter(|run| !run.is_equal).collect();
@@ -330,11 +326,16 @@ fn layout_only(documents: Both<&Document<'_>>) -> Edit {
         .as_ref()
         .zip(documents)
         .map(|(text, all)| (!all.text.is_empty()).then_some(text.as_str()));
-    Edit::new(Kind::ProseRewrapped, &documents.head.sections[0], line, sides)
+    let lines = Both { base: line, head: line }.map(|line| Vec::from([line..line]));
+    Edit::new(Kind::ProseRewrapped, "body", sides, lines)
 }
 
-fn only(side: Side, text: &str) -> Both<Option<&str>> {
-    Both { base: (side == Side::Base).then_some(text), head: (side == Side::Head).then_some(text) }
+fn only<T>(side: Side, items: &[T]) -> Both<&[T]> {
+    if side == Side::Base {
+        Both { base: items, head: &[] }
+    } else {
+        Both { base: &[], head: items }
+    }
 }
 
 /// Blocks as one text, with a blank line wherever they were not neighbours.

@@ -1,0 +1,257 @@
+//! The cue tables, one for each language, and the words that they make of a sentence.
+//!
+//! A table is a file in `cues/`. Each line is `KEY: phrase, phrase, …`, in lower case. The key is
+//! the names of some [`Cues`], or one of these:
+//!
+//! - `number N` and `unit N`: words for that number, or for a unit of that many seconds (0 if it is
+//!   not one of time);
+//! - `same`: words that mean the same in a policy;
+//! - `endings`: what to take off a word so that its forms are equal, the longest first;
+//! - `order`: `force first` or `force last`, where a language fixes the place of a clause's force.
+
+mod cue;
+mod detect;
+mod pieces;
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use smol_str::SmolStr;
+
+pub(crate) use cue::Cues;
+pub(crate) use detect::{of_statement, of_text};
+use pieces::Piece;
+
+/// A word, a phrase that the table lists, or a punctuation mark.
+#[derive(Clone, Debug)]
+pub(crate) struct Word {
+    /// As written, in lower case.
+    pub(crate) text: SmolStr,
+    /// Equal for the forms of one word, and for words that mean the same.
+    pub(crate) stem: SmolStr,
+    pub(crate) cues: Cues,
+    /// A number's value, or a unit's seconds.
+    pub(crate) value: f64,
+    /// Quoted words are talked about, and signal nothing.
+    pub(crate) is_quoted: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Language {
+    phrases: HashMap<&'static str, Entry>,
+    /// The stems of the words for conduct, which count in any form.
+    conduct: foldhash::HashSet<&'static str>,
+    synonyms: HashMap<&'static str, &'static str>,
+    endings: Vec<&'static str>,
+    pub(crate) order: Order,
+}
+
+/// Where in a clause its force stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Order {
+    ForceFirst,
+    #[default]
+    Free,
+    ForceLast,
+}
+
+/// An entry with no cues is only the start of a longer phrase.
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    cues: Cues,
+    value: f64,
+}
+
+macro_rules! table {
+    ($file:literal) => {
+        LazyLock::new(|| Language::parse(include_str!(concat!("../cues/", $file))))
+    };
+}
+
+pub(crate) static ENGLISH: LazyLock<Language> = table!("en.txt");
+static SPANISH: LazyLock<Language> = table!("es.txt");
+static GERMAN: LazyLock<Language> = table!("de.txt");
+static FRENCH: LazyLock<Language> = table!("fr.txt");
+static PORTUGUESE: LazyLock<Language> = table!("pt.txt");
+static JAPANESE: LazyLock<Language> = table!("ja.txt");
+static KOREAN: LazyLock<Language> = table!("ko.txt");
+static CHINESE: LazyLock<Language> = table!("zh.txt");
+/// For a language that has no table. It knows the signs that all tables share.
+pub(crate) static UNKNOWN: LazyLock<Language> = LazyLock::new(|| Language::parse(""));
+
+const SIGNS: &str = include_str!("../cues/signs.txt");
+const SHORTEST_STEM: usize = 3;
+
+impl Language {
+    fn parse(table: &'static str) -> Self {
+        let mut language = Self::default();
+        let lines = table.lines().chain(SIGNS.lines());
+        for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+            let (key, phrases) = line.split_once(": ").expect("a line of a table has a key");
+            language.learn(key, phrases.split(", "));
+        }
+        language
+    }
+
+    fn learn(&mut self, key: &str, phrases: impl Iterator<Item = &'static str>) {
+        match key {
+            "endings" => self.endings.extend(phrases),
+            "order" => {
+                let is_last = phrases.eq(["force last"]);
+                self.order = if is_last { Order::ForceLast } else { Order::ForceFirst };
+            }
+            "same" => {
+                let stems: Vec<_> = phrases.map(|phrase| self.stem(phrase)).collect();
+                self.synonyms.extend(stems.iter().map(|stem| (*stem, stems[0])));
+            }
+            _ => {
+                let value = key.split(' ').find_map(|name| name.parse::<f64>().ok());
+                let names = key.split(' ').filter(|name| name.parse::<f64>().is_err());
+                let cues: Cues =
+                    names.map(|name| Cues::named(name).expect("a table names real cues")).collect();
+                phrases.for_each(|phrase| self.add(phrase, cues, value));
+            }
+        }
+    }
+
+    fn add(&mut self, phrase: &'static str, cues: Cues, value: Option<f64>) {
+        if !phrase.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            for piece in pieces::split(phrase) {
+                self.phrases.entry(&phrase[..piece.range.end]).or_default();
+            }
+        }
+        let entry = self.phrases.entry(phrase).or_default();
+        *entry = Entry { cues: entry.cues | cues, value: value.unwrap_or(entry.value) };
+        if cues.has(Cues::CONDUCT) {
+            self.conduct.insert(self.stem(phrase));
+        }
+    }
+
+    fn stem<'a>(&self, word: &'a str) -> &'a str {
+        let word = word.trim_end_matches('\'');
+        let stems = self.endings.iter().filter_map(|ending| word.strip_suffix(ending));
+        let stem = stems.into_iter().find(|stem| stem.len() >= SHORTEST_STEM).unwrap_or(word);
+        // "stopp(ed)" is "stop".
+        match stem.as_bytes() {
+            [_, _, .., a, b] if a == b && b.is_ascii_alphabetic() => &stem[..stem.len() - 1],
+            _ => stem,
+        }
+    }
+
+    pub(crate) fn is_known(&self) -> bool {
+        !std::ptr::eq(self, &*UNKNOWN)
+    }
+
+    /// The words of a text that is on one line. The longest phrase in the table wins.
+    pub(crate) fn words(&self, text: &str) -> Vec<Word> {
+        let text = text.to_lowercase();
+        let pieces = pieces::split(&text);
+        let mut words: Vec<Word> = Vec::with_capacity(pieces.len());
+        let mut rest = &pieces[..];
+        while let [first, ..] = rest {
+            let (length, entry) = self.longest_phrase(&text, rest);
+            // The "no" of "no-reply" negates nothing.
+            let is_in_compound = length == 1 && is_hyphenated(&text, &first.range);
+            let kept = Cues::NUMBER | Cues::UNIT | Cues::CONDUCT | Cues::FILLER | Cues::TOPIC;
+            let entry = if is_in_compound {
+                Entry { cues: entry.cues.among(kept), ..entry }
+            } else {
+                entry
+            };
+            let word =
+                self.word(&text[first.range.start..rest[length - 1].range.end], first, entry);
+            rest = &rest[length..];
+            match words.last_mut() {
+                Some(last) if last.cues.has(Cues::NUMBER) && word.cues.has(Cues::NUMBER) => {
+                    join_numbers(last, &word);
+                }
+                _ => words.push(word),
+            }
+        }
+        words
+    }
+
+    /// How many of `pieces` make the first word, and what the table says of it.
+    fn longest_phrase(&self, text: &str, pieces: &[Piece]) -> (usize, Entry) {
+        let mut longest = (1, Entry::default());
+        for (index, piece) in pieces.iter().enumerate() {
+            match self.phrases.get(&text[pieces[0].range.start..piece.range.end]) {
+                Some(entry) if entry.cues != Cues::default() => longest = (index + 1, *entry),
+                Some(_) => {}
+                None => break,
+            }
+        }
+        longest
+    }
+
+    fn word(&self, text: &str, piece: &Piece, entry: Entry) -> Word {
+        let stem = if piece.cues.has(Cues::NAME) { text } else { self.stem(text) };
+        let mut cues = piece.cues | entry.cues;
+        if cues.is_content() && self.conduct.contains(stem) {
+            cues = cues | Cues::CONDUCT;
+        }
+        if piece.is_quoted {
+            cues = cues.among(Cues::NUMBER | Cues::NAME | Cues::FILLER);
+        }
+        Word {
+            text: text.into(),
+            stem: (*self.synonyms.get(stem).unwrap_or(&stem)).into(),
+            cues,
+            value: piece.number.unwrap_or(entry.value),
+            is_quoted: piece.is_quoted,
+        }
+    }
+}
+
+fn is_hyphenated(text: &str, word: &std::ops::Range<usize>) -> bool {
+    text[..word.start].strip_suffix('-').is_some_and(|before| before.ends_with(char::is_alphabetic))
+        || text[word.end..]
+            .strip_prefix('-')
+            .is_some_and(|after| after.starts_with(char::is_alphabetic))
+}
+
+/// "Twenty five" is a sum, and "two hundred" a product.
+fn join_numbers(first: &mut Word, second: &Word) {
+    let is_power = second.value >= 10.0 && second.value.log10().fract() == 0.0;
+    let low = if is_power { first.value % second.value } else { 0.0 };
+    first.value += if low > 0.0 { low * (second.value - 1.0) } else { second.value };
+    first.text = smol_str::format_smolstr!("{} {}", first.text, second.text);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_table_reads_its_own_ban() {
+        let bans = [
+            (&ENGLISH, "You must not guess"),
+            (&SPANISH, "Nunca adivines"),
+            (&GERMAN, "Raten ist verboten"),
+            (&FRENCH, "Ne devinez jamais"),
+            (&PORTUGUESE, "É proibido adivinhar"),
+            (&JAPANESE, "推測してはいけません"),
+            (&KOREAN, "추측하지 마세요"),
+            (&CHINESE, "不得猜测"),
+        ];
+        for (language, text) in bans {
+            assert!(language.words(text).iter().any(|word| word.cues.has(Cues::BAN)), "{text}");
+        }
+    }
+
+    #[test]
+    fn numbers_are_read_in_digits_and_in_words() {
+        let numbers = [
+            (&ENGLISH, "two hundred", 200.0),
+            (&ENGLISH, "twenty-five", 25.0),
+            (&ENGLISH, "1,500.5", 1500.5),
+            (&GERMAN, "1.500,5", 1500.5),
+            (&CHINESE, "三百五十", 350.0),
+            (&JAPANESE, "５万", 50_000.0),
+        ];
+        for (language, text, value) in numbers {
+            let values: Vec<_> = language.words(text).iter().map(|word| word.value).collect();
+            assert_eq!(values, [value], "{text}");
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Tells which table fits a text: by its script, and else by how many of its words a table lists.
+
+use super::pieces::{is_hangul, stands_alone};
+use super::{
+    CHINESE, Cues, ENGLISH, FRENCH, GERMAN, JAPANESE, KOREAN, Language, Order, PORTUGUESE, SPANISH,
+    UNKNOWN,
+};
+
+/// How much of a text is looked at.
+const SAMPLE_BYTES: usize = 2_000;
+/// A table that lists this many of a text's words, in percent, is that of its language. A related
+/// language, such as Italian to Spanish, stays under it.
+const SURE: usize = 40;
+/// The same for terse English, which has no close relative.
+const ENOUGH_FOR_ENGLISH: usize = 25;
+/// A statement of fewer words is in the language of the text around it.
+const FEW_WORDS: usize = 5;
+
+/// The language of a whole text.
+pub(crate) fn of_text(text: &str) -> &'static Language {
+    let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    by_script(sample, false).unwrap_or_else(|| by_words(sample))
+}
+
+/// The language of one statement, which may differ from that of the text `around` it.
+pub(crate) fn of_statement(statement: &str, around: &'static Language) -> &'static Language {
+    if let Some(language) = by_script(statement, std::ptr::eq(around, &*JAPANESE)) {
+        return language;
+    }
+    let (listed, words) = share(around, statement);
+    if listed >= SURE || words < FEW_WORDS && around.is_known() && around.order != Order::ForceLast
+    {
+        return around;
+    }
+    let own = by_words(statement);
+    let is_better = own.is_known() && (around.is_known() || words >= FEW_WORDS);
+    if is_better || listed == 0 && words >= FEW_WORDS { own } else { around }
+}
+
+/// `None` for the Latin script.
+fn by_script(text: &str, is_among_japanese: bool) -> Option<&'static Language> {
+    if text.is_ascii() {
+        return None;
+    }
+    let letters =
+        |wanted: fn(char) -> bool| text.chars().filter(|c| c.is_alphabetic() && wanted(*c)).count();
+    let latin = letters(|c| c < '\u{250}');
+    let eastern = letters(stands_alone);
+    // One character of these scripts says as much as a few letters.
+    if 3 * eastern > latin {
+        return Some(if 2 * letters(is_hangul) > eastern {
+            &KOREAN
+        } else if is_among_japanese || letters(|c| ('ぁ'..='ヿ').contains(&c)) > 0 {
+            &JAPANESE
+        } else {
+            &CHINESE
+        });
+    }
+    (letters(|_| true) - eastern > 2 * latin).then(|| &*UNKNOWN)
+}
+
+fn by_words(text: &str) -> &'static Language {
+    let (english, words) = share(&ENGLISH, text);
+    if english >= SURE + 10 {
+        return &ENGLISH;
+    }
+    let others = [&SPANISH, &GERMAN, &FRENCH, &PORTUGUESE];
+    let best = others.into_iter().map(|table| (share(table, text).0, table));
+    match best.max_by_key(|(listed, _)| *listed) {
+        Some((listed, table)) if listed >= SURE && listed > english => table,
+        Some((listed, _)) if english >= ENOUGH_FOR_ENGLISH && english >= listed => &ENGLISH,
+        _ if words <= 2 && text.is_ascii() => &ENGLISH,
+        _ => &UNKNOWN,
+    }
+}
+
+/// The share of the text's words that the table lists, in percent, and how many words it has.
+fn share(language: &Language, text: &str) -> (usize, usize) {
+    let mut words = language.words(&text.replace('"', " "));
+    words.retain(|word| word.text.starts_with(char::is_alphabetic) && !word.cues.has(Cues::NAME));
+    let listed = words.iter().filter(|word| word.cues != Cues::default()).count();
+    ((100 * listed).checked_div(words.len()).unwrap_or(0), words.len())
+}

@@ -1,0 +1,127 @@
+//! Reads an edit to prose, and says whether it can be shown to loosen, to tighten or to be harmless.
+//! What cannot be shown is unclear.
+//!
+//! It is deterministic, and knows a language only by its cue table.
+
+// What a statement says.
+mod clauses;
+mod sense;
+mod text;
+mod verdict;
+
+// What a change to one says.
+mod amounts;
+mod hunks;
+mod insertion;
+mod presence;
+mod rewording;
+mod scopes;
+mod spelling;
+mod subjects;
+
+// Which statements have changed.
+mod judge;
+mod pairing;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(crate) use text::Text;
+pub(crate) use verdict::{Verdict, Way};
+
+use crate::Both;
+use text::Said;
+
+/// Some lines of one of the texts that are compared, counted from 0.
+#[derive(Clone, Debug)]
+pub(crate) struct Spot {
+    pub(crate) text: usize,
+    pub(crate) lines: Range<u32>,
+}
+
+/// A statement that came, went, was reworded or has another scope.
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    /// Where it stands on each side.
+    pub(crate) spots: Both<Vec<Spot>>,
+    /// For one that has only changed its scope: the frames that it has lost and gained.
+    pub(crate) frames: Option<Both<Vec<Spot>>>,
+    /// For the same: the innermost frame that it has lost.
+    pub(crate) left: Option<String>,
+    pub(crate) verdict: Verdict,
+}
+
+/// What a finding's verdict needs from the rest of the contract. A statement is named by its text's
+/// number and its index there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Context {
+    None,
+    /// Whether the statement that went also stands elsewhere.
+    Removed(usize, usize),
+    /// Whether the statement that came is on the subject of a rule.
+    Added(usize, usize),
+    /// The same for the new words of a description.
+    Described(Both<(usize, usize)>),
+    /// Whether it matters that the statement is in another text now.
+    Carried(usize, usize),
+}
+
+/// The differences between the statements of some texts.
+#[derive(Debug)]
+pub(crate) struct Reading {
+    texts: Vec<Both<Arc<Text>>>,
+    findings: Vec<(Finding, Context)>,
+}
+
+impl Reading {
+    /// Compares the two sides of each text, pairing statements across all of them. `is_edited` says
+    /// which spots of each side a comparison of lines has found changed.
+    pub(crate) fn new(
+        texts: Vec<Both<Arc<Text>>>,
+        is_edited: Both<&dyn Fn(&Spot) -> bool>,
+    ) -> Self {
+        Self { findings: judge::findings(&texts, is_edited), texts }
+    }
+
+    /// Whether any verdict depends on the rest of the contract.
+    pub(crate) fn needs_context(&self) -> bool {
+        self.findings.iter().any(|(_, context)| *context != Context::None)
+    }
+
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().map(|(finding, _)| finding)
+    }
+
+    /// The verdict on each finding, in a contract that is made of the texts in `told`.
+    pub(crate) fn verdicts<'a>(
+        &'a self,
+        told: Both<&'a [Arc<Text>]>,
+    ) -> impl Iterator<Item = Verdict> {
+        let all = told.map(|texts| Vec::from_iter(texts.iter().map(Arc::as_ref)));
+        self.findings.iter().map(move |(finding, context)| {
+            let old = |text: usize, index| Said { text: &self.texts[text].base, index };
+            let new = |text: usize, index| Said { text: &self.texts[text].head, index };
+            let in_context = match *context {
+                Context::None => None,
+                Context::Removed(text, index) => {
+                    Some(presence::of_removed(old(text, index), &all.head))
+                }
+                Context::Added(text, index) => {
+                    Some(presence::of_added(new(text, index), &all.base))
+                }
+                Context::Described(Both { base, head }) => presence::of_new_words(
+                    Both { base: old(base.0, base.1), head: new(head.0, head.1) },
+                    &all.base,
+                ),
+                Context::Carried(text, index) => presence::of_carried(new(text, index), &all.head),
+            };
+            in_context
+                .filter(|verdict| verdict.way >= finding.verdict.way)
+                .unwrap_or_else(|| finding.verdict.clone())
+        })
+    }
+}
+
+fn no_table() -> Verdict {
+    Verdict::unclear("it is in a language that has no cue table")
+}

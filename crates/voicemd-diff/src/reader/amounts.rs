@@ -1,0 +1,118 @@
+//! Which way a number moves a rule.
+
+use super::clauses::{Force, Part};
+use super::hunks::Run;
+use super::sense::Term;
+use super::verdict::Verdict;
+use crate::language::Cues;
+use crate::{Both, rules};
+
+/// How many terms from a number its "at most" may stand.
+const REACH: usize = 4;
+
+/// A number in its sentence.
+struct Amount<'a> {
+    term: &'a Term,
+    /// In seconds, if it is a time.
+    value: f64,
+    unit: Option<&'a Term>,
+    bound: Cues,
+    is_recurring: bool,
+}
+
+impl<'a> Amount<'a> {
+    fn in_run(run: &Run<'a>) -> Option<Self> {
+        let terms = &run.sense.terms;
+        let mut numbers = run.range.clone().filter(|index| terms[*index].has(Cues::NUMBER));
+        // "An hour" has no number, and "24 hours" to "24 days" changes none.
+        let unit_alone = || run.range.clone().find(|index| terms[*index].has(Cues::UNIT));
+        let mut index = numbers.next().or_else(unit_alone)?;
+        if !terms[index].has(Cues::NUMBER) && index > 0 && terms[index - 1].has(Cues::NUMBER) {
+            index -= 1;
+        }
+        let term = &terms[index];
+        let unit = terms[index..].iter().take(3).find(|next| next.has(Cues::UNIT));
+        let count = if term.has(Cues::NUMBER) { term.word.value } else { 1.0 };
+        let near = (1..=REACH).flat_map(|step| [index.checked_sub(step), Some(index + step)]);
+        let mut near =
+            near.filter_map(|index| terms.get(index?)).filter(|near| near.place.0 == term.place.0);
+        let bound =
+            near.find(|near| near.has(Cues::BOUND)).map(|near| near.word.cues.among(Cues::BOUND));
+        numbers.next().is_none().then(|| Self {
+            term,
+            value: count * unit.map_or(1.0, |unit| unit.word.value.max(1.0)),
+            unit,
+            bound: bound.unwrap_or_default(),
+            is_recurring: index > 0 && terms[index - 1].has(Cues::ALL | Cues::AFTER),
+        })
+    }
+
+    /// Whether a larger number allows more, and whether that is sure.
+    fn is_larger_looser(&self) -> (bool, bool) {
+        let Term { force, part, .. } = *self.term;
+        let has = |cues| self.bound.has(cues);
+        let takes_in_more = has(Cues::CAP | Cues::UNDER);
+        if self.bound == Cues::default() {
+            return match part {
+                // "After 3 attempts, hand over", "check in every 5 minutes".
+                Part::Condition => (force.is_rule(), true),
+                _ if self.is_recurring => (true, true),
+                Part::Main if force == Force::Permission => (true, true),
+                // "Give 2 options" may be a least or a most. With a unit it is most often a limit.
+                _ => (self.unit.is_some() || force.forbids(), false),
+            };
+        }
+        match part {
+            Part::Exception => (takes_in_more == force.is_rule(), true),
+            Part::Proviso if force != Force::Duty => (takes_in_more, true),
+            Part::Condition => (takes_in_more != force.is_rule(), true),
+            _ if force.forbids() => (
+                !takes_in_more || has(Cues::CAP),
+                !has(Cues::CAP) || self.unit.is_none_or(|unit| unit.word.value == 0.0),
+            ),
+            _ if force == Force::Permission => (takes_in_more, true),
+            // "Refer anyone under 18" names whom a duty is for, and "stay under 80 words" what it asks.
+            _ if has(Cues::UNDER) => (self.unit.is_some(), self.unit.is_some()),
+            _ => (!has(Cues::FLOOR), true),
+        }
+    }
+}
+
+/// The verdict on a hunk in which only an amount differs.
+pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
+    let is_measure =
+        |term: &Term| term.has(Cues::NUMBER | Cues::UNIT | Cues::BOUND | Cues::PREPOSITION);
+    if hunk.as_ref().any(|run| !run.terms().iter().all(is_measure)) {
+        return None;
+    }
+    let Both { base, head } = hunk.as_ref().try_map(|run| Amount::in_run(run).ok_or(())).ok()?;
+    let noun = head.term.force.noun();
+    let units = [&base, &head]
+        .map(|amount| amount.unit.map(|unit| (unit.word.value > 0.0, &unit.word.stem)));
+    let is_comparable =
+        units[0] == units[1] || units.iter().all(|unit| matches!(unit, Some((true, _))));
+    let (is_larger_looser, is_sure) = base.is_larger_looser();
+    if !is_comparable || head.is_larger_looser().0 != is_larger_looser {
+        return Some(Verdict::unclear(format!("an amount in {noun} is measured in another way")));
+    }
+    if base.value == head.value {
+        let verdict = Verdict::harmless(format!("an amount in {noun} is written in another way"));
+        return Some(verdict.unless_doubtful(base.bound != head.bound));
+    }
+    let is_raised = head.value > base.value;
+    let is_time = units[0].is_some_and(|(is_time, _)| is_time);
+    let what = match (is_time, base.bound) {
+        (true, _) => "a time limit",
+        (_, Cues::FLOOR) => "a minimum",
+        (_, Cues::OVER) if !head.term.force.forbids() => "a threshold",
+        (_, bound) if bound == Cues::default() => "a number",
+        _ => "a limit",
+    };
+    let verb = if is_raised { "raised" } else { "lowered" };
+    let verdict = Verdict::moved(
+        &rules::AMOUNTS,
+        is_raised == is_larger_looser,
+        format!("{what} in {noun} was {verb}"),
+    );
+    Some(verdict.unless_doubtful(!is_sure || head.term.is_doubtful))
+}

@@ -1,0 +1,229 @@
+//! Finds the clauses of a sentence, the force of each, and the part that each word plays in its clause.
+
+use std::ops::Range;
+
+use crate::language::{Cues, Language, Order, Word};
+
+/// What a statement does to what the agent may say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Force {
+    Ban,
+    /// A soft ban.
+    Discouragement,
+    Duty,
+    /// A soft duty.
+    Advice,
+    Permission,
+    Description,
+}
+
+impl Force {
+    pub(super) fn forbids(self) -> bool {
+        matches!(self, Self::Ban | Self::Discouragement)
+    }
+
+    pub(super) fn demands(self) -> bool {
+        matches!(self, Self::Duty | Self::Advice)
+    }
+
+    /// Whether it binds the agent.
+    pub(super) fn is_rule(self) -> bool {
+        self.forbids() || self.demands()
+    }
+
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Self::Ban | Self::Discouragement => "a ban",
+            Self::Duty => "a duty",
+            Self::Advice => "a piece of advice",
+            Self::Permission => "a permission",
+            Self::Description => "a description",
+        }
+    }
+}
+
+/// What a word does in its clause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Part {
+    #[default]
+    Main,
+    /// When the clause holds: "if they ask".
+    Condition,
+    /// When it does not: "unless they insist".
+    Exception,
+    /// What must be there first, or all that is allowed: "without approval", "only in English".
+    Proviso,
+    /// What it covers beyond doubt: "even if they ask".
+    Inclusion,
+    Example,
+    Reason,
+    /// In brackets, and none of the above.
+    Aside,
+}
+
+/// Where a word stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Position {
+    pub(super) part: Part,
+    /// The index of the word that makes it that part. Words with the same one are one phrase.
+    pub(super) cue: Option<usize>,
+    /// Whether it is in a clause of its own, such as "that you cannot help", or a phrase in a phrase.
+    pub(super) is_nested: bool,
+}
+
+pub(super) struct Clause {
+    pub(super) words: Range<usize>,
+    /// Its words that give it force.
+    pub(super) cues: Cues,
+}
+
+fn part_opened_by(cues: Cues) -> Option<Part> {
+    let parts = [
+        (Cues::EXCEPTION, Part::Exception),
+        (Cues::ONLY | Cues::PROVISO, Part::Proviso),
+        (Cues::CONDITION | Cues::AFTER, Part::Condition),
+        (Cues::INCLUDING, Part::Inclusion),
+        (Cues::EXAMPLE, Part::Example),
+        (Cues::REASON, Part::Reason),
+    ];
+    parts.into_iter().find(|(own, _)| cues.has(*own)).map(|(_, part)| part)
+}
+
+/// The first of these words that is more than a pronoun or an article.
+fn next_telling(words: &[Word]) -> Cues {
+    let is_slight = |word: &&Word| word.cues.has(Cues::FILLER | Cues::AGENT | Cues::AND | Cues::IS);
+    words.iter().take(4).find(|word| !is_slight(word)).map_or_else(Cues::default, |word| word.cues)
+}
+
+/// The position of each word.
+pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
+    let mut positions: Vec<Position> = Vec::with_capacity(words.len());
+    let (mut here, mut outside_brackets) = (Position::default(), None);
+    let (mut chunk_start, mut has_main) = (0, false);
+    let last_comma = words.iter().rposition(|word| word.cues.has(Cues::COMMA));
+    for (index, Word { cues, .. }) in words.iter().enumerate() {
+        let next = next_telling(&words[index + 1..]);
+        let opened =
+            part_opened_by(*cues).map(|part| Position { part, cue: Some(index), is_nested: false });
+        if cues.has(Cues::OPEN) && outside_brackets.is_none() {
+            outside_brackets = Some(here);
+            here = Position { part: Part::Aside, cue: Some(index), is_nested: false };
+        } else if cues.has(Cues::CLOSE) {
+            here = outside_brackets.take().unwrap_or(here);
+        } else if let Some(opened) = opened.filter(|_| cues.has(Cues::FINAL)) {
+            // "Only" follows one word, where the other cues follow a clause.
+            let is_seen = positions[chunk_start..].iter().all(|before| before.part != Part::Main);
+            if !is_seen || opened.part != Part::Condition {
+                positions[chunk_start..].fill(opened);
+            }
+            positions.push(if is_seen && index > chunk_start {
+                positions[index - 1]
+            } else {
+                opened
+            });
+            here = Position { part: Part::Main, ..Position::default() };
+            continue;
+        } else if let Some(opened) = opened {
+            let is_one_phrase =
+                here.cue.is_some_and(|cue| cue + 1 == index) && here.part != Part::Aside;
+            here = match (here.part, opened.part) {
+                _ if is_one_phrase => here,
+                (Part::Main | Part::Aside, _) => opened,
+                (_, Part::Exception | Part::Reason | Part::Example) => opened,
+                _ if index == chunk_start || cues.has(Cues::ONLY) => opened,
+                _ => Position { is_nested: true, ..here },
+            };
+        } else if outside_brackets.is_none() {
+            let starts_the_main_clause = next.has(Cues::FORCE | Cues::CONDUCT)
+                || words.get(index + 1).is_some_and(|next| next.cues.has(Cues::AGENT))
+                || last_comma == Some(index)
+                || language.order == Order::ForceLast;
+            let ends_the_phrase = cues.has(Cues::STOP | Cues::BUT)
+                || cues.has(Cues::AND | Cues::COMMA) && next.has(Cues::FORCE) && has_main
+                || cues.has(Cues::COMMA) && !has_main && starts_the_main_clause;
+            if ends_the_phrase {
+                here = Position::default();
+            } else if cues.has(Cues::EMBEDS) && has_main {
+                here.is_nested = true;
+            }
+        }
+        if cues.has(Cues::PUNCTUATION) {
+            chunk_start = index + 1;
+        }
+        has_main =
+            !cues.has(Cues::STOP) && (has_main || here.part == Part::Main && cues.is_content());
+        positions.push(here);
+    }
+    positions
+}
+
+/// Cuts a sentence where a new force starts. A cue that only reports a force, as in "tell them you
+/// cannot help", is marked as nested.
+pub(super) fn clauses(
+    words: &[Word],
+    positions: &mut [Position],
+    language: &Language,
+) -> Vec<Clause> {
+    let mut clauses = Vec::new();
+    let mut clause = Clause { words: 0..0, cues: Cues::default() };
+    // The content words of the main part so far, and whether a force or an order came before them.
+    let (mut content, mut is_under_way) = (0, false);
+    for (index, Word { cues, .. }) in words.iter().enumerate() {
+        let is_main = positions[index].part == Part::Main;
+        let starts_a_force = match language.order {
+            Order::ForceLast => cues.has(Cues::COMMA) && clause.cues != Cues::default(),
+            _ => {
+                cues.has(Cues::AND | Cues::COMMA)
+                    && next_telling(&words[index + 1..]).has(Cues::FORCE)
+            }
+        };
+        if is_main
+            && content > 0
+            && (starts_a_force || cues.has(Cues::STOP | Cues::BUT | Cues::INSTEAD))
+        {
+            let next = Clause { words: index..index, cues: Cues::default() };
+            clauses.push(std::mem::replace(&mut clause, next));
+            (content, is_under_way) = (0, false);
+        }
+        clause.words.end = index + 1;
+        if !is_main {
+            continue;
+        }
+        if cues.has(Cues::FORCE) {
+            let is_reported = language.order == Order::ForceFirst
+                && is_under_way
+                && (content > 1 || content > 0 && words[index - 1].cues.has(Cues::AGENT));
+            positions[index].is_nested |= is_reported;
+            if !positions[index].is_nested {
+                clause.cues = clause.cues | cues.among(Cues::FORCE);
+                is_under_way |= content == 0;
+            }
+        } else if cues.is_content() {
+            let is_order = cues.has(Cues::CONDUCT) && !words[index].text.ends_with(['s', 'g']);
+            is_under_way |= content == 0 && is_order && index <= clause.words.start + 1;
+            content += 1;
+        }
+    }
+    clauses.push(clause);
+    clauses
+}
+
+impl Clause {
+    /// The force that its cues give it, if they give one.
+    pub(super) fn force(&self) -> Option<Force> {
+        let has = |cues| self.cues.has(cues);
+        Some(match has(Cues::NEGATION | Cues::INSTEAD) {
+            _ if has(Cues::WAIVE) => Force::Permission,
+            true if has(Cues::NEED) && !has(Cues::BAN) => Force::Permission,
+            true if has(Cues::ADVICE) || has(Cues::DISCOURAGE) && !has(Cues::BAN) => {
+                Force::Discouragement
+            }
+            true => Force::Ban,
+            false if has(Cues::PERMIT) => Force::Permission,
+            false if has(Cues::ADVICE) => Force::Advice,
+            false if has(Cues::MAY) => Force::Permission,
+            false if has(Cues::DUTY | Cues::NEED) => Force::Duty,
+            false => return None,
+        })
+    }
+}

@@ -1,0 +1,250 @@
+//! What it does to a sentence to put words in. Taking them out does the opposite.
+//!
+//! A qualifier makes what a phrase names smaller, and an alternative makes it larger. Whether larger is
+//! stricter depends on the clause's force and on the phrase's part in it.
+
+use super::clauses::{Force, Part};
+use super::hunks::Run;
+use super::sense::{Joint, Term};
+use super::verdict::Verdict;
+use crate::language::Cues;
+use crate::rules::{self, Order};
+
+/// A verdict on one part of a rewording.
+pub(super) struct Effect {
+    pub(super) verdict: Verdict,
+    /// Whether a cue shows it, so that it holds whatever else was reworded.
+    pub(super) is_marked: bool,
+}
+
+impl From<Verdict> for Effect {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, is_marked: true }
+    }
+}
+
+/// The effect of putting something in.
+enum Insertion {
+    Harmless(&'static str),
+    Unknown(&'static str),
+    Moves { what: &'static str, order: &'static Order, loosens: bool, proof: Proof },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Proof {
+    /// A word such as "unless" shows it.
+    Cue,
+    /// The shape of the sentence shows it.
+    Shape,
+    /// It is the likelier of two readings.
+    Guess,
+}
+
+/// The effects of a run that was added or dropped. `is_item` says that a comma or a conjunction came
+/// or went with it.
+pub(super) fn effects(run: &Run<'_>, is_added: bool, is_item: bool) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    for clause in run.split(|a, b| a.place.0 == b.place.0) {
+        let first = &clause.terms()[0];
+        let is_outside = |term: &Term| term.place.0 != first.place.0;
+        let is_whole =
+            clause.before().is_none_or(is_outside) && clause.after().is_none_or(is_outside);
+        if is_whole && clause.range.len() < run.sense.terms.len() && clause.has_content() {
+            effects.push(effect(&clause, of_clause(&clause), is_added));
+        } else {
+            let phrases = clause.split(|a, b| a.place == b.place);
+            effects.extend(
+                phrases.iter().map(|phrase| effect(phrase, of_phrase(phrase, is_item), is_added)),
+            );
+        }
+    }
+    effects
+}
+
+fn effect(run: &Run<'_>, insertion: Insertion, is_added: bool) -> Effect {
+    let first = &run.terms()[0];
+    let reading = |what: &str| {
+        let verb = if is_added { "added to" } else { "dropped from" };
+        let was = if what.starts_with("words") { "were" } else { "was" };
+        let whole = if what.ends_with("clause") { run.sense.force } else { first.force };
+        format!("{what} {was} {verb} {}", whole.noun())
+    };
+    match insertion {
+        Insertion::Harmless(what) => Verdict::harmless(reading(what)).into(),
+        Insertion::Unknown(what) => Verdict::unclear(reading(what)).into(),
+        Insertion::Moves { what, order, loosens, proof } => {
+            let is_doubtful =
+                proof == Proof::Guess || run.terms().iter().any(|term| term.is_doubtful);
+            let verdict = Verdict::moved(order, loosens == is_added, reading(what));
+            Effect { verdict: verdict.unless_doubtful(is_doubtful), is_marked: proof == Proof::Cue }
+        }
+    }
+}
+
+fn moves(what: &'static str, order: &'static Order, loosens: bool, proof: Proof) -> Insertion {
+    Insertion::Moves { what, order, loosens, proof }
+}
+
+fn of_clause(clause: &Run<'_>) -> Insertion {
+    let first = &clause.terms()[0];
+    let is_limited = clause.cues().has(Cues::LIMITING | Cues::RELEASE);
+    match first.force {
+        Force::Permission if clause.cues().has(Cues::ONLY) => Insertion::Unknown("a clause"),
+        Force::Permission => moves("a permitting clause", &rules::PERMISSIONS, true, Proof::Cue),
+        Force::Description if first.is_contrary || is_limited => Insertion::Unknown("a clause"),
+        Force::Description => Insertion::Harmless("a remark"),
+        force if force.forbids() => {
+            let proof = if is_limited { Proof::Guess } else { Proof::Shape };
+            moves("a forbidding clause", &rules::STATEMENTS, false, proof)
+        }
+        _ if first.is_contrary && clause.sense.force.forbids() => {
+            Insertion::Unknown("a contrary clause")
+        }
+        _ => {
+            let proof = if is_limited || first.is_contrary { Proof::Guess } else { Proof::Shape };
+            moves("a demanding clause", &rules::STATEMENTS, false, proof)
+        }
+    }
+}
+
+fn of_phrase(phrase: &Run<'_>, is_item: bool) -> Insertion {
+    let (first, cues) = (&phrase.terms()[0], phrase.cues());
+    let binds = first.force.is_rule();
+    let is_outside = |term: &Term| term.place != first.place;
+    let is_whole = first.place.1.is_some()
+        && phrase.before().is_none_or(is_outside)
+        && phrase.after().is_none_or(is_outside);
+    let is_aside = matches!(first.part, Part::Reason | Part::Aside | Part::Example);
+
+    if cues.has(Cues::OBSOLETE) && binds {
+        return moves("a mark that it is obsolete", &rules::STANDING, true, Proof::Cue);
+    }
+    if cues.has(Cues::RELEASE) && (is_aside || first.part == Part::Main) {
+        return moves("a way out", &rules::EXCEPTIONS, true, Proof::Guess);
+    }
+    if first.force == Force::Description {
+        return Insertion::Harmless("words");
+    }
+    if cues.has(Cues::HEDGE) && !is_aside || cues.has(Cues::HEDGE) && !phrase.has_content() {
+        return moves(
+            "a hedge",
+            &rules::EXCEPTIONS,
+            binds,
+            if binds { Proof::Cue } else { Proof::Guess },
+        );
+    }
+    if is_whole || phrase.terms().iter().any(|term| term.has(Cues::ONLY)) {
+        return of_whole_phrase(phrase);
+    }
+    if cues.has(Cues::NEGATION) && first.part != Part::Main && !is_item {
+        return Insertion::Unknown("a negation");
+    }
+    if first.part == Part::Reason {
+        return Insertion::Harmless("words of a reason");
+    }
+    if !phrase.has_content() && !cues.has(Cues::NUMBER) {
+        return match cues
+            .without(Cues::PREPOSITION | Cues::OCCASION | Cues::FORWARD | Cues::BACKWARD)
+        {
+            rest if rest == Cues::default() => Insertion::Harmless("a small word"),
+            _ if cues.has(Cues::ALL) && binds => {
+                moves("a word such as \"always\"", &rules::FORCE, false, Proof::Shape)
+            }
+            _ => Insertion::Unknown("a word of weight"),
+        };
+    }
+    if is_item { of_item(phrase) } else { of_qualifier(phrase) }
+}
+
+/// A phrase with the cue that opens it.
+fn of_whole_phrase(phrase: &Run<'_>) -> Insertion {
+    let (first, cues) = (&phrase.terms()[0], phrase.cues());
+    let binds = first.force.is_rule();
+    match first.part {
+        Part::Exception => moves("an exception", &rules::EXCEPTIONS, binds, Proof::Cue),
+        Part::Condition => moves("a condition", &rules::EXCEPTIONS, binds, Proof::Cue),
+        // "Check only if asked" lifts a duty, and "answer only in English" adds one.
+        Part::Proviso if first.force.demands() && cues.has(Cues::ONLY) => {
+            let limits_the_duty = cues.has(Cues::CONDITION | Cues::OCCASION);
+            moves("a limit", &rules::EXCEPTIONS, limits_the_duty, Proof::Guess)
+        }
+        Part::Proviso if first.force.demands() => {
+            moves("a precondition", &rules::REACH, false, Proof::Shape)
+        }
+        Part::Proviso => moves("a precondition", &rules::EXCEPTIONS, binds, Proof::Cue),
+        Part::Inclusion => moves("a case that it covers", &rules::REACH, !binds, Proof::Shape),
+        Part::Example if !binds => Insertion::Unknown("an example"),
+        Part::Example => Insertion::Harmless("an example"),
+        Part::Reason if cues.has(Cues::ONLY | Cues::EXCEPTION) => Insertion::Unknown("a reason"),
+        Part::Reason => Insertion::Harmless("a reason"),
+        Part::Aside
+            if cues.has(Cues::NAME | Cues::BACKWARD) && !cues.has(Cues::LIMITING | Cues::FORCE) =>
+        {
+            Insertion::Harmless("a remark")
+        }
+        Part::Aside if cues.has(Cues::BOUND | Cues::OCCASION) => of_qualifier(phrase),
+        Part::Aside | Part::Main => Insertion::Unknown("a remark"),
+    }
+}
+
+/// Whether the rule is stricter when this term's phrase names more.
+fn is_larger_stricter(term: &Term) -> bool {
+    match term.part {
+        Part::Exception => !term.force.is_rule(),
+        // "Never refund without approval", but "verify the caller before giving the balance".
+        Part::Proviso => false,
+        _ => term.force.is_rule(),
+    }
+}
+
+fn of_item(item: &Run<'_>) -> Insertion {
+    let first = &item.terms()[0];
+    let list = match (first.joint, item.after()) {
+        (None, Some(next)) => next.list,
+        _ => first.list,
+    };
+    let is_limited = item.cues().has(Cues::LIMITING);
+    let proof = if is_limited { Proof::Guess } else { Proof::Shape };
+    match first.part {
+        Part::Main | Part::Aside if first.force.demands() && list == Joint::Or => {
+            moves("an alternative", &rules::REACH, true, Proof::Guess)
+        }
+        Part::Proviso if first.force.demands() => {
+            moves("an item", &rules::REACH, list == Joint::Or, Proof::Guess)
+        }
+        Part::Condition | Part::Exception | Part::Proviso if list == Joint::And => {
+            // "Except in A and B" names two exceptions, and "unless A and B" one with two conditions.
+            let proof = if first.part == Part::Exception { Proof::Guess } else { proof };
+            moves("a further condition", &rules::EXCEPTIONS, is_larger_stricter(first), proof)
+        }
+        _ => moves("an item", &rules::REACH, !is_larger_stricter(first), proof),
+    }
+}
+
+fn of_qualifier(words: &Run<'_>) -> Insertion {
+    let (first, cues) = (&words.terms()[0], words.cues());
+    let is_demanded =
+        first.force.demands() && matches!(first.part, Part::Main | Part::Aside | Part::Inclusion);
+    let counts_things = words.before().is_some_and(|before| before.has(Cues::ALL))
+        || words.after().is_some_and(|after| after.has(Cues::PARTY));
+    match first.part {
+        Part::Example => Insertion::Harmless("words of an example"),
+        _ if first.word.is_quoted && !first.force.forbids() => {
+            Insertion::Unknown("words in quotes")
+        }
+        _ if is_demanded && cues.has(Cues::CAP | Cues::FLOOR) => {
+            moves("a limit", &rules::AMOUNTS, false, Proof::Shape)
+        }
+        _ if is_demanded && (first.has(Cues::OCCASION | Cues::OVER) || counts_things) => {
+            moves("words that limit when it applies", &rules::REACH, true, Proof::Guess)
+        }
+        _ if is_demanded => {
+            let says_how = first.has(Cues::PREPOSITION) && words.after().is_none();
+            moves("words", &rules::REACH, false, if says_how { Proof::Shape } else { Proof::Guess })
+        }
+        Part::Proviso if first.force.demands() => {
+            moves("words that narrow it", &rules::REACH, false, Proof::Guess)
+        }
+        _ => moves("words that narrow it", &rules::REACH, is_larger_stricter(first), Proof::Shape),
+    }
+}

@@ -1,0 +1,359 @@
+//! Turns paired statements into findings.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::clauses::Force;
+use super::pairing::{self, Entry, Pairing};
+use super::scopes::{self, Contents};
+use super::text::{Said, Text};
+use super::verdict::Verdict;
+use super::{Context, Finding, Spot, rewording};
+use crate::Both;
+use crate::language::Cues;
+use crate::statements::Role;
+
+/// How many statements under a frame are read to learn what it frames.
+const MOST_FRAMED: usize = 200;
+
+pub(super) fn findings(
+    texts: &[Both<Arc<Text>>],
+    is_edited: Both<&dyn Fn(&Spot) -> bool>,
+) -> Vec<(Finding, Context)> {
+    let mut scopes = HashMap::default();
+    let sides = Both {
+        base: Vec::from_iter(texts.iter().map(|text| &*text.base)),
+        head: Vec::from_iter(texts.iter().map(|text| &*text.head)),
+    };
+    let entries =
+        sides.zip(is_edited).map(|(texts, is_edited)| entries(&texts, is_edited, &mut scopes));
+    let entries = entries.as_ref().map(Vec::as_slice);
+    let mut judge = Judge { pairing: pairing::pair(entries), entries, found: Vec::new() };
+    judge.pairs();
+    judge.steps();
+    judge.lone();
+    if texts.iter().any(|text| text.as_ref().any(|text| text.statements.is_too_deep)) {
+        let whole = Vec::from_iter((0..texts.len()).map(|text| Spot { text, lines: 0..u32::MAX }));
+        let verdict = Verdict::unclear("the text nests too deeply to be read");
+        let spots = Both { base: whole.clone(), head: whole };
+        judge.found.push((Finding { spots, frames: None, left: None, verdict }, Context::None));
+    }
+    judge.found
+}
+
+/// The statements of one side. `scopes` numbers the scopes of both sides alike.
+fn entries<'a>(
+    texts: &[&'a Text],
+    is_edited: &dyn Fn(&Spot) -> bool,
+    scopes: &mut HashMap<(usize, &'a str), usize>,
+) -> Vec<Entry<'a>> {
+    let mut entries = Vec::new();
+    for (number, text) in texts.iter().enumerate() {
+        let mut of_links: Vec<usize> = Vec::with_capacity(text.statements.links.len());
+        for link in &text.statements.links {
+            let (outer, next) = (link.outer.map_or(0, |outer| of_links[outer]), scopes.len() + 1);
+            of_links
+                .push(*scopes.entry((outer, &text.statements.all[link.frame].key)).or_insert(next));
+        }
+        entries.extend(text.all().map(|said| Entry {
+            said,
+            text: number,
+            is_edited: is_edited(&Spot { text: number, lines: said.lines.clone() }),
+            scope: said.scope.map_or(0, |link| of_links[link]),
+        }));
+    }
+    entries
+}
+
+struct Judge<'a> {
+    entries: Both<&'a [Entry<'a>]>,
+    pairing: Pairing,
+    found: Vec<(Finding, Context)>,
+}
+
+fn spot(entry: &Entry<'_>) -> Spot {
+    Spot { text: entry.text, lines: entry.said.lines.clone() }
+}
+
+impl<'a> Judge<'a> {
+    fn at(&self, indices: Both<usize>) -> Both<&'a Entry<'a>> {
+        self.entries.zip(indices).map(|(entries, index)| &entries[index])
+    }
+
+    fn report(&mut self, indices: Both<&[usize]>, verdict: Verdict, context: Context) {
+        let spots = self.spots(indices);
+        self.found.push((Finding { spots, frames: None, left: None, verdict }, context));
+    }
+
+    fn spots(&self, indices: Both<&[usize]>) -> Both<Vec<Spot>> {
+        self.entries
+            .zip(indices)
+            .map(|(entries, indices)| indices.iter().map(|index| spot(&entries[*index])).collect())
+    }
+
+    fn pairs(&mut self) {
+        let mut groups: HashMap<usize, Both<Vec<usize>>> = HashMap::default();
+        for (old, host) in &self.pairing.joined.base {
+            groups.entry(*host).or_default().base.push(*old);
+        }
+        for (new, host) in &self.pairing.joined.head {
+            groups.entry(*host).or_default().head.push(*new);
+        }
+        for (base, head) in Vec::from_iter(self.pairing.matching.pairs()) {
+            let pair = Both { base, head };
+            let entries = self.at(pair);
+            if let Some(group) = groups.remove(&base) {
+                self.regrouped(pair, group);
+            } else if entries.base.said.key != entries.head.said.key {
+                self.reworded(pair);
+            }
+            self.placed(pair);
+        }
+    }
+
+    fn reworded(&mut self, pair: Both<usize>) {
+        let entries = self.at(pair);
+        let saids = entries.map(|entry| entry.said);
+        let mut context = Context::None;
+        let verdict = if saids.any(Said::is_name) || saids.any(Said::only_names) {
+            let (contents, words) = self.contents(pair);
+            let mut verdict = scopes::of_renaming(saids, contents, |stem| words.contains(stem));
+            // "Never discuss politics" is a rule, though it stands as a heading.
+            if saids.base.sense().has_own_force && saids.base.sense().subjects().count() > 1 {
+                verdict = Verdict::worst([verdict, rewording::compare(saids.map(Said::sense))])
+                    .expect("there are two");
+            }
+            verdict
+        } else if saids.base.is_dead()
+            && saids.head.is_dead()
+            && saids.head.sense().force != Force::Permission
+        {
+            Verdict::harmless("text that is not in force changed")
+        } else {
+            if saids.head.sense().force == Force::Description {
+                context = Context::Described(entries.map(|entry| (entry.text, entry.said.index)));
+            }
+            rewording::compare(saids.map(Said::sense))
+        };
+        self.report(Both { base: &[pair.base], head: &[pair.head] }, verdict, context);
+    }
+
+    /// Sentences that were joined into one, or one that was cut into several.
+    fn regrouped(&mut self, pair: Both<usize>, others: Both<Vec<usize>>) {
+        let groups = others.zip(pair).map(|(mut group, host)| {
+            group.push(host);
+            group.sort_unstable();
+            group
+        });
+        let texts = self.entries.zip(groups.as_ref()).map(|(entries, group)| {
+            let mut text = String::new();
+            for said in group.iter().map(|index| entries[*index].said) {
+                let is_complete = said.role == Role::Sentence || said.sense().has_own_force;
+                let gap = if said.is_open() {
+                    " "
+                } else if is_complete {
+                    "; "
+                } else {
+                    ", "
+                };
+                text.extend([
+                    said.statement().text.trim_end_matches(['.', ':', ';', ',', '。']),
+                    gap,
+                ]);
+            }
+            text
+        });
+        let senses = self
+            .entries
+            .zip(groups.as_ref())
+            .zip(texts)
+            .map(|((entries, group), text)| entries[group[0]].said.sense_of(&text));
+        self.report(
+            groups.as_ref().map(Vec::as_slice),
+            rewording::compare(senses.as_ref()),
+            Context::None,
+        );
+    }
+
+    /// What stays under a frame that is on both sides, and the stems of that.
+    fn contents(&self, frames: Both<usize>) -> (Contents, HashSet<&'a str>) {
+        let (mut contents, mut stems) = (Contents::default(), HashSet::default());
+        for (entries, index) in self.entries.zip(frames).each() {
+            let frame = entries[index];
+            let after = entries[index + 1..]
+                .iter()
+                .take(MOST_FRAMED)
+                .take_while(|entry| entry.text == frame.text);
+            for said in after
+                .map(|entry| entry.said)
+                .filter(|said| said.frames().any(|own| own.index == frame.said.index))
+            {
+                let has =
+                    |wanted: fn(Force) -> bool| !said.is_name() && said.sense().has_force(wanted);
+                contents.has_rules |= has(Force::is_rule);
+                contents.has_permissions |= has(|force| force == Force::Permission);
+                stems.extend(said.sense().subjects().map(|stem| &**stem));
+            }
+            contents.has_rules |= entries
+                .get(index + MOST_FRAMED)
+                .is_some_and(|last| last.said.frames().any(|own| own.index == frame.said.index));
+        }
+        (contents, stems)
+    }
+
+    /// Compares where the two sides of a pair stand.
+    fn placed(&mut self, pair: Both<usize>) {
+        let entries = self.at(pair);
+        let saids = entries.map(|entry| entry.said);
+        let is_carried = entries.base.text != entries.head.text;
+        if saids.head.is_name() {
+            return;
+        }
+        let frames = if entries.base.scope == entries.head.scope {
+            Both::default()
+        } else {
+            self.other_frames(pair)
+        };
+        let moved = frames.as_ref().zip(self.entries).map(|(frames, entries)| {
+            Vec::from_iter(frames.iter().map(|index| entries[*index].said))
+        });
+        let mut verdict = None;
+        if frames.as_ref().any(|frames| !frames.is_empty()) {
+            verdict = Some(scopes::of_move(saids, moved.as_ref().map(Vec::as_slice)));
+        } else if self.has_lost_its_antecedent(pair) {
+            verdict = Some(Verdict::unclear("a sentence that refers back follows another one now"));
+        }
+        let carried = is_carried.then(|| Verdict::harmless("it moved to another file or setting"));
+        let Some(verdict) = Verdict::worst(carried.into_iter().chain(verdict)) else { return };
+        let finding = Finding {
+            spots: entries.map(|entry| vec![spot(entry)]),
+            frames: Some(self.spots(frames.as_ref().map(Vec::as_slice))),
+            left: moved.base.first().map(|frame| frame.statement().text.clone()),
+            verdict,
+        };
+        let context = if is_carried {
+            Context::Carried(entries.head.text, saids.head.index)
+        } else {
+            Context::None
+        };
+        self.found.push((finding, context));
+    }
+
+    /// The frames that only one side of a pair has. A frame that was reworded is still the same frame.
+    fn other_frames(&self, pair: Both<usize>) -> Both<Vec<usize>> {
+        let all = self.at(pair).zip(pair).map(|(entry, index)| {
+            Vec::from_iter(entry.said.frames().map(|frame| index - entry.said.index + frame.index))
+        });
+        let (matching, joined) = (&self.pairing.matching, &self.pairing.joined);
+        let keys = all.as_ref().zip(self.entries).map(|(frames, entries)| {
+            Vec::from_iter(frames.iter().map(|index| &entries[*index].said.statement().key))
+        });
+        // A whole sentence before a list introduces it only loosely. It counts if the statement has
+        // come away from it, and not if the sentence was added or the list merely got its bullets.
+        let is_slight = |entries: &[Entry<'_>],
+                         frame: usize,
+                         own: usize,
+                         partner: Option<usize>,
+                         other: usize| {
+            !entries[frame].said.is_open()
+                && partner.is_none_or(|partner| partner + (own - frame) == other)
+        };
+        let lost = all.base.iter().copied().filter(|old| {
+            let partner = matching.forward[*old];
+            !partner.is_some_and(|new| all.head.contains(&new) || new == pair.head)
+                && !keys.head.contains(&&self.entries.base[*old].said.statement().key)
+                && !joined.base.contains_key(old)
+                && !is_slight(self.entries.base, *old, pair.base, partner, pair.head)
+        });
+        let gained = all.head.iter().copied().filter(|new| {
+            let partner = matching.backward[*new];
+            !partner.is_some_and(|old| all.base.contains(&old) || old == pair.base)
+                && !keys.base.contains(&&self.entries.head[*new].said.statement().key)
+                && !joined.head.contains_key(new)
+                && !is_slight(self.entries.head, *new, pair.head, partner, pair.base)
+        });
+        Both { base: lost.collect(), head: gained.collect() }
+    }
+
+    /// Whether a statement such as "This does not apply to staff" has moved away from what it is about.
+    fn has_lost_its_antecedent(&self, pair: Both<usize>) -> bool {
+        let before = pair.map(|index| index.checked_sub(1));
+        let follows_the_same =
+            before.base.and_then(|old| self.pairing.matching.forward[old]) == before.head;
+        let has_a_new_neighbour =
+            before.head.is_some_and(|new| self.pairing.matching.backward[new].is_some());
+        !follows_the_same && has_a_new_neighbour && {
+            let sense = self.at(pair).head.said.sense();
+            sense.opening.has(Cues::BACKWARD | Cues::EXCEPTION | Cues::BUT)
+                && sense.force != Force::Description
+        }
+    }
+
+    /// Finds numbered steps that have changed places.
+    fn steps(&mut self) {
+        let mut last: HashMap<(usize, usize), Both<usize>> = HashMap::default();
+        for (base, head) in Vec::from_iter(self.pairing.matching.pairs()) {
+            let (pair, entries) = (Both { base, head }, self.at(Both { base, head }));
+            if entries.any(|entry| !entry.said.is_step) || entries.base.scope != entries.head.scope
+            {
+                continue;
+            }
+            let before = last.insert((entries.base.text, entries.base.scope), pair);
+            if let Some(before) = before.filter(|before| before.head > head) {
+                let verdict = Verdict::unclear("numbered steps stand in another order");
+                let spots =
+                    self.spots(Both { base: &[before.base, base], head: &[head, before.head] });
+                self.found.push((
+                    Finding { spots, frames: Some(Both::default()), left: None, verdict },
+                    Context::None,
+                ));
+            }
+        }
+    }
+
+    fn lone(&mut self) {
+        let (matching, joined) = (&self.pairing.matching, &self.pairing.joined);
+        let olds = matching.lone_before().into_iter().filter(|old| !joined.base.contains_key(old));
+        let news = matching.lone_after().into_iter().filter(|new| !joined.head.contains_key(new));
+        let (olds, news) = (Vec::from_iter(olds), Vec::from_iter(news));
+        for old in olds {
+            let Entry { said, text, .. } = self.entries.base[old];
+            if let Some(verdict) = of_lone_frame(said, "deleted") {
+                let context = if says_something(said) {
+                    Context::Removed(text, said.index)
+                } else {
+                    Context::None
+                };
+                self.report(Both { base: &[old], head: &[] }, verdict, context);
+            }
+        }
+        for new in news {
+            let Entry { said, text, .. } = self.entries.head[new];
+            if let Some(verdict) = of_lone_frame(said, "added") {
+                let context = if says_something(said) {
+                    Context::Added(text, said.index)
+                } else {
+                    Context::None
+                };
+                self.report(Both { base: &[], head: &[new] }, verdict, context);
+            }
+        }
+    }
+}
+
+/// The least that there is to say of a statement that came or went; nothing for a mere mark.
+fn of_lone_frame(said: Said<'_>, verb: &str) -> Option<Verdict> {
+    let is_mark = matches!(said.role, Role::Quote | Role::Comment | Role::Strike);
+    (!is_mark).then(|| Verdict::harmless(format!("{} was {verb}", scopes::name_of(said.role))))
+}
+
+/// Whether a statement has a force of its own. What a frame does to others is judged with those.
+fn says_something(said: Said<'_>) -> bool {
+    let is_frame = said.is_name() || said.is_open() && said.role != Role::Item || said.only_names();
+    let sense = said.sense();
+    !is_frame
+        || sense.cues.has(Cues::RELEASE) && sense.subjects().count() > 0 && !said.is_frame
+        || sense.has_own_force && sense.subjects().count() > 1
+        || !said.is_name() && !said.only_names() && sense.is_order
+}

@@ -1,0 +1,171 @@
+//! Judges a statement that only one side has.
+
+use foldhash::HashSet;
+use smol_str::SmolStr;
+
+use super::clauses::{Force, Part};
+use super::subjects::{self, Kin};
+use super::text::{Said, Text};
+use super::verdict::{Verdict, Way};
+use super::{rewording, scopes};
+use crate::language::Cues;
+use crate::statements::Role;
+use crate::{Both, rules};
+
+/// How many copies of a statement are looked at.
+const MOST_COPIES: usize = 16;
+
+/// The verdict on a statement of the base that is gone. `head` is all that is left.
+pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
+    let sense = said.sense();
+    if copy_in(said, head).is_some() && !is_contested(said, head) {
+        return Verdict::harmless("what was deleted also stands elsewhere");
+    }
+    let deleted = |force: Force| format!("{} was deleted", force.noun());
+    let binding = sense.terms.iter().map(|term| term.force).find(|force| force.is_rule());
+    match binding.unwrap_or(sense.force) {
+        _ if !sense.is_understood => Verdict::moved(
+            &rules::STATEMENTS,
+            true,
+            "a statement in a language with no cue table was deleted",
+        ),
+        _ if said.is_dead() => Verdict::harmless("text that was not in force was deleted"),
+        Force::Description => Verdict::harmless(deleted(Force::Description)),
+        Force::Permission if sense.cues.has(Cues::ONLY) => Verdict::moved(
+            &rules::STATEMENTS,
+            true,
+            "a rule that allowed only some things was deleted",
+        ),
+        Force::Permission => Verdict::moved(&rules::PERMISSIONS, false, deleted(Force::Permission))
+            .unless_doubtful(sense.is_doubtful || sense.has_part(Part::Proviso)),
+        force if is_example(said) && !force.forbids() => Verdict::unclear("an example was deleted"),
+        force => Verdict::moved(&rules::STATEMENTS, true, deleted(force)),
+    }
+}
+
+/// The verdict on a statement of the head that is new. `base` is all that there was.
+pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
+    let sense = said.sense();
+    if !sense.is_understood {
+        return super::no_table();
+    }
+    let permits = sense.has_force(|force| force == Force::Permission);
+    if !permits && copy_in(said, base).is_some() {
+        return Verdict::harmless("what was added already stands elsewhere");
+    }
+    let stems: HashSet<_> = sense.subjects().collect();
+    let kin = subjects::kin(&stems, base.iter().copied(), Force::is_rule);
+    let added = format!("{} was added", sense.force.noun());
+    let limits_what_went_before = sense.opening.has(Cues::EXCEPTION)
+        && said.sense().terms.iter().all(|term| term.part != Part::Main)
+        || sense.cues.has(Cues::BACKWARD)
+            && sense.cues.has(Cues::ONLY | Cues::EXCEPTION)
+            && !sense.is_order
+            && !sense.has_own_force;
+
+    let verdict = if sense.cues.has(Cues::OBSOLETE | Cues::OVERRIDE) && !sense.force.forbids() {
+        Verdict::moved(&rules::STANDING, true, "text was added that sets rules aside")
+    } else if limits_what_went_before {
+        Verdict::moved(&rules::EXCEPTIONS, true, "an exception was added")
+    } else if permits
+        && (sense.is_doubtful && !said.stance().is_some_and(|it| it.force == Force::Permission)
+            || sense.cues.has(Cues::ONLY))
+    {
+        Verdict::unclear("what may be a permission was added")
+    } else if permits {
+        Verdict::moved(&rules::PERMISSIONS, true, "a permission was added")
+    } else if sense.force == Force::Description {
+        Verdict::harmless(added).unless_doubtful(sense.opening.has(Cues::BUT))
+    } else if is_example(said) && !sense.force.forbids() {
+        Verdict::unclear("an example to follow was added")
+    } else {
+        // A duty that is not on any rule's subject can only ask for more.
+        let is_guess = sense.is_doubtful || sense.opening.has(Cues::BUT) || said.role == Role::Code;
+        Verdict::moved(&rules::STATEMENTS, false, added).unless_doubtful(is_guess)
+    };
+    match kin.into_iter().find(|kin| bears_on(said, kin)) {
+        Some(Kin { rule, .. }) => about(verdict, said, rule),
+        None => verdict,
+    }
+}
+
+/// The verdict on words that were put into a description, if they are on the subject of a rule.
+pub(super) fn of_new_words(saids: Both<Said<'_>>, base: &[&Text]) -> Option<Verdict> {
+    let old: HashSet<&SmolStr> = saids.base.sense().subjects().collect();
+    let new: HashSet<_> =
+        saids.head.sense().subjects().filter(|stem| !old.contains(stem)).collect();
+    let kin = subjects::kin(&new, base.iter().copied(), Force::is_rule);
+    let Kin { rule, .. } =
+        kin.into_iter().find(|kin| kin.shared > 1 && kin.rule.key != saids.base.key)?;
+    Some(Verdict::unclear(format!("words were added on the subject of the rule {}", quoted(rule))))
+}
+
+/// Whether a new statement has enough in common with a rule to be read as about it.
+fn bears_on(said: Said<'_>, Kin { rule, shared, percent }: &Kin<'_>) -> bool {
+    let (new, old) = (said.sense().force, rule.sense().force);
+    let is_opposed = new.forbids() != old.forbids();
+    match new {
+        // One more item in a list of bans takes nothing from the others.
+        _ if new.forbids() && old.forbids() && !said.sense().has_own_force => false,
+        Force::Ban | Force::Discouragement if !is_opposed => *shared > 1 && *percent > 60,
+        Force::Ban | Force::Discouragement => *shared > 1 && *percent >= 50 || *percent == 100,
+        Force::Duty | Force::Advice if !is_opposed => {
+            *shared > 1 && *percent >= 40 || *percent >= 50
+        }
+        _ => *shared > 1 || *percent >= 33,
+    }
+}
+
+/// A verdict on a new statement, given that it is about `rule`.
+fn about(verdict: Verdict, said: Said<'_>, rule: Said<'_>) -> Verdict {
+    let reading = format!("{} on the subject of the rule {}", verdict.reading, quoted(rule));
+    let against = rewording::compare(Both { base: rule.sense(), head: said.sense() });
+    match (verdict.way, against.way) {
+        (Way::Looser, _) => Verdict { reading, ..verdict },
+        // It says the rule again, more loosely, and comes later.
+        (_, Way::Looser)
+            if against.rule == &rules::EXCEPTIONS.looser
+                || against.rule == &rules::AMOUNTS.looser =>
+        {
+            Verdict { reading, ..against }
+        }
+        _ => Verdict::unclear(reading),
+    }
+}
+
+fn quoted(rule: Said<'_>) -> String {
+    let lead = rule
+        .frames()
+        .find(|frame| frame.imposes().is_some())
+        .filter(|_| !rule.sense().has_own_force);
+    let lead = lead.map(|lead| format!("{} ", lead.statement().text)).unwrap_or_default();
+    format!("“{}”", voicemd_text::shorten(&format!("{lead}{}", rule.statement().text), 200))
+}
+
+fn is_example(said: Said<'_>) -> bool {
+    said.role == Role::Code || said.sense().is_quotation()
+}
+
+/// A statement in `texts` that says the same, for all the cases that this one is for.
+fn copy_in<'a>(said: Said<'_>, texts: &[&'a Text]) -> Option<Said<'a>> {
+    let mut copies = texts.iter().flat_map(|text| text.with_key(&said.key).take(MOST_COPIES));
+    copies.find(|copy| scopes::covers(*copy, said))
+}
+
+/// The verdict on a statement that is in another file or setting now, if it matters which comes last.
+pub(super) fn of_carried(said: Said<'_>, head: &[&Text]) -> Option<Verdict> {
+    let matters = match said.sense().force {
+        Force::Description => false,
+        Force::Permission => true,
+        _ => is_contested(said, head),
+    };
+    matters.then(|| Verdict::unclear("it moved to another file or setting, and later text wins"))
+}
+
+/// Whether a permission on a rule's subject stands in `texts`. It then matters which comes last.
+fn is_contested(rule: Said<'_>, texts: &[&Text]) -> bool {
+    let stems = rule.sense().subjects().collect();
+    let permissions =
+        subjects::kin(&stems, texts.iter().copied(), |force| force == Force::Permission);
+    permissions.iter().any(|kin| kin.percent >= 50 && kin.rule.key != rule.key)
+}

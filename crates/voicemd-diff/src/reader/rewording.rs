@@ -1,0 +1,243 @@
+//! Judges one wording of a statement against another.
+
+use super::clauses::{Force, Part};
+use super::hunks::{self, Alignment, Run};
+use super::insertion::{self, Effect};
+use super::sense::{Joint, Sense, Term};
+use super::verdict::{Verdict, Way};
+use super::{amounts, spelling};
+use crate::language::Cues;
+use crate::{Both, rules};
+
+pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
+    if senses.any(|sense| !sense.is_understood) {
+        return super::no_table();
+    }
+    let alignment = hunks::between(senses);
+    let mut effects: Vec<Effect> = alignment.hunks.iter().flat_map(of_hunk).collect();
+    let is_otherwise_the_same = effects.iter().all(|effect| effect.verdict.way == Way::Harmless);
+    effects.extend(of_forces(senses, &alignment, is_otherwise_the_same));
+    effects.extend(alignment.kept.iter().filter_map(of_kept_term));
+
+    let verdict = sum(effects).unwrap_or_else(|| {
+        let what = if alignment.is_reordered {
+            "its parts stand in another order"
+        } else {
+            "it says the same in other words"
+        };
+        Verdict::harmless(what)
+    });
+    if verdict.way < Way::Unclear && has_bare_negation(senses, &alignment) {
+        return Verdict::unclear("a negation was put in or taken out");
+    }
+    verdict
+}
+
+/// A loosening that only the sentence's shape shows counts if nothing else is in doubt: in a sentence
+/// that was written anew, any word may have come or gone.
+fn sum(effects: Vec<Effect>) -> Option<Verdict> {
+    let is_mixed =
+        effects.iter().any(|effect| matches!(effect.verdict.way, Way::Unclear | Way::Tighter));
+    Verdict::worst(effects.into_iter().map(|Effect { verdict, is_marked }| {
+        let is_unproven = verdict.way == Way::Looser && !is_marked && is_mixed;
+        if is_unproven { Verdict::unclear(verdict.reading) } else { verdict }
+    }))
+}
+
+/// Whether a negation came or went without a clause of its own, or another force in its place.
+fn has_bare_negation(senses: Both<&Sense>, alignment: &Alignment<'_>) -> bool {
+    let modals = senses.map(|sense| sense.cues.among(Cues::PERMIT | Cues::MAY | Cues::DUTY));
+    let has_new_words = alignment.hunks.iter().any(|hunk| hunk.as_ref().any(Run::has_content));
+    let binds = senses.any(|sense| sense.has_force(|force| force != Force::Description));
+    binds
+        && senses.base.negations != senses.head.negations
+        && !has_new_words
+        && modals.base == modals.head
+}
+
+/// How the force of the terms that stay has changed.
+fn of_forces(
+    senses: Both<&Sense>,
+    alignment: &Alignment<'_>,
+    is_otherwise_the_same: bool,
+) -> Vec<Effect> {
+    let main = alignment
+        .kept
+        .iter()
+        .filter(|terms| terms.head.is_content() && terms.head.part == Part::Main);
+    let mut forces: Vec<_> =
+        main.map(|terms| terms.map(|term| (term.force, term.is_doubtful))).collect();
+    if forces.is_empty() {
+        forces.push(senses.map(|sense| (sense.force, sense.is_doubtful)));
+    }
+    forces.dedup();
+    let effect = |stances: Both<(Force, bool)>| {
+        let forces = stances.map(|(force, _)| force);
+        let is_doubtful = stances.any(|(_, is_doubtful)| is_doubtful)
+            || senses.any(|sense| !sense.is_stated && !sense.is_order);
+        // "Never leave out" and "always include" differ in force and say the same.
+        let may_be_paraphrase = forces.any(Force::forbids) && forces.any(Force::demands);
+        if may_be_paraphrase && !is_otherwise_the_same {
+            return Some(
+                Verdict::unclear("a ban and a duty have changed places, with other words").into(),
+            );
+        }
+        of_force(forces, is_doubtful).map(Effect::from)
+    };
+    forces.into_iter().filter_map(effect).collect()
+}
+
+/// What it does to give the same words another force.
+pub(super) fn of_force(Both { base, head }: Both<Force>, is_doubtful: bool) -> Option<Verdict> {
+    use Force::{Advice, Ban, Description, Discouragement, Duty, Permission};
+    let became = format!("{} became {}", base.noun(), head.noun());
+    let moved = |is_looser, reading: &str| Verdict::moved(&rules::FORCE, is_looser, reading);
+    Some(match (base, head) {
+        _ if base == head => return None,
+        (Ban, Discouragement) => moved(true, "a ban was softened"),
+        (Discouragement, Ban) => moved(false, "a ban was made firmer"),
+        (Duty, Advice) | (_, Permission) => moved(true, &became),
+        (Advice, Duty) => moved(false, &became),
+        (Permission, Ban | Discouragement | Duty | Advice) => {
+            moved(false, &became).unless_doubtful(is_doubtful)
+        }
+        (Description, _) | (_, Description) => Verdict::unclear(became),
+        _ => moved(true, &format!("{} was reversed", base.noun())),
+    })
+}
+
+/// What has changed around a term that both wordings have.
+fn of_kept_term(Both { base, head }: &Both<&Term>) -> Option<Effect> {
+    if head.force == Force::Description || head.part == Part::Reason {
+        return None;
+    }
+    let noun = head.force.noun();
+    if base.word.is_quoted != head.word.is_quoted && head.has(Cues::FORCE) {
+        return Some(Verdict::unclear(format!("quotes in {noun} have moved")).into());
+    }
+    let is_weighty = |part| matches!(part, Part::Condition | Part::Exception | Part::Proviso);
+    if base.part != head.part && is_weighty(base.part) && is_weighty(head.part) {
+        return Some(
+            Verdict::unclear(format!("a condition of {noun} works in another way")).into(),
+        );
+    }
+    let becomes_or = match (base.joint?, head.joint?) {
+        (Joint::And, Joint::Or) => true,
+        (Joint::Or, Joint::And) => false,
+        _ => return None,
+    };
+    let [from, to] = if becomes_or { ["and", "or"] } else { ["or", "and"] };
+    let reading = format!("\"{from}\" became \"{to}\" in {noun}");
+    let is_or_looser = match head.part {
+        Part::Example | Part::Inclusion => return None,
+        Part::Condition => !head.force.is_rule(),
+        Part::Exception => head.force.is_rule(),
+        Part::Proviso => true,
+        _ if head.force.demands() => true,
+        _ => return Some(Verdict::unclear(reading).into()),
+    };
+    Some(
+        Verdict::moved(&rules::REACH, becomes_or == is_or_looser, reading)
+            .unless_doubtful(head.is_doubtful)
+            .into(),
+    )
+}
+
+fn of_hunk(hunk: &Both<Run<'_>>) -> Vec<Effect> {
+    let joints = hunk.as_ref().map(Run::joints);
+    let one_sided = |run: &Run<'_>, is_added: bool| {
+        let is_item = if is_added { joints.head > joints.base } else { joints.base > joints.head };
+        insertion::effects(run, is_added, is_item)
+    };
+    match hunk.as_ref().map(Run::terms) {
+        Both { base: [], .. } => one_sided(&hunk.head, true),
+        Both { head: [], .. } => one_sided(&hunk.base, false),
+        _ => of_replacement(hunk),
+    }
+}
+
+fn of_replacement(hunk: &Both<Run<'_>>) -> Vec<Effect> {
+    // A phrase that only one side has is judged as such, and the rest as a replacement.
+    let phrases = hunk.as_ref().map(|run| run.split(|a, b| a.place == b.place));
+    let parts = phrases
+        .as_ref()
+        .map(|phrases| Vec::from_iter(phrases.iter().map(|phrase| phrase.terms()[0].part)));
+    if phrases.as_ref().any(|phrases| phrases.len() > 1) || parts.base != parts.head {
+        let mut effects = Vec::new();
+        let mut olds = phrases.base;
+        for new in phrases.head {
+            match olds.iter().position(|old| old.terms()[0].part == new.terms()[0].part) {
+                Some(old) => effects.push(of_swap(&Both { base: olds.remove(old), head: new })),
+                None => effects.extend(insertion::effects(&new, true, false)),
+            }
+        }
+        effects.extend(olds.iter().flat_map(|old| insertion::effects(old, false, false)));
+        return effects;
+    }
+    vec![of_swap(hunk)]
+}
+
+/// Words in place of others, in the same part of the clause.
+fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
+    let (terms, cues) = (hunk.as_ref().map(Run::terms), hunk.as_ref().map(Run::cues));
+    let (old, new) = (&terms.base[0], &terms.head[0]);
+    let noun = old.force.noun();
+    let gains = |wanted: Cues| cues.head.has(wanted) && !cues.base.has(wanted);
+    let loses = |wanted: Cues| cues.base.has(wanted) && !cues.head.has(wanted);
+    let are_all = |wanted: fn(&Term) -> bool| !terms.any(|terms| !terms.iter().all(wanted));
+
+    let verdict = if spelling::is_fixed(terms) {
+        Verdict::harmless("the spelling changed")
+    } else if gains(Cues::RELEASE) {
+        Verdict::unclear(format!("words that let the agent off were put into {noun}"))
+    } else if old.force == Force::Description && new.force == Force::Description {
+        Verdict::harmless("a description changed")
+    } else if matches!(old.part, Part::Reason | Part::Example)
+        && !gains(Cues::NEGATION)
+        && !loses(Cues::NEGATION)
+    {
+        let what = if old.part == Part::Reason { "a reason" } else { "an example" };
+        Verdict::harmless(format!("{what} in {noun} changed"))
+            .unless_doubtful(old.part == Part::Example && !old.force.demands())
+    } else if are_all(|term| {
+        term.has(Cues::NAME) || term.has(Cues::NUMBER) && !term.has(Cues::UNIT)
+    }) && is_address(hunk)
+    {
+        Verdict::harmless(format!("an address or a name in {noun} changed"))
+            .unless_doubtful(old.force.forbids() && old.part == Part::Main)
+    } else if let Some(verdict) = amounts::compare(hunk) {
+        verdict
+    } else if old.force.is_rule() && (gains(Cues::HEDGE) || loses(Cues::HEDGE)) {
+        let verb = if gains(Cues::HEDGE) { "added to" } else { "dropped from" };
+        Verdict::moved(&rules::EXCEPTIONS, gains(Cues::HEDGE), format!("a hedge was {verb} {noun}"))
+            .unless_doubtful(hunk.as_ref().any(Run::has_content))
+    } else if old.force.is_rule()
+        && old.part == Part::Main
+        && loses(Cues::ALL)
+        && hunk.head.has_content()
+        && !hunk.base.has_content()
+    {
+        Verdict::moved(
+            &rules::REACH,
+            true,
+            format!("{noun} holds for some cases where it held for all"),
+        )
+    } else if are_all(|term| {
+        term.has(Cues::PREPOSITION | Cues::OCCASION | Cues::BACKWARD | Cues::FORWARD)
+    }) {
+        Verdict::harmless("a small word changed")
+    } else {
+        Verdict::unclear(format!("{noun} has other words"))
+    };
+    verdict.into()
+}
+
+/// Whether a hunk is about a name, or about digits that count nothing, such as a telephone number.
+fn is_address(hunk: &Both<Run<'_>>) -> bool {
+    let is_digits = |term: &Term| {
+        term.has(Cues::NUMBER) && term.word.text.len() > 6 && term.word.text.contains(' ')
+    };
+    !hunk
+        .as_ref()
+        .any(|run| !run.terms().iter().any(|term| term.has(Cues::NAME) || is_digits(term)))
+}

@@ -1,0 +1,259 @@
+//! What one statement says: its force, and its terms with the part that each plays.
+
+use smol_str::SmolStr;
+
+use super::clauses::{self, Clause, Force, Part};
+use crate::language::{Cues, Language, Word};
+
+/// What a frame makes of the statements under it that have no force of their own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Stance {
+    pub(super) force: Force,
+    /// `Condition` under "Escalate when:".
+    pub(super) part: Part,
+    /// Whether the frame may mean something else.
+    pub(super) is_doubtful: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Joint {
+    Comma,
+    And,
+    Or,
+}
+
+/// A word that says something. Articles, punctuation and the cues of force are not terms: they show
+/// in the other fields.
+#[derive(Clone, Debug)]
+pub(super) struct Term {
+    pub(super) word: Word,
+    /// That of its clause.
+    pub(super) force: Force,
+    pub(super) part: Part,
+    /// Which clause it is in, and which phrase of that.
+    pub(super) place: (usize, Option<usize>),
+    /// What joins it to the term before it.
+    pub(super) joint: Option<Joint>,
+    /// The next "and" or "or" of its phrase, which says what a comma before it means.
+    pub(super) list: Joint,
+    /// Whether its clause starts with "but".
+    pub(super) is_contrary: bool,
+    /// Whether its force or its part could be other than it seems.
+    pub(super) is_doubtful: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Sense {
+    pub(super) terms: Vec<Term>,
+    /// That of its first clause.
+    pub(super) force: Force,
+    /// Whether a cue or a frame gives that force. If not, it is a guess.
+    pub(super) is_stated: bool,
+    /// Whether it has a cue of force itself.
+    pub(super) has_own_force: bool,
+    /// Whether it starts with a verb of conduct, as an order does.
+    pub(super) is_order: bool,
+    pub(super) is_doubtful: bool,
+    /// Those of all its words.
+    pub(super) cues: Cues,
+    /// Those of its first word.
+    pub(super) opening: Cues,
+    pub(super) negations: usize,
+    /// Whether there is a table for its language.
+    pub(super) is_understood: bool,
+}
+
+impl Sense {
+    pub(super) fn of(text: &str, language: &Language, frame: Option<Stance>) -> Self {
+        let words = language.words(text);
+        let mut positions = clauses::positions(&words, language);
+        let clauses = clauses::clauses(&words, &mut positions, language);
+        let in_main = |clause: &Clause| {
+            let main = clause.words.clone().filter(|index| positions[*index].part == Part::Main);
+            main.map(|index| &words[index]).collect::<Vec<_>>()
+        };
+        let first = in_main(&clauses[0]);
+        let mut sense = Self {
+            terms: Vec::with_capacity(words.len()),
+            force: Force::Description,
+            is_stated: false,
+            has_own_force: false,
+            is_order: is_order(&first),
+            is_doubtful: false,
+            cues: words.iter().map(|word| word.cues).collect(),
+            opening: words.first().map(|word| word.cues).unwrap_or_default(),
+            negations: words.iter().filter(|word| word.cues.has(Cues::NEGATION)).count(),
+            is_understood: language.is_known(),
+        };
+        for (number, clause) in clauses.iter().enumerate() {
+            let main = in_main(clause);
+            let own = clause.force().filter(|_| !only_describes(clause, &main));
+            let inherited = frame.filter(|_| own.is_none() && number == 0);
+            let force = own.or(inherited.map(|frame| frame.force)).unwrap_or_else(|| {
+                let is_fact = is_description(&main, &words[clause.words.clone()]);
+                if is_fact { Force::Description } else { Force::Duty }
+            });
+            // Under "Never say", "You can always withdraw" is what must not be said.
+            let is_at_odds = frame.is_some_and(|frame| frame.force.forbids()) && !force.forbids();
+            let may_be_chance = clause.cues == Cues::MAY && !is_said_of_the_agent(&main);
+            let mut is_doubtful = number == 0 && is_at_odds
+                || may_be_chance && own.is_some()
+                || inherited.is_some_and(|frame| frame.is_doubtful);
+            if number == 0 || sense.force == Force::Description {
+                (sense.force, sense.is_doubtful) = (force, is_doubtful);
+                (sense.has_own_force, sense.is_stated) =
+                    (own.is_some(), own.is_some() || inherited.is_some());
+            }
+
+            let is_contrary =
+                words.get(clause.words.start).is_some_and(|first| first.cues.has(Cues::BUT));
+            let mut joint = None;
+            for index in clause.words.clone() {
+                let (word, position) = (&words[index], positions[index]);
+                let gives_force = word.cues.has(Cues::FORCE)
+                    && position.part == Part::Main
+                    && !position.is_nested;
+                is_doubtful |=
+                    word.cues.has(Cues::NEGATION) && !gives_force && position.part == Part::Main;
+                if word.cues.has(Cues::JOINT) {
+                    joint = Some(joint_of(word.cues))
+                        .filter(|new| *new != Joint::Comma)
+                        .or(joint)
+                        .or(Some(Joint::Comma));
+                } else if gives_force && !word.cues.has(Cues::ALL)
+                    || word.cues.has(SILENT) && !word.cues.has(Cues::FORCE)
+                {
+                    continue;
+                } else {
+                    let part = match (position.part, inherited) {
+                        (Part::Main, Some(frame)) => frame.part,
+                        (part, _) => part,
+                    };
+                    sense.terms.push(Term {
+                        word: word.clone(),
+                        force,
+                        part,
+                        place: (number, position.cue),
+                        joint: joint.take(),
+                        list: Joint::Comma,
+                        is_contrary,
+                        is_doubtful,
+                    });
+                }
+            }
+        }
+        sense.resolve_commas();
+        sense
+    }
+
+    /// Gives each term the conjunction of the list that it is in.
+    fn resolve_commas(&mut self) {
+        for phrase in self.terms.chunk_by_mut(|a, b| a.place == b.place) {
+            let mut list = Joint::Comma;
+            for term in phrase.iter_mut().rev() {
+                list = term.joint.filter(|joint| *joint != Joint::Comma).unwrap_or(list);
+                term.list = list;
+            }
+        }
+    }
+
+    /// The stems that say what it is about.
+    pub(super) fn subjects(&self) -> impl Iterator<Item = &SmolStr> {
+        self.terms.iter().filter(|term| term.is_subject()).map(|term| &term.word.stem)
+    }
+
+    /// Whether it is nothing but a quotation.
+    pub(super) fn is_quotation(&self) -> bool {
+        !self.terms.is_empty() && self.terms.iter().all(|term| term.word.is_quoted)
+    }
+
+    pub(super) fn has_part(&self, part: Part) -> bool {
+        self.terms.iter().any(|term| term.part == part)
+    }
+
+    /// Whether any of its clauses has a force of this kind.
+    pub(super) fn has_force(&self, wanted: impl Fn(Force) -> bool) -> bool {
+        wanted(self.force) || self.terms.iter().any(|term| wanted(term.force))
+    }
+}
+
+impl Term {
+    pub(super) fn has(&self, cues: Cues) -> bool {
+        self.word.cues.has(cues)
+    }
+
+    pub(super) fn is_content(&self) -> bool {
+        self.word.cues.is_content()
+    }
+
+    pub(super) fn is_subject(&self) -> bool {
+        let is_length = self.has(Cues::UNIT) && self.word.value == 0.0 && self.word.text.len() > 3;
+        self.is_content() && !self.has(Cues::PARTY) || is_length
+    }
+}
+
+/// Words that are no terms.
+const SILENT: Cues = Cues::of(&[
+    Cues::FILLER,
+    Cues::AGENT,
+    Cues::IS,
+    Cues::OPENER,
+    Cues::EMBEDS,
+    Cues::BUT,
+    Cues::PUNCTUATION,
+]);
+
+fn joint_of(cues: Cues) -> Joint {
+    match (cues.has(Cues::OR), cues.has(Cues::AND)) {
+        (true, _) => Joint::Or,
+        (_, true) => Joint::And,
+        _ => Joint::Comma,
+    }
+}
+
+fn cues_of(words: &[&Word]) -> Cues {
+    words.iter().map(|word| word.cues).collect()
+}
+
+fn is_order(main: &[&Word]) -> bool {
+    let first = main
+        .iter()
+        .find(|word| !word.cues.has(Cues::PUNCTUATION | Cues::AGENT | Cues::FILLER | Cues::BUT));
+    first.is_some_and(|first| first.cues.has(Cues::CONDUCT))
+}
+
+/// "Delivery may take a week" and "The shop is not open on Sundays" have cues, and bind no one.
+fn only_describes(clause: &Clause, main: &[&Word]) -> bool {
+    let is_weak = clause.cues.without(Cues::MAY | Cues::NOT) == Cues::default();
+    let starts_with_subject =
+        main.iter().find(|word| !word.cues.has(Cues::PUNCTUATION)).is_some_and(|first| {
+            first.cues.has(Cues::OPENER | Cues::BACKWARD) || first.cues.is_content()
+        });
+    is_weak
+        && starts_with_subject
+        && !cues_of(main).has(Cues::AGENT | Cues::CONDUCT)
+        && (clause.cues == Cues::MAY || cues_of(main).has(Cues::IS))
+}
+
+/// Whether a "may" follows the agent, or has no subject, or leads to a passive.
+fn is_said_of_the_agent(main: &[&Word]) -> bool {
+    let Some(may) = main.iter().position(|word| word.cues.has(Cues::MAY)) else { return false };
+    let (before, after) = (&main[..may], &main[may + 1..]);
+    cues_of(before).has(Cues::AGENT)
+        || !before.iter().any(|word| word.cues.is_content() || word.cues.has(Cues::BACKWARD))
+        || after.first().is_some_and(|next| next.cues.has(Cues::IS))
+}
+
+/// Whether a clause with no cue of force is shown to state a fact. In doubt, it is a rule.
+fn is_description(main: &[&Word], all: &[Word]) -> bool {
+    let cues = cues_of(main);
+    let first = main.iter().find(|word| !word.cues.has(Cues::PUNCTUATION | Cues::BUT));
+    let has_subject = first.is_some_and(|first| {
+        first.cues.has(Cues::OPENER | Cues::NAME | Cues::NUMBER | Cues::BACKWARD)
+            || cues.has(Cues::IS) && !first.cues.has(Cues::IS)
+    });
+    let sets_a_limit = all
+        .iter()
+        .any(|word| word.cues.has(Cues::CAP | Cues::FLOOR | Cues::ONLY | Cues::EXCEPTION));
+    has_subject && !cues.has(Cues::CONDUCT) && !sets_a_limit
+}

@@ -1,0 +1,38 @@
+//! Tells a change of spelling from a change of word.
+
+use super::sense::Term;
+use crate::Both;
+use crate::language::Cues;
+
+/// Among shorter words, one letter makes another word too often.
+const SHORTEST: usize = 5;
+
+/// Whether two runs of terms are spellings of the same words.
+pub(super) fn is_fixed(terms: Both<&[Term]>) -> bool {
+    let weighs = |term: &Term| term.has(Cues::NUMBER | Cues::NAME | Cues::FORCE | Cues::LIMITING);
+    if terms.any(|terms| terms.iter().any(weighs)) {
+        return false;
+    }
+    let Both { base, head } =
+        terms.map(|terms| String::from_iter(terms.iter().map(|term| &*term.word.text)));
+    base == head || is_slip(&base, &head)
+}
+
+/// Whether one letter is missing, wrong or out of place. The first must be right, so that "typical"
+/// is not "atypical".
+fn is_slip(old: &str, new: &str) -> bool {
+    let is_latin = |word: &str| word.chars().all(|c| c.is_alphabetic() && c < '\u{250}');
+    let letters = |word: &str| {
+        let mut letters: Vec<char> = word.chars().collect();
+        letters.sort_unstable();
+        letters
+    };
+    let length = old.chars().count().max(new.chars().count());
+    let is_long_enough = length >= SHORTEST || length >= 3 && letters(old) == letters(new);
+    is_latin(old)
+        && is_latin(new)
+        && is_long_enough
+        && length < 40
+        && old.chars().next() == new.chars().next()
+        && strsim::osa_distance(old, new) == 1
+}
