@@ -3,7 +3,7 @@ description: Show what a pull request does to VOICE.md contracts, and hold it un
 
 inputs:
   fail-on:
-    description: loosened, altered, any or never. By default, what .voicemd/review.yaml on the target branch says.
+    description: never, loosened, unclear, altered or any. By default, what .voicemd/review.yaml on the target branch says.
     default: ""
   args:
     description: Further flags for voicemd diff, such as --profile spoken.

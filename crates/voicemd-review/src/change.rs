@@ -18,6 +18,11 @@ pub struct Change {
     pub direction: Direction,
     /// The rule that says so.
     pub rule: &'static Rule,
+    /// Whether it is an edit to free text that could not be shown to be harmless, tighter or looser.
+    /// Its direction is then `Altered`.
+    pub unclear: bool,
+    /// For an edit to free text, what the reader makes of it, in one plain sentence.
+    pub reading: Option<String>,
     /// The key path in the selected contract, or `body > Heading > Subheading`.
     pub path: String,
     /// The value, item or text at the base.
@@ -68,6 +73,8 @@ impl From<voicemd_diff::Change> for Change {
             kind: change.kind,
             direction: change.direction,
             rule: change.rule,
+            unclear: change.unclear,
+            reading: change.reading,
             path: change.path,
             before: change.before,
             after: change.after,

@@ -96,7 +96,7 @@ pub(crate) fn apply(
         };
         let places: Vec<_> =
             if contexts.is_empty() { vec![None] } else { contexts.into_iter().map(Some).collect() };
-        let stopped = places.into_iter().filter(|context| level(context).stops(change.direction));
+        let stopped = places.into_iter().filter(|context| level(context).stops(change));
         let covers: Option<Vec<_>> =
             stopped.map(|context| approvals::cover(&entries, change, context)).collect();
         let standing = match covers {

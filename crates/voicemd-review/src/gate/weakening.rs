@@ -64,7 +64,14 @@ pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
         ("notes", policies.map(blockers), true),
     ];
     for (key, Both { base, head }, strengthens) in lists {
-        for item in base.iter().filter(|item| !head.contains(item)) {
+        // `tests`, `./tests` and `tests/` ignore the same.
+        let plain = |item: &'_ str| match key {
+            "ignore" => item.trim_start_matches("./").trim_end_matches('/').to_owned(),
+            "paths" => item.trim_start_matches("./").to_owned(),
+            _ => item.to_owned(),
+        };
+        let lacks = |list: &[String], item: &str| list.iter().all(|own| plain(own) != plain(item));
+        for item in base.iter().filter(|item| lacks(&head, item)) {
             changes.push(change(
                 key,
                 key.to_owned(),
@@ -72,7 +79,7 @@ pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
                 strengthens,
             ));
         }
-        for item in head.iter().filter(|item| !base.contains(item)) {
+        for item in head.iter().filter(|item| lacks(&base, item)) {
             changes.push(change(
                 key,
                 key.to_owned(),

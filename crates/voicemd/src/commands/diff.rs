@@ -74,7 +74,9 @@ enum Format {
 enum Level {
     /// Loosened changes
     Loosened,
-    /// Loosened and altered ones
+    /// Loosened ones, and edits to prose that cannot be shown to be harmless or tighter
+    Unclear,
+    /// Loosened and altered ones, and every edit to prose that is not cosmetic
     Altered,
     /// All but cosmetic ones
     Any,
@@ -87,6 +89,7 @@ impl Diff {
         let (repository, mut request) = self.scope.open(&self.revisions)?;
         request.fail_on = self.fail_on.map(|level| match level {
             Level::Loosened => FailOn::Loosened,
+            Level::Unclear => FailOn::Unclear,
             Level::Altered => FailOn::Altered,
             Level::Any => FailOn::Any,
             Level::Never => FailOn::Never,
