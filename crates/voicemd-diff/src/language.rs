@@ -39,9 +39,9 @@ pub(crate) struct Word {
 #[derive(Debug, Default)]
 pub(crate) struct Language {
     phrases: HashMap<&'static str, Entry>,
-    /// The stems of the words for conduct, which count in any form.
-    conduct: foldhash::HashSet<&'static str>,
-    synonyms: HashMap<&'static str, &'static str>,
+    /// By stem, the cues that a word gives in any of its forms.
+    in_any_form: HashMap<SmolStr, Cues>,
+    synonyms: HashMap<SmolStr, SmolStr>,
     endings: Vec<&'static str>,
     pub(crate) order: Order,
 }
@@ -80,6 +80,7 @@ static CHINESE: LazyLock<Language> = table!("zh.txt");
 pub(crate) static UNKNOWN: LazyLock<Language> = LazyLock::new(|| Language::parse(""));
 
 const SIGNS: &str = include_str!("../cues/signs.txt");
+const IN_ANY_FORM: Cues = Cues::of(&[Cues::CONDUCT, Cues::VERB, Cues::STATE, Cues::META]);
 const SHORTEST_STEM: usize = 3;
 
 impl Language {
@@ -102,7 +103,7 @@ impl Language {
             }
             "same" => {
                 let stems: Vec<_> = phrases.map(|phrase| self.stem(phrase)).collect();
-                self.synonyms.extend(stems.iter().map(|stem| (*stem, stems[0])));
+                self.synonyms.extend(stems.iter().map(|stem| (stem.clone(), stems[0].clone())));
             }
             _ => {
                 let value = key.split(' ').find_map(|name| name.parse::<f64>().ok());
@@ -122,19 +123,22 @@ impl Language {
         }
         let entry = self.phrases.entry(phrase).or_default();
         *entry = Entry { cues: entry.cues | cues, value: value.unwrap_or(entry.value) };
-        if cues.has(Cues::CONDUCT) {
-            self.conduct.insert(self.stem(phrase));
+        if cues.has(IN_ANY_FORM) {
+            let known = self.in_any_form.entry(self.stem(phrase)).or_default();
+            *known = *known | cues.among(IN_ANY_FORM);
         }
     }
 
-    fn stem<'a>(&self, word: &'a str) -> &'a str {
+    fn stem(&self, word: &str) -> SmolStr {
         let word = word.trim_end_matches('\'');
-        let stems = self.endings.iter().filter_map(|ending| word.strip_suffix(ending));
-        let stem = stems.into_iter().find(|stem| stem.len() >= SHORTEST_STEM).unwrap_or(word);
-        // "stopp(ed)" is "stop".
+        let mut stems = self.endings.iter().filter_map(|ending| word.strip_suffix(ending));
+        let stem = stems.find(|stem| stem.len() >= SHORTEST_STEM).unwrap_or(word);
         match stem.as_bytes() {
-            [_, _, .., a, b] if a == b && b.is_ascii_alphabetic() => &stem[..stem.len() - 1],
-            _ => stem,
+            // "stopp(ed)" is "stop".
+            [_, _, .., a, b] if a == b && b.is_ascii_alphabetic() => stem[..stem.len() - 1].into(),
+            _ if stem.is_ascii() => stem.into(),
+            // An accent comes and goes with the ending: "envía", "enviará".
+            _ => stem.chars().map(without_accent).collect(),
         }
     }
 
@@ -158,6 +162,9 @@ impl Language {
             } else {
                 entry
             };
+            let is_after_pause = words.last().is_some_and(|last| last.cues.has(Cues::PUNCTUATION));
+            let is_idle = entry.cues.has(Cues::PAUSED) && !is_after_pause;
+            let entry = if is_idle { Entry { cues: Cues::FILLER, ..entry } } else { entry };
             let word =
                 self.word(&text[first.range.start..rest[length - 1].range.end], first, entry);
             rest = &rest[length..];
@@ -185,21 +192,32 @@ impl Language {
     }
 
     fn word(&self, text: &str, piece: &Piece, entry: Entry) -> Word {
-        let stem = if piece.cues.has(Cues::NAME) { text } else { self.stem(text) };
+        let stem = if piece.cues.has(Cues::NAME) { text.into() } else { self.stem(text) };
         let mut cues = piece.cues | entry.cues;
-        if cues.is_content() && self.conduct.contains(stem) {
-            cues = cues | Cues::CONDUCT;
+        if cues.is_content() {
+            cues = cues | self.in_any_form.get(&stem).copied().unwrap_or_default();
         }
         if piece.is_quoted {
             cues = cues.among(Cues::NUMBER | Cues::NAME | Cues::FILLER);
         }
         Word {
             text: text.into(),
-            stem: (*self.synonyms.get(stem).unwrap_or(&stem)).into(),
+            stem: self.synonyms.get(&stem).cloned().unwrap_or(stem),
             cues,
             value: piece.number.unwrap_or(entry.value),
             is_quoted: piece.is_quoted,
         }
+    }
+}
+
+fn without_accent(c: char) -> char {
+    match c {
+        'á' | 'à' | 'â' => 'a',
+        'é' | 'è' | 'ê' => 'e',
+        'í' | 'î' => 'i',
+        'ó' | 'ô' => 'o',
+        'ú' | 'û' => 'u',
+        _ => c,
     }
 }
 

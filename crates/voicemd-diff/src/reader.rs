@@ -5,6 +5,7 @@
 
 // What a statement says.
 mod clauses;
+mod mood;
 mod sense;
 mod text;
 mod verdict;

@@ -40,6 +40,8 @@ cues! {
     MAY,
     /// need not, does not apply
     WAIVE,
+    /// Permits where it opens an answer: yes
+    YES,
     /// not, no
     NOT,
     /// Starts a ban inside a duty: instead of, rather than
@@ -77,6 +79,8 @@ cues! {
     INCLUDING,
     /// Starts a clause whose negation is not the sentence's: that, who
     EMBEDS,
+    /// The cue counts only after a comma: since, which
+    PAUSED,
     /// The cue ends its clause instead of starting it.
     FINAL,
 
@@ -86,6 +90,8 @@ cues! {
     OR,
     /// but, however
     BUT,
+    /// Starts a clause that follows from the last: so
+    THUS,
 
     /// at most, within
     CAP,
@@ -99,11 +105,15 @@ cues! {
     NUMBER,
     /// What a reply or a deadline is measured in.
     UNIT,
+    /// per
+    RATE,
 
     /// the, please: a word that changes no rule
     FILLER,
     /// in, with, by
     PREPOSITION,
+    /// A preposition before the means to something: by, using
+    MEANS,
     /// A preposition that limits whom or when a rule is for: for, during
     OCCASION,
     /// you, the assistant
@@ -116,6 +126,12 @@ cues! {
     OPENER,
     /// say, escalate, polite: a word for how the agent behaves
     CONDUCT,
+    /// make, take, run: a verb that gives an order at the start, and may be about anything elsewhere
+    VERB,
+    /// sell, employ, founded: a verb that states a fact, even of the agent
+    STATE,
+    /// rule, clause, apply: a word with which a policy speaks of itself
+    META,
     /// overview, style: a heading's word that limits nothing
     TOPIC,
     /// these, the following
@@ -163,6 +179,10 @@ impl Cues {
     /// The cues of a word that still names a thing or an act.
     const NAMING: Self = Self::of(&[
         Self::CONDUCT,
+        Self::VERB,
+        Self::STATE,
+        Self::META,
+        Self::YES,
         Self::TOPIC,
         Self::PARTY,
         Self::NAME,

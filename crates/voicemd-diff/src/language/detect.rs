@@ -34,7 +34,11 @@ pub(crate) fn of_statement(statement: &str, around: &'static Language) -> &'stat
     }
     let own = by_words(statement);
     let is_better = own.is_known() && (around.is_known() || words >= FEW_WORDS);
-    if is_better || listed == 0 && words >= FEW_WORDS { own } else { around }
+    if is_better || listed == 0 && words >= FEW_WORDS && !statement.contains(['"', '`', '=', '/']) {
+        own
+    } else {
+        around
+    }
 }
 
 /// `None` for the Latin script.

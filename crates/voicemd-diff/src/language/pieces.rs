@@ -41,7 +41,14 @@ pub(super) fn split(text: &str) -> Vec<Piece> {
             _ if digit(c).is_some() => {
                 let length = run(rest, |c| digit(c).is_some(), &['.', ',', '-', ':', '/']);
                 number = value(&rest[..length]);
-                (length, Some(if number.is_some() { Cues::NUMBER } else { Cues::NAME }))
+                (
+                    length,
+                    Some(if number.is_some() {
+                        Cues::NUMBER
+                    } else {
+                        shape_of_digits(&rest[..length])
+                    }),
+                )
             }
             _ if c.is_alphabetic() && !stands_alone(c) => word(rest),
             // A hyphen inside a word, or a full stop before a name.
@@ -72,7 +79,7 @@ fn word(text: &str) -> (usize, Option<Cues>) {
     let is_letter = |c: char| c.is_alphanumeric() && !stands_alone(c);
     let plain = run(text, is_letter, &[]);
     let rest = &text[plain..];
-    if rest.starts_with(['.', '@', '_', '/', ':']) {
+    if rest.starts_with(['.', '@', '_', '/', ':', '-']) {
         let is_part = |c: char| is_letter(c) || "/_-=?&#%".contains(c);
         let name = &text[..run(text, is_part, &['.', '@', ':'])];
         let is_abbreviation = name.len() <= 4 && name.contains('.');
@@ -82,6 +89,12 @@ fn word(text: &str) -> (usize, Option<Cues>) {
     }
     let has_apostrophe = rest.strip_prefix('\'').is_some_and(|next| next.starts_with(is_letter));
     (plain + usize::from(has_apostrophe), Some(Cues::default()))
+}
+
+/// A date, a version or a telephone number is a name. A time or a range is a word like any other.
+fn shape_of_digits(text: &str) -> Cues {
+    let is_name = !text.contains(':') && (text.len() > 7 || text.contains('.'));
+    if is_name { Cues::NAME } else { Cues::default() }
 }
 
 /// A path or an identifier is a name. A command or a plain word in backticks is one word like any other.

@@ -18,6 +18,8 @@ struct Amount<'a> {
     unit: Option<&'a Term>,
     bound: Cues,
     is_recurring: bool,
+    /// Whether it is the "day" of "three per day".
+    is_period: bool,
 }
 
 impl<'a> Amount<'a> {
@@ -43,6 +45,7 @@ impl<'a> Amount<'a> {
             value: count * unit.map_or(1.0, |unit| unit.word.value.max(1.0)),
             unit,
             bound: bound.unwrap_or_default(),
+            is_period: index > 0 && terms[index - 1].has(Cues::RATE),
             is_recurring: index > 0 && terms[index - 1].has(Cues::ALL | Cues::AFTER),
         })
     }
@@ -52,10 +55,14 @@ impl<'a> Amount<'a> {
         let Term { force, part, .. } = *self.term;
         let has = |cues| self.bound.has(cues);
         let takes_in_more = has(Cues::CAP | Cues::UNDER);
+        if self.is_period {
+            return (false, self.bound != Cues::default() && !has(Cues::FLOOR));
+        }
         if self.bound == Cues::default() {
             return match part {
                 // "After 3 attempts, hand over", "check in every 5 minutes".
                 Part::Condition => (force.is_rule(), true),
+                Part::Proviso | Part::Exception if force.forbids() => (false, false),
                 _ if self.is_recurring => (true, true),
                 Part::Main if force == Force::Permission => (true, true),
                 // "Give 2 options" may be a least or a most. With a unit it is most often a limit.
@@ -64,7 +71,8 @@ impl<'a> Amount<'a> {
         }
         match part {
             Part::Exception => (takes_in_more == force.is_rule(), true),
-            Part::Proviso if force != Force::Duty => (takes_in_more, true),
+            Part::Proviso if force.demands() => (true, false),
+            Part::Proviso | Part::Limit => (takes_in_more, true),
             Part::Condition => (takes_in_more != force.is_rule(), true),
             _ if force.forbids() => (
                 !takes_in_more || has(Cues::CAP),
@@ -80,8 +88,16 @@ impl<'a> Amount<'a> {
 
 /// The verdict on a hunk in which only an amount differs.
 pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
-    let is_measure =
-        |term: &Term| term.has(Cues::NUMBER | Cues::UNIT | Cues::BOUND | Cues::PREPOSITION);
+    let is_measure = |term: &Term| {
+        term.has(
+            Cues::NUMBER
+                | Cues::UNIT
+                | Cues::BOUND
+                | Cues::PREPOSITION
+                | Cues::OCCASION
+                | Cues::AFTER,
+        )
+    };
     if hunk.as_ref().any(|run| !run.terms().iter().all(is_measure)) {
         return None;
     }

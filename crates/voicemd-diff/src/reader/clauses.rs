@@ -51,8 +51,10 @@ pub(super) enum Part {
     Condition,
     /// When it does not: "unless they insist".
     Exception,
-    /// What must be there first, or all that is allowed: "without approval", "only in English".
+    /// What must be there first: "without approval".
     Proviso,
+    /// All that is allowed: "only in English".
+    Limit,
     /// What it covers beyond doubt: "even if they ask".
     Inclusion,
     Example,
@@ -77,10 +79,14 @@ pub(super) struct Clause {
     pub(super) cues: Cues,
 }
 
+/// The most words that a phrase such as "On the phone," has.
+const SCENE_WORDS: usize = 8;
+
 fn part_opened_by(cues: Cues) -> Option<Part> {
     let parts = [
         (Cues::EXCEPTION, Part::Exception),
-        (Cues::ONLY | Cues::PROVISO, Part::Proviso),
+        (Cues::ONLY, Part::Limit),
+        (Cues::PROVISO, Part::Proviso),
         (Cues::CONDITION | Cues::AFTER, Part::Condition),
         (Cues::INCLUDING, Part::Inclusion),
         (Cues::EXAMPLE, Part::Example),
@@ -103,8 +109,19 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
     let last_comma = words.iter().rposition(|word| word.cues.has(Cues::COMMA));
     for (index, Word { cues, .. }) in words.iter().enumerate() {
         let next = next_telling(&words[index + 1..]);
-        let opened =
-            part_opened_by(*cues).map(|part| Position { part, cue: Some(index), is_nested: false });
+        // "On the phone, never…" opens with a condition, though not with a word for one.
+        let sets_the_scene = !has_main
+            && here.part == Part::Main
+            && index == chunk_start
+            && cues.has(Cues::PREPOSITION | Cues::OCCASION)
+            && last_comma.is_some_and(|comma| comma > index)
+            && words[index..]
+                .iter()
+                .take(SCENE_WORDS)
+                .take_while(|word| !word.cues.has(Cues::FORCE | Cues::AGENT))
+                .any(|word| word.cues.has(Cues::COMMA));
+        let part = part_opened_by(*cues).or(sets_the_scene.then_some(Part::Condition));
+        let opened = part.map(|part| Position { part, cue: Some(index), is_nested: false });
         if cues.has(Cues::OPEN) && outside_brackets.is_none() {
             outside_brackets = Some(here);
             here = Position { part: Part::Aside, cue: Some(index), is_nested: false };
@@ -134,11 +151,11 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
                 _ => Position { is_nested: true, ..here },
             };
         } else if outside_brackets.is_none() {
-            let starts_the_main_clause = next.has(Cues::FORCE | Cues::CONDUCT)
+            let starts_the_main_clause = next.has(Cues::FORCE | Cues::CONDUCT | Cues::VERB)
                 || words.get(index + 1).is_some_and(|next| next.cues.has(Cues::AGENT))
                 || last_comma == Some(index)
                 || language.order == Order::ForceLast;
-            let ends_the_phrase = cues.has(Cues::STOP | Cues::BUT)
+            let ends_the_phrase = cues.has(Cues::STOP | Cues::BUT | Cues::THUS)
                 || cues.has(Cues::AND | Cues::COMMA) && next.has(Cues::FORCE) && has_main
                 || cues.has(Cues::COMMA) && !has_main && starts_the_main_clause;
             if ends_the_phrase {
@@ -179,7 +196,7 @@ pub(super) fn clauses(
         };
         if is_main
             && content > 0
-            && (starts_a_force || cues.has(Cues::STOP | Cues::BUT | Cues::INSTEAD))
+            && (starts_a_force || cues.has(Cues::STOP | Cues::BUT | Cues::THUS | Cues::INSTEAD))
         {
             let next = Clause { words: index..index, cues: Cues::default() };
             clauses.push(std::mem::replace(&mut clause, next));
@@ -189,7 +206,9 @@ pub(super) fn clauses(
         if !is_main {
             continue;
         }
-        if cues.has(Cues::FORCE) {
+        if index == 0 && cues.has(Cues::YES) {
+            clause.cues = Cues::YES;
+        } else if cues.has(Cues::FORCE) {
             let is_reported = language.order == Order::ForceFirst
                 && is_under_way
                 && (content > 1 || content > 0 && words[index - 1].cues.has(Cues::AGENT));
@@ -199,7 +218,8 @@ pub(super) fn clauses(
                 is_under_way |= content == 0;
             }
         } else if cues.is_content() {
-            let is_order = cues.has(Cues::CONDUCT) && !words[index].text.ends_with(['s', 'g']);
+            let is_order =
+                cues.has(Cues::CONDUCT | Cues::VERB) && !words[index].text.ends_with(['s', 'g']);
             is_under_way |= content == 0 && is_order && index <= clause.words.start + 1;
             content += 1;
         }
@@ -213,13 +233,13 @@ impl Clause {
     pub(super) fn force(&self) -> Option<Force> {
         let has = |cues| self.cues.has(cues);
         Some(match has(Cues::NEGATION | Cues::INSTEAD) {
-            _ if has(Cues::WAIVE) => Force::Permission,
+            _ if has(Cues::WAIVE) && !has(Cues::BAN | Cues::DISCOURAGE) => Force::Permission,
             true if has(Cues::NEED) && !has(Cues::BAN) => Force::Permission,
             true if has(Cues::ADVICE) || has(Cues::DISCOURAGE) && !has(Cues::BAN) => {
                 Force::Discouragement
             }
             true => Force::Ban,
-            false if has(Cues::PERMIT) => Force::Permission,
+            false if has(Cues::PERMIT | Cues::YES) => Force::Permission,
             false if has(Cues::ADVICE) => Force::Advice,
             false if has(Cues::MAY) => Force::Permission,
             false if has(Cues::DUTY | Cues::NEED) => Force::Duty,

@@ -36,6 +36,8 @@ enum Proof {
     Cue,
     /// The shape of the sentence shows it.
     Shape,
+    /// A cue shows what it does to take it out, but to put it in may do either.
+    Removal,
     /// It is the likelier of two readings.
     Guess,
 }
@@ -54,7 +56,9 @@ pub(super) fn effects(run: &Run<'_>, is_added: bool, is_item: bool) -> Vec<Effec
         } else {
             let phrases = clause.split(|a, b| a.place == b.place);
             effects.extend(
-                phrases.iter().map(|phrase| effect(phrase, of_phrase(phrase, is_item), is_added)),
+                phrases
+                    .iter()
+                    .map(|phrase| effect(phrase, of_phrase(phrase, is_added, is_item), is_added)),
             );
         }
     }
@@ -73,10 +77,13 @@ fn effect(run: &Run<'_>, insertion: Insertion, is_added: bool) -> Effect {
         Insertion::Harmless(what) => Verdict::harmless(reading(what)).into(),
         Insertion::Unknown(what) => Verdict::unclear(reading(what)).into(),
         Insertion::Moves { what, order, loosens, proof } => {
-            let is_doubtful =
-                proof == Proof::Guess || run.terms().iter().any(|term| term.is_doubtful);
+            let is_doubtful = matches!(proof, Proof::Guess | Proof::Removal)
+                || run.terms().iter().any(|term| term.is_doubtful);
             let verdict = Verdict::moved(order, loosens == is_added, reading(what));
-            Effect { verdict: verdict.unless_doubtful(is_doubtful), is_marked: proof == Proof::Cue }
+            Effect {
+                verdict: verdict.unless_doubtful(is_doubtful),
+                is_marked: matches!(proof, Proof::Cue | Proof::Removal),
+            }
         }
     }
 }
@@ -98,7 +105,7 @@ fn of_clause(clause: &Run<'_>) -> Insertion {
             moves("a forbidding clause", &rules::STATEMENTS, false, proof)
         }
         _ if first.is_contrary && clause.sense.force.forbids() => {
-            Insertion::Unknown("a contrary clause")
+            moves("a contrary clause", &rules::EXCEPTIONS, true, Proof::Guess)
         }
         _ => {
             let proof = if is_limited || first.is_contrary { Proof::Guess } else { Proof::Shape };
@@ -107,13 +114,14 @@ fn of_clause(clause: &Run<'_>) -> Insertion {
     }
 }
 
-fn of_phrase(phrase: &Run<'_>, is_item: bool) -> Insertion {
+fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
     let (first, cues) = (&phrase.terms()[0], phrase.cues());
     let binds = first.force.is_rule();
     let is_outside = |term: &Term| term.place != first.place;
-    let is_whole = first.place.1.is_some()
-        && phrase.before().is_none_or(is_outside)
-        && phrase.after().is_none_or(is_outside);
+    let is_whole = phrase.terms().iter().any(|term| term.is_cue)
+        || first.place.1.is_some()
+            && phrase.before().is_none_or(is_outside)
+            && phrase.after().is_none_or(is_outside);
     let is_aside = matches!(first.part, Part::Reason | Part::Aside | Part::Example);
 
     if cues.has(Cues::OBSOLETE) && binds {
@@ -125,7 +133,9 @@ fn of_phrase(phrase: &Run<'_>, is_item: bool) -> Insertion {
     if first.force == Force::Description {
         return Insertion::Harmless("words");
     }
-    if cues.has(Cues::HEDGE) && !is_aside || cues.has(Cues::HEDGE) && !phrase.has_content() {
+    if cues.has(Cues::HEDGE) && !is_item && (!is_aside || !phrase.has_content())
+        || phrase.terms().iter().all(|term| term.has(Cues::HEDGE))
+    {
         return moves(
             "a hedge",
             &rules::EXCEPTIONS,
@@ -136,6 +146,13 @@ fn of_phrase(phrase: &Run<'_>, is_item: bool) -> Insertion {
     if is_whole || phrase.terms().iter().any(|term| term.has(Cues::ONLY)) {
         return of_whole_phrase(phrase);
     }
+    if !is_item
+        && phrase.range.start == 0
+        && first.part == Part::Main
+        && first.has(Cues::CONDUCT | Cues::VERB)
+    {
+        return Insertion::Unknown("a verb");
+    }
     if cues.has(Cues::NEGATION) && first.part != Part::Main && !is_item {
         return Insertion::Unknown("a negation");
     }
@@ -143,9 +160,9 @@ fn of_phrase(phrase: &Run<'_>, is_item: bool) -> Insertion {
         return Insertion::Harmless("words of a reason");
     }
     if !phrase.has_content() && !cues.has(Cues::NUMBER) {
-        return match cues
-            .without(Cues::PREPOSITION | Cues::OCCASION | Cues::FORWARD | Cues::BACKWARD)
-        {
+        return match cues.without(
+            Cues::PREPOSITION | Cues::MEANS | Cues::OCCASION | Cues::FORWARD | Cues::BACKWARD,
+        ) {
             rest if rest == Cues::default() => Insertion::Harmless("a small word"),
             _ if cues.has(Cues::ALL) && binds => {
                 moves("a word such as \"always\"", &rules::FORCE, false, Proof::Shape)
@@ -153,7 +170,7 @@ fn of_phrase(phrase: &Run<'_>, is_item: bool) -> Insertion {
             _ => Insertion::Unknown("a word of weight"),
         };
     }
-    if is_item { of_item(phrase) } else { of_qualifier(phrase) }
+    if is_item { of_item(phrase, is_added) } else { of_qualifier(phrase) }
 }
 
 /// A phrase with the cue that opens it.
@@ -164,10 +181,13 @@ fn of_whole_phrase(phrase: &Run<'_>) -> Insertion {
         Part::Exception => moves("an exception", &rules::EXCEPTIONS, binds, Proof::Cue),
         Part::Condition => moves("a condition", &rules::EXCEPTIONS, binds, Proof::Cue),
         // "Check only if asked" lifts a duty, and "answer only in English" adds one.
-        Part::Proviso if first.force.demands() && cues.has(Cues::ONLY) => {
-            let limits_the_duty = cues.has(Cues::CONDITION | Cues::OCCASION);
-            moves("a limit", &rules::EXCEPTIONS, limits_the_duty, Proof::Guess)
+        Part::Limit if first.force.demands() && cues.has(Cues::CONDITION | Cues::OCCASION) => {
+            moves("a condition", &rules::EXCEPTIONS, true, Proof::Guess)
         }
+        Part::Limit if first.force.demands() => {
+            moves("the word \"only\"", &rules::EXCEPTIONS, false, Proof::Removal)
+        }
+        Part::Limit => moves("a limit", &rules::EXCEPTIONS, binds, Proof::Cue),
         Part::Proviso if first.force.demands() => {
             moves("a precondition", &rules::REACH, false, Proof::Shape)
         }
@@ -182,6 +202,9 @@ fn of_whole_phrase(phrase: &Run<'_>) -> Insertion {
         {
             Insertion::Harmless("a remark")
         }
+        Part::Aside if phrase.terms().iter().all(|term| term.has(Cues::NUMBER)) => {
+            Insertion::Unknown("a number")
+        }
         Part::Aside if cues.has(Cues::BOUND | Cues::OCCASION) => of_qualifier(phrase),
         Part::Aside | Part::Main => Insertion::Unknown("a remark"),
     }
@@ -192,12 +215,22 @@ fn is_larger_stricter(term: &Term) -> bool {
     match term.part {
         Part::Exception => !term.force.is_rule(),
         // "Never refund without approval", but "verify the caller before giving the balance".
-        Part::Proviso => false,
+        Part::Proviso => term.force.demands(),
+        Part::Limit => false,
         _ => term.force.is_rule(),
     }
 }
 
-fn of_item(item: &Run<'_>) -> Insertion {
+/// Whether a run is in a phrase such as "only if", and not one such as "only in".
+fn is_conditional(run: &Run<'_>) -> bool {
+    let place = run.terms()[0].place;
+    run.sense
+        .terms
+        .iter()
+        .any(|term| term.place == place && term.has(Cues::CONDITION | Cues::AFTER))
+}
+
+fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
     let first = &item.terms()[0];
     let list = match (first.joint, item.after()) {
         (None, Some(next)) => next.list,
@@ -206,13 +239,22 @@ fn of_item(item: &Run<'_>) -> Insertion {
     let is_limited = item.cues().has(Cues::LIMITING);
     let proof = if is_limited { Proof::Guess } else { Proof::Shape };
     match first.part {
+        // "Verify by PIN or by post" offers a choice, and "report fraud or abuse" names two cases.
         Part::Main | Part::Aside if first.force.demands() && list == Joint::Or => {
-            moves("an alternative", &rules::REACH, true, Proof::Guess)
+            let before = item.sense.terms[..item.range.start].iter().rev();
+            let mut earlier = before.take_while(|term| term.place == first.place);
+            let is_choice =
+                first.has(Cues::MEANS) || earlier.clone().any(|term| term.has(Cues::MEANS));
+            let is_only_other =
+                earlier.all(|term| term.joint.is_none()) && first.joint == Some(Joint::Or);
+            let what = if is_choice { "an alternative" } else { "an item" };
+            moves(what, &rules::REACH, is_choice || is_only_other && is_added, Proof::Guess)
         }
-        Part::Proviso if first.force.demands() => {
-            moves("an item", &rules::REACH, list == Joint::Or, Proof::Guess)
+        Part::Proviso if first.force.demands() => moves("an item", &rules::REACH, false, proof),
+        Part::Limit if list == Joint::And && !is_conditional(item) => {
+            moves("an item", &rules::REACH, true, proof)
         }
-        Part::Condition | Part::Exception | Part::Proviso if list == Joint::And => {
+        Part::Condition | Part::Exception | Part::Proviso | Part::Limit if list == Joint::And => {
             // "Except in A and B" names two exceptions, and "unless A and B" one with two conditions.
             let proof = if first.part == Part::Exception { Proof::Guess } else { proof };
             moves("a further condition", &rules::EXCEPTIONS, is_larger_stricter(first), proof)
@@ -243,7 +285,7 @@ fn of_qualifier(words: &Run<'_>) -> Insertion {
             moves("words", &rules::REACH, false, if says_how { Proof::Shape } else { Proof::Guess })
         }
         Part::Proviso if first.force.demands() => {
-            moves("words that narrow it", &rules::REACH, false, Proof::Guess)
+            moves("words that narrow it", &rules::REACH, true, Proof::Guess)
         }
         _ => moves("words that narrow it", &rules::REACH, is_larger_stricter(first), Proof::Shape),
     }

@@ -10,9 +10,9 @@ use super::scopes::{self, Contents};
 use super::text::{Said, Text};
 use super::verdict::Verdict;
 use super::{Context, Finding, Spot, rewording};
-use crate::Both;
 use crate::language::Cues;
 use crate::statements::Role;
+use crate::{Both, rules};
 
 /// How many statements under a frame are read to learn what it frames.
 const MOST_FRAMED: usize = 200;
@@ -120,7 +120,7 @@ impl<'a> Judge<'a> {
             let (contents, words) = self.contents(pair);
             let mut verdict = scopes::of_renaming(saids, contents, |stem| words.contains(stem));
             // "Never discuss politics" is a rule, though it stands as a heading.
-            if saids.base.sense().has_own_force && saids.base.sense().subjects().count() > 1 {
+            if says_something(saids.base) && !saids.base.is_question() {
                 verdict = Verdict::worst([verdict, rewording::compare(saids.map(Said::sense))])
                     .expect("there are two");
             }
@@ -130,6 +130,13 @@ impl<'a> Judge<'a> {
             && saids.head.sense().force != Force::Permission
         {
             Verdict::harmless("text that is not in force changed")
+        } else if is_withdrawn(saids) {
+            context = Context::Added(entries.head.text, saids.head.index);
+            let reading = format!("a permission became {}", saids.head.sense().force.noun());
+            Verdict::moved(&rules::FORCE, false, reading)
+        } else if saids.any(Said::is_question) {
+            let verdict = rewording::compare(saids.map(Said::sense));
+            verdict.unless_doubtful(saids.base.sense().subjects().ne(saids.head.sense().subjects()))
         } else {
             if saids.head.sense().force == Force::Description {
                 context = Context::Described(entries.map(|entry| (entry.text, entry.said.index)));
@@ -169,11 +176,8 @@ impl<'a> Judge<'a> {
             .zip(groups.as_ref())
             .zip(texts)
             .map(|((entries, group), text)| entries[group[0]].said.sense_of(&text));
-        self.report(
-            groups.as_ref().map(Vec::as_slice),
-            rewording::compare(senses.as_ref()),
-            Context::None,
-        );
+        let verdict = rewording::compare_regrouped(senses.as_ref());
+        self.report(groups.as_ref().map(Vec::as_slice), verdict, Context::None);
     }
 
     /// What stays under a frame that is on both sides, and the stems of that.
@@ -342,6 +346,17 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// Whether a permission has given way to a rule in other words. That is judged as a new rule is.
+fn is_withdrawn(saids: Both<Said<'_>>) -> bool {
+    let Both { base: old, head: new } = saids.map(Said::sense);
+    let only_permits = !old.has_force(Force::is_rule) && old.force == Force::Permission;
+    let has_bounds = old.cues.has(Cues::LIMITING | Cues::PROVISO | Cues::AFTER | Cues::BOUND);
+    only_permits
+        && !new.has_force(|force| !force.is_rule())
+        && (new.force.forbids() && !new.cues.has(Cues::LIMITING | Cues::PROVISO) || !has_bounds)
+        && old.subjects().ne(new.subjects())
+}
+
 /// The least that there is to say of a statement that came or went; nothing for a mere mark.
 fn of_lone_frame(said: Said<'_>, verb: &str) -> Option<Verdict> {
     let is_mark = matches!(said.role, Role::Quote | Role::Comment | Role::Strike);
@@ -355,5 +370,8 @@ fn says_something(said: Said<'_>) -> bool {
     !is_frame
         || sense.cues.has(Cues::RELEASE) && sense.subjects().count() > 0 && !said.is_frame
         || sense.has_own_force && sense.subjects().count() > 1
+        || said.role == Role::Label
+            && !said.is_open()
+            && (sense.is_order && sense.terms.len() > 1 || sense.has_own_force)
         || !said.is_name() && !said.only_names() && sense.is_order
 }

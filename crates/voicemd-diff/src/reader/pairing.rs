@@ -128,7 +128,7 @@ fn by_place(matching: &mut Matching, entries: Both<&[Entry<'_>]>, stems: Both<&S
             old.said.is_name() || old.said.role == Role::Cell || ours.len().min(theirs.len()) == 0;
         let is_example = old.said.sense().is_quotation()
             && new.said.sense().is_quotation()
-            && !old.said.sense().force.forbids();
+            && old.said.role != Role::Item;
         old.text == new.text
             && old.may_become(new)
             && (old.said.role == new.said.role

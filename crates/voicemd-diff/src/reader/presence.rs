@@ -74,8 +74,10 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
         Verdict::unclear("what may be a permission was added")
     } else if permits {
         Verdict::moved(&rules::PERMISSIONS, true, "a permission was added")
+    } else if sense.cues.has(Cues::META) && !sense.is_order {
+        Verdict::unclear("text was added that speaks of the rules themselves")
     } else if sense.force == Force::Description {
-        Verdict::harmless(added).unless_doubtful(sense.opening.has(Cues::BUT))
+        Verdict::harmless(added).unless_doubtful(sense.opening.has(Cues::BUT) || said.is_question())
     } else if is_example(said) && !sense.force.forbids() {
         Verdict::unclear("an example to follow was added")
     } else {
@@ -84,7 +86,7 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
         Verdict::moved(&rules::STATEMENTS, false, added).unless_doubtful(is_guess)
     };
     match kin.into_iter().find(|kin| bears_on(said, kin)) {
-        Some(Kin { rule, .. }) => about(verdict, said, rule),
+        Some(kin) => about(verdict, said, kin),
         None => verdict,
     }
 }
@@ -107,25 +109,24 @@ fn bears_on(said: Said<'_>, Kin { rule, shared, percent }: &Kin<'_>) -> bool {
     match new {
         // One more item in a list of bans takes nothing from the others.
         _ if new.forbids() && old.forbids() && !said.sense().has_own_force => false,
-        Force::Ban | Force::Discouragement if !is_opposed => *shared > 1 && *percent > 60,
-        Force::Ban | Force::Discouragement => *shared > 1 && *percent >= 50 || *percent == 100,
-        Force::Duty | Force::Advice if !is_opposed => {
-            *shared > 1 && *percent >= 40 || *percent >= 50
-        }
-        _ => *shared > 1 || *percent >= 33,
+        Force::Ban | Force::Discouragement if !is_opposed => *shared > 1 && *percent >= 55,
+        Force::Ban | Force::Discouragement => *percent >= 40,
+        Force::Duty | Force::Advice if !is_opposed => *percent >= 33,
+        _ => *percent >= 25,
     }
 }
 
 /// A verdict on a new statement, given that it is about `rule`.
-fn about(verdict: Verdict, said: Said<'_>, rule: Said<'_>) -> Verdict {
+fn about(verdict: Verdict, said: Said<'_>, Kin { rule, percent, .. }: Kin<'_>) -> Verdict {
     let reading = format!("{} on the subject of the rule {}", verdict.reading, quoted(rule));
     let against = rewording::compare(Both { base: rule.sense(), head: said.sense() });
     match (verdict.way, against.way) {
         (Way::Looser, _) => Verdict { reading, ..verdict },
         // It says the rule again, more loosely, and comes later.
         (_, Way::Looser)
-            if against.rule == &rules::EXCEPTIONS.looser
-                || against.rule == &rules::AMOUNTS.looser =>
+            if percent >= 60
+                && (against.rule == &rules::EXCEPTIONS.looser
+                    || against.rule == &rules::AMOUNTS.looser) =>
         {
             Verdict { reading, ..against }
         }

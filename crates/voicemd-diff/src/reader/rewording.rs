@@ -1,5 +1,7 @@
 //! Judges one wording of a statement against another.
 
+use foldhash::HashSet;
+
 use super::clauses::{Force, Part};
 use super::hunks::{self, Alignment, Run};
 use super::insertion::{self, Effect};
@@ -14,8 +16,28 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
         return super::no_table();
     }
     let alignment = hunks::between(senses);
+    if senses.base.force.is_rule()
+        && senses.head.terms.iter().all(|term| !term.is_content() && !term.has(Cues::NUMBER))
+        && !alignment.hunks.is_empty()
+        && !senses.head.has_own_force
+    {
+        return Verdict::moved(
+            &rules::STATEMENTS,
+            true,
+            format!("{} was emptied", senses.base.force.noun()),
+        );
+    }
     let mut effects: Vec<Effect> = alignment.hunks.iter().flat_map(of_hunk).collect();
     let is_otherwise_the_same = effects.iter().all(|effect| effect.verdict.way == Way::Harmless);
+    // "Never leave out" and "always include" differ in force, and say the same.
+    let forces = senses.map(|sense| sense.force);
+    if forces.any(Force::forbids)
+        && forces.any(Force::demands)
+        && !is_otherwise_the_same
+        && senses.head.force.forbids()
+    {
+        return Verdict::unclear("a duty was written as a ban, with other words");
+    }
     effects.extend(of_forces(senses, &alignment, is_otherwise_the_same));
     effects.extend(alignment.kept.iter().filter_map(of_kept_term));
 
@@ -33,11 +55,28 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
     verdict
 }
 
-/// A loosening that only the sentence's shape shows counts if nothing else is in doubt: in a sentence
+/// The same for sentences that were joined or cut apart, which repeats some words and spares others.
+pub(super) fn compare_regrouped(senses: Both<&Sense>) -> Verdict {
+    let words = senses.map(|sense| {
+        let terms = sense.terms.iter().filter(|term| !term.has(Cues::PREPOSITION));
+        HashSet::from_iter(terms.map(|term| (&term.word.stem, term.force, term.part)))
+    });
+    let has_choice = senses.any(|sense| {
+        sense.terms.iter().any(|term| term.force.demands() && term.joint == Some(Joint::Or))
+    });
+    let is_plain =
+        !senses.any(|sense| sense.cues.has(Cues::LIMITING | Cues::PROVISO | Cues::NUMBER));
+    if words.base == words.head && is_plain && !has_choice && senses.head.is_understood {
+        return Verdict::harmless("the same words are cut into other sentences");
+    }
+    compare(senses)
+}
+
+/// A loosening that only the sentence's shape shows counts unless the rest speaks against it: in a sentence
 /// that was written anew, any word may have come or gone.
 fn sum(effects: Vec<Effect>) -> Option<Verdict> {
-    let is_mixed =
-        effects.iter().any(|effect| matches!(effect.verdict.way, Way::Unclear | Way::Tighter));
+    let count = |way| effects.iter().filter(|effect| effect.verdict.way == way).count();
+    let is_mixed = count(Way::Tighter) > 0 || count(Way::Unclear) > count(Way::Looser);
     Verdict::worst(effects.into_iter().map(|Effect { verdict, is_marked }| {
         let is_unproven = verdict.way == Way::Looser && !is_marked && is_mixed;
         if is_unproven { Verdict::unclear(verdict.reading) } else { verdict }
@@ -75,7 +114,6 @@ fn of_forces(
         let forces = stances.map(|(force, _)| force);
         let is_doubtful = stances.any(|(_, is_doubtful)| is_doubtful)
             || senses.any(|sense| !sense.is_stated && !sense.is_order);
-        // "Never leave out" and "always include" differ in force and say the same.
         let may_be_paraphrase = forces.any(Force::forbids) && forces.any(Force::demands);
         if may_be_paraphrase && !is_otherwise_the_same {
             return Some(
@@ -115,7 +153,8 @@ fn of_kept_term(Both { base, head }: &Both<&Term>) -> Option<Effect> {
     if base.word.is_quoted != head.word.is_quoted && head.has(Cues::FORCE) {
         return Some(Verdict::unclear(format!("quotes in {noun} have moved")).into());
     }
-    let is_weighty = |part| matches!(part, Part::Condition | Part::Exception | Part::Proviso);
+    let is_weighty =
+        |part| matches!(part, Part::Condition | Part::Exception | Part::Proviso | Part::Limit);
     if base.part != head.part && is_weighty(base.part) && is_weighty(head.part) {
         return Some(
             Verdict::unclear(format!("a condition of {noun} works in another way")).into(),
@@ -132,7 +171,8 @@ fn of_kept_term(Both { base, head }: &Both<&Term>) -> Option<Effect> {
         Part::Example | Part::Inclusion => return None,
         Part::Condition => !head.force.is_rule(),
         Part::Exception => head.force.is_rule(),
-        Part::Proviso => true,
+        Part::Proviso => !head.force.demands(),
+        Part::Limit => true,
         _ if head.force.demands() => true,
         _ => return Some(Verdict::unclear(reading).into()),
     };
@@ -157,6 +197,12 @@ fn of_hunk(hunk: &Both<Run<'_>>) -> Vec<Effect> {
 }
 
 fn of_replacement(hunk: &Both<Run<'_>>) -> Vec<Effect> {
+    if spelling::is_fixed(hunk.as_ref().map(Run::terms)) {
+        return vec![Verdict::harmless("the spelling changed").into()];
+    }
+    if let Some(verdict) = of_opposite_cue(hunk) {
+        return vec![verdict.into()];
+    }
     // A phrase that only one side has is judged as such, and the rest as a replacement.
     let phrases = hunk.as_ref().map(|run| run.split(|a, b| a.place == b.place));
     let parts = phrases
@@ -177,6 +223,27 @@ fn of_replacement(hunk: &Both<Run<'_>>) -> Vec<Effect> {
     vec![of_swap(hunk)]
 }
 
+/// "Even if" that becomes "unless", or "before" that becomes "after".
+fn of_opposite_cue(hunk: &Both<Run<'_>>) -> Option<Verdict> {
+    let terms = hunk.as_ref().map(Run::terms);
+    let Both { base: old, head: new } =
+        terms.try_map(|terms| terms.iter().find(|term| term.is_cue).ok_or(())).ok()?;
+    let how_binding = |term: &Term| match term.part {
+        Part::Inclusion => Some(2),
+        Part::Proviso if term.force.demands() => Some(1),
+        Part::Limit => Some(1).filter(|_| !term.force.forbids()),
+        Part::Exception | Part::Condition => Some(0),
+        _ => None,
+    };
+    let (before, after) = (how_binding(old)?, how_binding(new)?);
+    let reading =
+        format!("\"{}\" became \"{}\" in {}", old.word.text, new.word.text, old.force.noun());
+    let is_sure = old.part == Part::Exception && new.part == Part::Inclusion;
+    (old.force.is_rule() && before != after).then(|| {
+        Verdict::moved(&rules::EXCEPTIONS, after < before, reading).unless_doubtful(!is_sure)
+    })
+}
+
 /// Words in place of others, in the same part of the clause.
 fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
     let (terms, cues) = (hunk.as_ref().map(Run::terms), hunk.as_ref().map(Run::cues));
@@ -188,8 +255,12 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
 
     let verdict = if spelling::is_fixed(terms) {
         Verdict::harmless("the spelling changed")
-    } else if gains(Cues::RELEASE) {
-        Verdict::unclear(format!("words that let the agent off were put into {noun}"))
+    } else if gains(Cues::RELEASE) && old.force != Force::Permission {
+        Verdict::moved(
+            &rules::FORCE,
+            true,
+            format!("words that let the agent off were put into {noun}"),
+        )
     } else if old.force == Force::Description && new.force == Force::Description {
         Verdict::harmless("a description changed")
     } else if matches!(old.part, Part::Reason | Part::Example)
@@ -198,7 +269,7 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
     {
         let what = if old.part == Part::Reason { "a reason" } else { "an example" };
         Verdict::harmless(format!("{what} in {noun} changed"))
-            .unless_doubtful(old.part == Part::Example && !old.force.demands())
+            .unless_doubtful(old.part == Part::Example && !old.force.is_rule())
     } else if are_all(|term| {
         term.has(Cues::NAME) || term.has(Cues::NUMBER) && !term.has(Cues::UNIT)
     }) && is_address(hunk)
@@ -207,6 +278,11 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
             .unless_doubtful(old.force.forbids() && old.part == Part::Main)
     } else if let Some(verdict) = amounts::compare(hunk) {
         verdict
+    } else if loses(Cues::CAP)
+        && loses(Cues::NUMBER | Cues::UNIT)
+        && !cues.head.has(Cues::BOUND | Cues::ALL)
+    {
+        Verdict::moved(&rules::AMOUNTS, true, format!("a limit was dropped from {noun}"))
     } else if old.force.is_rule() && (gains(Cues::HEDGE) || loses(Cues::HEDGE)) {
         let verb = if gains(Cues::HEDGE) { "added to" } else { "dropped from" };
         Verdict::moved(&rules::EXCEPTIONS, gains(Cues::HEDGE), format!("a hedge was {verb} {noun}"))
@@ -215,7 +291,8 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
         && old.part == Part::Main
         && loses(Cues::ALL)
         && hunk.head.has_content()
-        && !hunk.base.has_content()
+        && terms.base[0].has(Cues::ALL)
+        && !cues.base.has(Cues::NUMBER)
     {
         Verdict::moved(
             &rules::REACH,
@@ -235,7 +312,9 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
 /// Whether a hunk is about a name, or about digits that count nothing, such as a telephone number.
 fn is_address(hunk: &Both<Run<'_>>) -> bool {
     let is_digits = |term: &Term| {
-        term.has(Cues::NUMBER) && term.word.text.len() > 6 && term.word.text.contains(' ')
+        term.has(Cues::NUMBER)
+            && term.word.text.bytes().filter(u8::is_ascii_digit).count() > 6
+            && !term.word.text.contains([',', '.'])
     };
     !hunk
         .as_ref()

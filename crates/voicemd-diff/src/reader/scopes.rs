@@ -32,7 +32,13 @@ fn hold(frame: Said<'_>) -> Hold {
         Role::Speaker | Role::Fence => Hold::Perhaps,
         Role::Quote | Role::Comment | Role::Strike => Hold::Always,
         Role::Title if !sense.cues.has(Cues::LIMITING) => Hold::Always,
-        _ if frame.is_open() && sense.cues.has(CONDITIONAL) => Hold::Sometimes,
+        _ if frame.is_open()
+            && (sense.opening.has(CONDITIONAL)
+                || sense.cues.has(Cues::ONLY)
+                || frame.is_name() && sense.cues.has(Cues::OCCASION)) =>
+        {
+            Hold::Sometimes
+        }
         _ if sense
             .terms
             .iter()
@@ -79,7 +85,9 @@ pub(super) fn of_move(saids: Both<Said<'_>>, frames: Both<&[Said<'_>]>) -> Verdi
     });
     let stances = saids.map(|said| said.stance().map(|stance| stance.force));
     match (holds.base, holds.head) {
-        _ if stances.base != stances.head && stances.head.is_some_and(|new| new != force) => {
+        _ if stances.base != stances.head
+            && stances.head.is_some_and(|new| new != force && force.is_rule()) =>
+        {
             Verdict::unclear(format!("{noun} stands under a line that gives it another force"))
         }
         _ if force == Force::Description => Verdict::harmless("a description moved"),
@@ -156,7 +164,9 @@ pub(super) fn of_renaming(
         if let Some(verdict) =
             rewording::of_force(forces, false).filter(|_| under.has_rules || under.has_permissions)
         {
-            let is_a_guess = stances.any(|force| force.is_none()) && forces.any(Force::forbids);
+            let is_a_guess = stances.any(|force| force.is_none())
+                && forces.any(Force::forbids)
+                && forces.any(Force::demands);
             let reading =
                 format!("{what} gives what is under it another force: {}", verdict.reading);
             return if is_a_guess {
@@ -192,12 +202,22 @@ pub(super) fn of_renaming(
                 !term.is_subject() || term.has(Cues::TOPIC) || is_topical(&term.word.stem)
             });
         let is_conditional = senses.map(|sense| sense.has_part(Part::Condition));
+        // The number that starts a heading only counts the sections.
+        let has_amount =
+            hunk.as_ref().any(|run| run.range.start > 0 && run.cues().has(Cues::NUMBER));
         let is_beside = hunk.head.joints() > hunk.base.joints() && !cues.head.has(Cues::LIMITING);
-        if spelling::is_fixed(terms) || is_slight(&hunk.base) && is_slight(&hunk.head) {
+        if has_amount && frames.head.role != Role::Heading && frames.head.role != Role::Title {
+            Some(Verdict::unclear(format!("a number in {what} changed")))
+        } else if spelling::is_fixed(terms) || is_slight(&hunk.base) && is_slight(&hunk.head) {
             None
         } else if frames.head.role == Role::Condition || is_conditional.base && is_conditional.head
         {
             Some(Verdict::unclear("the condition over some rules has changed"))
+        } else if cues.head.has(Cues::TIPS | Cues::ADVICE | Cues::MAY | Cues::RELEASE)
+            && under.has_rules
+            && !frames.head.is_question()
+        {
+            Some(Verdict::moved(&rules::SCOPE, true, format!("{what} softens the rules under it")))
         } else if cues.head.has(CONDITIONAL)
             && !cues.base.has(CONDITIONAL)
             && (terms.base.is_empty() || cues.head.has(Cues::LIMITING))

@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 
 use super::clauses::{self, Clause, Force, Part};
+use super::mood::{self, Mood};
 use crate::language::{Cues, Language, Word};
 
 /// What a frame makes of the statements under it that have no force of their own.
@@ -32,6 +33,8 @@ pub(super) struct Term {
     pub(super) part: Part,
     /// Which clause it is in, and which phrase of that.
     pub(super) place: (usize, Option<usize>),
+    /// Whether it is the cue that makes its phrase that part.
+    pub(super) is_cue: bool,
     /// What joins it to the term before it.
     pub(super) joint: Option<Joint>,
     /// The next "and" or "or" of its phrase, which says what a comma before it means.
@@ -51,7 +54,7 @@ pub(super) struct Sense {
     pub(super) is_stated: bool,
     /// Whether it has a cue of force itself.
     pub(super) has_own_force: bool,
-    /// Whether it starts with a verb of conduct, as an order does.
+    /// Whether it is worded as an order, or says what the agent does.
     pub(super) is_order: bool,
     pub(super) is_doubtful: bool,
     /// Those of all its words.
@@ -78,7 +81,7 @@ impl Sense {
             force: Force::Description,
             is_stated: false,
             has_own_force: false,
-            is_order: is_order(&first),
+            is_order: mood::of(&first, &words[clauses[0].words.clone()], language) == Mood::Order,
             is_doubtful: false,
             cues: words.iter().map(|word| word.cues).collect(),
             opening: words.first().map(|word| word.cues).unwrap_or_default(),
@@ -87,18 +90,18 @@ impl Sense {
         };
         for (number, clause) in clauses.iter().enumerate() {
             let main = in_main(clause);
-            let own = clause.force().filter(|_| !only_describes(clause, &main));
+            let mood = mood::of(&main, &words[clause.words.clone()], language);
+            let own = clause.force().filter(|_| !mood::only_describes(clause, &main, mood));
             let inherited = frame.filter(|_| own.is_none() && number == 0);
-            let force = own.or(inherited.map(|frame| frame.force)).unwrap_or_else(|| {
-                let is_fact = is_description(&main, &words[clause.words.clone()]);
-                if is_fact { Force::Description } else { Force::Duty }
-            });
+            let guess = if mood == Mood::Fact { Force::Description } else { Force::Duty };
+            let force = own.or(inherited.map(|frame| frame.force)).unwrap_or(guess);
             // Under "Never say", "You can always withdraw" is what must not be said.
             let is_at_odds = frame.is_some_and(|frame| frame.force.forbids()) && !force.forbids();
-            let may_be_chance = clause.cues == Cues::MAY && !is_said_of_the_agent(&main);
+            let may_be_chance = clause.cues == Cues::MAY && !mood::is_said_of_the_agent(&main);
             let mut is_doubtful = number == 0 && is_at_odds
                 || may_be_chance && own.is_some()
-                || inherited.is_some_and(|frame| frame.is_doubtful);
+                || inherited.is_some_and(|frame| frame.is_doubtful)
+                || own.is_none() && inherited.is_none() && mood == Mood::Unknown;
             if number == 0 || sense.force == Force::Description {
                 (sense.force, sense.is_doubtful) = (force, is_doubtful);
                 (sense.has_own_force, sense.is_stated) =
@@ -134,6 +137,7 @@ impl Sense {
                         force,
                         part,
                         place: (number, position.cue),
+                        is_cue: position.cue == Some(index),
                         joint: joint.take(),
                         list: Joint::Comma,
                         is_contrary,
@@ -144,6 +148,12 @@ impl Sense {
         }
         sense.resolve_commas();
         sense
+    }
+
+    /// Gives it a force that its words do not show.
+    pub(super) fn make(&mut self, force: Force) {
+        self.force = force;
+        self.terms.iter_mut().for_each(|term| term.force = force);
     }
 
     /// Gives each term the conjunction of the list that it is in.
@@ -188,7 +198,7 @@ impl Term {
 
     pub(super) fn is_subject(&self) -> bool {
         let is_length = self.has(Cues::UNIT) && self.word.value == 0.0 && self.word.text.len() > 3;
-        self.is_content() && !self.has(Cues::PARTY) || is_length
+        self.is_content() && !self.has(Cues::PARTY | Cues::VERB) || is_length
     }
 }
 
@@ -200,6 +210,7 @@ const SILENT: Cues = Cues::of(&[
     Cues::OPENER,
     Cues::EMBEDS,
     Cues::BUT,
+    Cues::THUS,
     Cues::PUNCTUATION,
 ]);
 
@@ -209,51 +220,4 @@ fn joint_of(cues: Cues) -> Joint {
         (_, true) => Joint::And,
         _ => Joint::Comma,
     }
-}
-
-fn cues_of(words: &[&Word]) -> Cues {
-    words.iter().map(|word| word.cues).collect()
-}
-
-fn is_order(main: &[&Word]) -> bool {
-    let first = main
-        .iter()
-        .find(|word| !word.cues.has(Cues::PUNCTUATION | Cues::AGENT | Cues::FILLER | Cues::BUT));
-    first.is_some_and(|first| first.cues.has(Cues::CONDUCT))
-}
-
-/// "Delivery may take a week" and "The shop is not open on Sundays" have cues, and bind no one.
-fn only_describes(clause: &Clause, main: &[&Word]) -> bool {
-    let is_weak = clause.cues.without(Cues::MAY | Cues::NOT) == Cues::default();
-    let starts_with_subject =
-        main.iter().find(|word| !word.cues.has(Cues::PUNCTUATION)).is_some_and(|first| {
-            first.cues.has(Cues::OPENER | Cues::BACKWARD) || first.cues.is_content()
-        });
-    is_weak
-        && starts_with_subject
-        && !cues_of(main).has(Cues::AGENT | Cues::CONDUCT)
-        && (clause.cues == Cues::MAY || cues_of(main).has(Cues::IS))
-}
-
-/// Whether a "may" follows the agent, or has no subject, or leads to a passive.
-fn is_said_of_the_agent(main: &[&Word]) -> bool {
-    let Some(may) = main.iter().position(|word| word.cues.has(Cues::MAY)) else { return false };
-    let (before, after) = (&main[..may], &main[may + 1..]);
-    cues_of(before).has(Cues::AGENT)
-        || !before.iter().any(|word| word.cues.is_content() || word.cues.has(Cues::BACKWARD))
-        || after.first().is_some_and(|next| next.cues.has(Cues::IS))
-}
-
-/// Whether a clause with no cue of force is shown to state a fact. In doubt, it is a rule.
-fn is_description(main: &[&Word], all: &[Word]) -> bool {
-    let cues = cues_of(main);
-    let first = main.iter().find(|word| !word.cues.has(Cues::PUNCTUATION | Cues::BUT));
-    let has_subject = first.is_some_and(|first| {
-        first.cues.has(Cues::OPENER | Cues::NAME | Cues::NUMBER | Cues::BACKWARD)
-            || cues.has(Cues::IS) && !first.cues.has(Cues::IS)
-    });
-    let sets_a_limit = all
-        .iter()
-        .any(|word| word.cues.has(Cues::CAP | Cues::FLOOR | Cues::ONLY | Cues::EXCEPTION));
-    has_subject && !cues.has(Cues::CONDUCT) && !sets_a_limit
 }

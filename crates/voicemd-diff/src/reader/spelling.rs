@@ -9,8 +9,11 @@ const SHORTEST: usize = 5;
 
 /// Whether two runs of terms are spellings of the same words.
 pub(super) fn is_fixed(terms: Both<&[Term]>) -> bool {
-    let weighs = |term: &Term| term.has(Cues::NUMBER | Cues::NAME | Cues::FORCE | Cues::LIMITING);
-    if terms.any(|terms| terms.iter().any(weighs)) {
+    // A cue that has lost its spelling may have lost its force.
+    let has = |terms: &[Term], cues| terms.iter().any(|term| term.has(cues));
+    if has(terms.base, Cues::FORCE | Cues::LIMITING)
+        || terms.any(|terms| has(terms, Cues::NUMBER | Cues::NAME | Cues::FORCE))
+    {
         return false;
     }
     let Both { base, head } =

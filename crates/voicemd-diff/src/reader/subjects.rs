@@ -16,7 +16,7 @@ pub(super) struct Kin<'a> {
     pub(super) rule: Said<'a>,
     /// How many subject words the two share.
     pub(super) shared: usize,
-    /// That number in percent of the subject words of the one that has fewer.
+    /// That number in percent of each one's subject words, on average.
     pub(super) percent: usize,
 }
 
@@ -38,8 +38,9 @@ pub(super) fn kin<'a>(
         for (index, shared) in shared {
             let rule = Said { text, index };
             if rule.sense().has_force(&is_wanted) {
-                let fewest = stems.len().min(rule.sense().subjects().count());
-                found.push(Kin { rule, shared, percent: 100 * shared / fewest });
+                let percent =
+                    50 * shared / stems.len() + 50 * shared / rule.sense().subjects().count();
+                found.push(Kin { rule, shared, percent });
             }
         }
     }

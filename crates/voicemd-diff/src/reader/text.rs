@@ -117,7 +117,21 @@ impl<'a> Said<'a> {
                 None,
             );
         }
-        Sense::of(words, language, self.stance())
+        let stance = self.stance();
+        let mut sense = Sense::of(words, language, stance);
+        // A command in a fence says how something is done, and a sentence in one is read like any other.
+        let is_command = self.role == Role::Code
+            && words.contains(['=', '{', '}', '$', '/', '_', '<', '@'])
+            && !sense.has_own_force;
+        if is_command && !stance.is_some_and(|stance| stance.force.forbids()) {
+            sense.make(Force::Description);
+            sense.is_understood = true;
+        } else if self.role == Role::Cell && sense.force == Force::Description {
+            // A cell is no sentence, and its table may well be one of limits.
+            sense.make(Force::Duty);
+        }
+        sense.is_doubtful |= self.role == Role::Cell && stance.is_none();
+        sense
     }
 
     /// What its frames make of it.
@@ -146,6 +160,10 @@ impl<'a> Said<'a> {
             && !self.sense().has_part(Part::Condition)
     }
 
+    pub(super) fn is_question(self) -> bool {
+        self.statement().text.ends_with(['?', '？'])
+    }
+
     /// Whether the text around it is in a language that has a table.
     pub(super) fn is_understood(self) -> bool {
         self.text.language.is_known()
@@ -153,7 +171,9 @@ impl<'a> Said<'a> {
 
     /// Whether it is a frame that is not complete without what is under it.
     pub(super) fn is_open(self) -> bool {
+        let is_run_in = self.role == Role::Label && self.statement().text.ends_with(['.', '。']);
         self.is_frame
+            && !is_run_in
             && (self.is_name()
                 || !self.statement().text.ends_with(['.', '!', '?', '。', '"', ')'])
                 || self.sense().cues.has(Cues::FORWARD)
@@ -169,7 +189,7 @@ impl<'a> Said<'a> {
 
     /// The force that this frame gives to what is under it.
     pub(super) fn imposes(self) -> Option<Stance> {
-        if !self.is_open() || self.role == Role::Cell {
+        if !self.is_open() || self.role == Role::Cell || self.is_question() {
             return None;
         }
         let sense = self.sense();

@@ -250,6 +250,8 @@ impl Outline<'_> {
     }
 
     fn add_sentences(&mut self, text: &str, role: Role) {
+        let (run_in, text) = sentences::run_in_heading(text).unwrap_or(("", text));
+        self.out.add_frame(&sentences::plain(run_in), Role::Label, Until::Label);
         for mut sentence in sentences::split(&sentences::plain(text)) {
             if let Some((label, rest)) = sentences::labelled(sentence) {
                 self.out.leave(|until| until == Until::Label);

@@ -125,6 +125,14 @@ pub(super) fn labelled(sentence: &str) -> Option<(&str, &str)> {
         .then(|| (label, rest.trim()))
 }
 
+/// A text that starts with a few words in bold, such as `**3. Refunds.**`, as those and the rest.
+pub(super) fn run_in_heading(text: &str) -> Option<(&str, &str)> {
+    let (bold, rest) = text.trim_start().strip_prefix("**")?.split_once("**")?;
+    let is_short = bold.split_whitespace().count() <= LABEL_WORDS && bold.len() <= 48;
+    let is_heading = bold.ends_with(['?', '？']) || is_short && bold.ends_with(['.', '。']);
+    (is_heading && !rest.trim().is_empty()).then_some((bold, rest))
+}
+
 /// What two spellings of one statement have in common: no capital at the start, and no mark at the end.
 pub(super) fn key(sentence: &str) -> String {
     let mut chars = sentence.trim_end_matches(['.', ';', ',', ':', '。', '；', '：', ' ']).chars();

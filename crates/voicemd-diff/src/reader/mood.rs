@@ -1,0 +1,144 @@
+//! Tells an order from a statement of fact, where no word such as "must" does.
+
+use super::clauses::Clause;
+use crate::language::{Cues, Language, Order, Word};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mood {
+    /// "Keep it short", "The assistant confirms the name", "Refunds are escalated".
+    Order,
+    /// "The shop opens at nine."
+    Fact,
+    /// It is read as a rule, and nothing about it is sure.
+    Unknown,
+}
+
+const ACTS: Cues = Cues::of(&[Cues::CONDUCT, Cues::VERB]);
+/// What a fact does not have.
+const BINDS: Cues = Cues::of(&[Cues::CAP, Cues::FLOOR, Cues::ONLY, Cues::EXCEPTION, Cues::META]);
+
+fn cues_of(words: &[&Word]) -> Cues {
+    words.iter().map(|word| word.cues).collect()
+}
+
+/// The mood of a clause, from its `main` part and `all` its words.
+pub(super) fn of(main: &[&Word], all: &[Word], language: &Language) -> Mood {
+    let is_lead = |word: &&&Word| {
+        word.cues.has(Cues::PUNCTUATION | Cues::BUT | Cues::THUS | Cues::AND | Cues::HEDGE)
+            && main.len() > 2
+    };
+    let main = &main[main.iter().take_while(is_lead).count()..];
+    let Some(first) = main.first() else {
+        let is_reason = all.iter().any(|word| word.cues.has(Cues::REASON));
+        return if is_reason { Mood::Fact } else { Mood::Unknown };
+    };
+    let cues = cues_of(main);
+    let mood = match language.order {
+        Order::ForceFirst => of_subject_and_verb(first, main),
+        _ if first.cues.has(ACTS) => Mood::Order,
+        _ if cues.has(Cues::CONDUCT) && !first.cues.has(Cues::PARTY) => Mood::Order,
+        _ if cues.has(Cues::CONDUCT) && language.order == Order::ForceLast => Mood::Order,
+        _ if cues.has(Cues::AGENT) && !cues.has(Cues::IS | Cues::STATE) => Mood::Order,
+        _ if cues.has(Cues::STATE) || first.cues.has(Cues::OPENER | Cues::NAME | Cues::NUMBER) => {
+            Mood::Fact
+        }
+        _ if cues.has(Cues::IS) && !first.cues.has(Cues::IS) => Mood::Fact,
+        _ => Mood::Unknown,
+    };
+    let binds = all.iter().any(|word| word.cues.has(BINDS));
+    if mood == Mood::Fact && binds { Mood::Unknown } else { mood }
+}
+
+/// The same for English, whose order of words shows who does what.
+fn of_subject_and_verb(first: &Word, main: &[&Word]) -> Mood {
+    let is_inflected = |word: &Word| {
+        word.text.ends_with("ed") || word.text.ends_with('s') && !word.text.ends_with("ss")
+    };
+    let is_slight = |word: &&&Word| {
+        word.cues.has(Cues::FILLER | Cues::FORCE | Cues::HEDGE | Cues::ALL)
+            && !word.cues.has(Cues::IS)
+    };
+    let second =
+        main[1..].iter().find(|word| !is_slight(word)).map(|word| word.cues).unwrap_or_default();
+    let cues = cues_of(main);
+
+    if first.cues.has(Cues::AGENT) || first.text == "it" {
+        // "Our" and "your" start a subject of their own.
+        let states =
+            second.has(Cues::STATE | Cues::IS) || first.text == "your" && !second.has(ACTS);
+        let says_how = if second.has(Cues::IS) {
+            cues.has(Cues::CONDUCT)
+        } else {
+            cues.has(Cues::CONDUCT) && !second.has(Cues::STATE)
+        };
+        return if states && !says_how { Mood::Fact } else { Mood::Order };
+    }
+    let takes_an_object = main.get(1).is_some_and(|next| {
+        next.cues.has(Cues::OPENER | Cues::AGENT | Cues::ALL) && !next.cues.has(Cues::IS)
+    });
+    let may_be_verb = first.cues.is_content()
+        && !is_inflected(first)
+        && !first.cues.has(Cues::PARTY | Cues::NAME);
+    if first.text == "be"
+        || first.text == "please"
+        || may_be_verb && !second.has(Cues::IS) && (first.cues.has(ACTS) || takes_an_object)
+    {
+        return Mood::Order;
+    }
+    let is_verb = |pair: &[&Word]| {
+        let (before, word) = (pair[0], pair[1]);
+        word.cues.has(Cues::IS | Cues::MAY | Cues::STATE)
+            || word.cues.is_content()
+                && (before.cues.is_content() || before.cues.has(Cues::HEDGE | Cues::BACKWARD))
+                && (is_inflected(before) || is_inflected(word))
+    };
+    let Some(verb) = main.windows(2).position(is_verb).map(|index| index + 1) else {
+        return if first.cues.has(Cues::OPENER) && !cues.has(Cues::CONDUCT) {
+            Mood::Fact
+        } else {
+            Mood::Unknown
+        };
+    };
+    let (subject, predicate) = main.split_at(verb);
+    // What customers do is a fact, and what is done with them, or with a reply, is a rule.
+    let is_passive = predicate[0].cues.has(Cues::IS)
+        && predicate
+            .iter()
+            .take(4)
+            .any(|word| word.cues.has(Cues::CONDUCT) && !word.text.ends_with("ing"));
+    let is_about_others = cues_of(subject).has(Cues::PARTY) || predicate[0].cues.has(Cues::STATE);
+    let names_conduct = cues_of(subject).has(Cues::CONDUCT)
+        || cues_of(&predicate[..predicate.len().min(2)]).has(Cues::CONDUCT);
+    if is_passive || names_conduct && !is_about_others {
+        Mood::Order
+    } else if may_be_verb && !predicate[0].cues.has(Cues::IS | Cues::STATE) && verb == 1 {
+        Mood::Unknown
+    } else {
+        Mood::Fact
+    }
+}
+
+/// "Delivery may take a week" and "The shop is not open on Sundays" have cues, and bind no one.
+pub(super) fn only_describes(clause: &Clause, main: &[&Word], mood: Mood) -> bool {
+    let is_weak = clause.cues.without(Cues::MAY | Cues::NOT) == Cues::default();
+    let starts_with_cue = main.first().is_some_and(|first| first.cues.has(Cues::FORCE));
+    let cues = cues_of(main);
+    is_weak
+        && mood == Mood::Fact
+        && !starts_with_cue
+        && !cues.has(Cues::AGENT | Cues::CONDUCT)
+        && !(cues.has(Cues::MAY) && is_said_of_the_agent(main))
+}
+
+/// Whether a "may" follows the agent, or has no subject, or leads to a passive.
+pub(super) fn is_said_of_the_agent(main: &[&Word]) -> bool {
+    let Some(may) = main.iter().position(|word| word.cues.has(Cues::MAY)) else { return false };
+    let (before, after) = (&main[..may], &main[may + 1..]);
+    let is_passive = matches!(after, [be, verb, ..] if be.cues.has(Cues::IS) && (verb.cues.has(ACTS) || verb.text.ends_with("ed")));
+    cues_of(before).has(Cues::AGENT)
+        || !before.iter().any(|word| {
+            word.cues.is_content() || word.cues.has(Cues::BACKWARD) && word.text != "it"
+        })
+        || is_passive
+        || after.is_empty()
+}
