@@ -80,7 +80,8 @@ static CHINESE: LazyLock<Language> = table!("zh.txt");
 pub(crate) static UNKNOWN: LazyLock<Language> = LazyLock::new(|| Language::parse(""));
 
 const SIGNS: &str = include_str!("../cues/signs.txt");
-const IN_ANY_FORM: Cues = Cues::of(&[Cues::CONDUCT, Cues::VERB, Cues::STATE, Cues::META]);
+const IN_ANY_FORM: Cues =
+    Cues::of(&[Cues::CONDUCT, Cues::VERB, Cues::LIGHT, Cues::REFERS, Cues::STATE, Cues::META]);
 const SHORTEST_STEM: usize = 3;
 
 impl Language {

@@ -14,6 +14,7 @@ mod verdict;
 mod amounts;
 mod hunks;
 mod insertion;
+mod paraphrase;
 mod presence;
 mod rewording;
 mod scopes;

@@ -128,6 +128,14 @@ cues! {
     CONDUCT,
     /// make, take, run: a verb that gives an order at the start, and may be about anything elsewhere
     VERB,
+    /// consent, approval: a noun that a qualifier only makes harder to get
+ ASSENT,
+ /// use, make, give: a verb that adds nothing to its object
+    LIGHT,
+    /// escalate, refuse: a verb whose object is the case that a duty is for
+    REFERS,
+    /// to: ends the object of such a verb
+    TOWARDS,
     /// sell, employ, founded: a verb that states a fact, even of the agent
     STATE,
     /// rule, clause, apply: a word with which a policy speaks of itself
@@ -180,6 +188,9 @@ impl Cues {
     const NAMING: Self = Self::of(&[
         Self::CONDUCT,
         Self::VERB,
+        Self::ASSENT,
+        Self::LIGHT,
+        Self::REFERS,
         Self::STATE,
         Self::META,
         Self::YES,

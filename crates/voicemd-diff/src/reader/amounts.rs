@@ -10,6 +10,8 @@ use crate::{Both, rules};
 /// How many terms from a number its "at most" may stand.
 const REACH: usize = 4;
 
+const SECONDS_IN_A_YEAR: f64 = 365.0 * 86_400.0;
+
 /// A number in its sentence.
 struct Amount<'a> {
     term: &'a Term,
@@ -53,6 +55,7 @@ impl<'a> Amount<'a> {
     /// Whether a larger number allows more, and whether that is sure.
     fn is_larger_looser(&self) -> (bool, bool) {
         let Term { force, part, .. } = *self.term;
+        let part = if self.term.is_case { Part::Condition } else { part };
         let has = |cues| self.bound.has(cues);
         let takes_in_more = has(Cues::CAP | Cues::UNDER);
         if self.is_period {
@@ -62,9 +65,10 @@ impl<'a> Amount<'a> {
             return match part {
                 // "After 3 attempts, hand over", "check in every 5 minutes".
                 Part::Condition => (force.is_rule(), true),
-                Part::Proviso | Part::Exception if force.forbids() => (false, false),
+                Part::Proviso if force.forbids() => (false, true),
+                Part::Exception if force.forbids() => (false, false),
                 _ if self.is_recurring => (true, true),
-                Part::Main if force == Force::Permission => (true, true),
+                Part::Main if force == Force::Permission => (true, self.unit.is_some()),
                 // "Give 2 options" may be a least or a most. With a unit it is most often a limit.
                 _ => (self.unit.is_some() || force.forbids(), false),
             };
@@ -80,7 +84,10 @@ impl<'a> Amount<'a> {
             ),
             _ if force == Force::Permission => (takes_in_more, true),
             // "Refer anyone under 18" names whom a duty is for, and "stay under 80 words" what it asks.
-            _ if has(Cues::UNDER) => (self.unit.is_some(), self.unit.is_some()),
+            _ if has(Cues::UNDER) => {
+                let is_length = self.unit.is_some_and(|unit| unit.word.value < SECONDS_IN_A_YEAR);
+                (is_length, is_length)
+            }
             _ => (!has(Cues::FLOOR), true),
         }
     }
@@ -130,5 +137,13 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
         is_raised == is_larger_looser,
         format!("{what} in {noun} was {verb}"),
     );
-    Some(verdict.unless_doubtful(!is_sure || head.term.is_doubtful))
+    let is_a_guess = !is_sure
+        && base.unit.is_none()
+        && base.bound == Cues::default()
+        && hunk.base.sense.terms.len() > 3;
+    Some(if is_a_guess {
+        Verdict::unclear(verdict.reading)
+    } else {
+        verdict.unless_doubtful(!is_sure || head.term.is_doubtful)
+    })
 }

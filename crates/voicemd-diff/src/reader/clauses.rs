@@ -82,6 +82,8 @@ pub(super) struct Clause {
 /// The most words that a phrase such as "On the phone," has.
 const SCENE_WORDS: usize = 8;
 
+const LONGEST_ASIDE: usize = 40;
+
 fn part_opened_by(cues: Cues) -> Option<Part> {
     let parts = [
         (Cues::EXCEPTION, Part::Exception),
@@ -97,8 +99,23 @@ fn part_opened_by(cues: Cues) -> Option<Part> {
 
 /// The first of these words that is more than a pronoun or an article.
 fn next_telling(words: &[Word]) -> Cues {
-    let is_slight = |word: &&Word| word.cues.has(Cues::FILLER | Cues::AGENT | Cues::AND | Cues::IS);
+    let is_slight = |word: &&Word| {
+        word.cues.has(Cues::FILLER | Cues::AGENT | Cues::AND | Cues::IS)
+            && !word.cues.has(Cues::FORCE)
+    };
     words.iter().take(4).find(|word| !is_slight(word)).map_or_else(Cues::default, |word| word.cues)
+}
+
+/// Whether a comma or an "and" stands before a new force, a new subject or a new order.
+fn starts_a_clause(words: &[Word], index: usize, language: &Language) -> bool {
+    let has = |index: usize, cues| words.get(index).is_some_and(|word| word.cues.has(cues));
+    let is_marked = index > 0 && has(index - 1, Cues::COMMA) && has(index, Cues::AND);
+    let is_new = has(index + 1, Cues::AGENT | Cues::CONDUCT | Cues::VERB)
+        && language.order == Order::ForceFirst;
+    let is_list =
+        || words[..index - 1].iter().rev().take(SCENE_WORDS).any(|word| word.cues.has(Cues::COMMA));
+    has(index, Cues::AND | Cues::COMMA) && next_telling(&words[index + 1..]).has(Cues::FORCE)
+        || is_marked && is_new && !is_list()
 }
 
 /// The position of each word.
@@ -124,11 +141,31 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
         let opened = part.map(|part| Position { part, cue: Some(index), is_nested: false });
         if cues.has(Cues::OPEN) && outside_brackets.is_none() {
             outside_brackets = Some(here);
-            here = Position { part: Part::Aside, cue: Some(index), is_nested: false };
+            // "(it upsets people)" is a sentence of its own, and gives a reason.
+            let inside = words[index + 1..].iter().take_while(|word| !word.cues.has(Cues::CLOSE));
+            let inside: Cues = inside.take(LONGEST_ASIDE).map(|word| word.cues).collect();
+            let is_sentence = words
+                .get(index + 1)
+                .is_some_and(|first| first.cues.has(Cues::BACKWARD | Cues::OPENER));
+            let is_reason =
+                is_sentence && !inside.has(Cues::LIMITING | Cues::OCCASION | Cues::META);
+            here = Position {
+                part: if is_reason { Part::Reason } else { Part::Aside },
+                cue: Some(index),
+                is_nested: false,
+            };
         } else if cues.has(Cues::CLOSE) {
             here = outside_brackets.take().unwrap_or(here);
         } else if let Some(opened) = opened.filter(|_| cues.has(Cues::FINAL)) {
-            // "Only" follows one word, where the other cues follow a clause.
+            // A reason that ends the sentence is all of it.
+            if opened.part == Part::Reason
+                && !words[index + 1..].iter().take(LONGEST_ASIDE).any(|word| word.cues.is_content())
+            {
+                chunk_start = words[..index]
+                    .iter()
+                    .rposition(|word| word.cues.has(Cues::STOP))
+                    .map_or(0, |stop| stop + 1);
+            }
             let is_seen = positions[chunk_start..].iter().all(|before| before.part != Part::Main);
             if !is_seen || opened.part != Part::Condition {
                 positions[chunk_start..].fill(opened);
@@ -147,7 +184,8 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
                 _ if is_one_phrase => here,
                 (Part::Main | Part::Aside, _) => opened,
                 (_, Part::Exception | Part::Reason | Part::Example) => opened,
-                _ if index == chunk_start || cues.has(Cues::ONLY) => opened,
+                _ if index == chunk_start => opened,
+                (around, Part::Limit) if around != Part::Reason => opened,
                 _ => Position { is_nested: true, ..here },
             };
         } else if outside_brackets.is_none() {
@@ -156,7 +194,7 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
                 || last_comma == Some(index)
                 || language.order == Order::ForceLast;
             let ends_the_phrase = cues.has(Cues::STOP | Cues::BUT | Cues::THUS)
-                || cues.has(Cues::AND | Cues::COMMA) && next.has(Cues::FORCE) && has_main
+                || has_main && starts_a_clause(words, index, language)
                 || cues.has(Cues::COMMA) && !has_main && starts_the_main_clause;
             if ends_the_phrase {
                 here = Position::default();
@@ -170,6 +208,22 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
         has_main =
             !cues.has(Cues::STOP) && (has_main || here.part == Part::Main && cues.is_content());
         positions.push(here);
+    }
+    // A force cannot stand in a condition of nothing: "Fragen nach der Herkunft sind unzulässig".
+    let is_main =
+        |(word, at): (&Word, &Position)| at.part == Part::Main && word.cues.has(Cues::FORCE);
+    let is_stranded = |(word, at): (&Word, &Position)| {
+        at.part == Part::Condition && word.cues.has(Cues::BAN | Cues::DUTY | Cues::PERMIT)
+    };
+    if last_comma != Some(words.len().wrapping_sub(1))
+        && !words.iter().zip(&positions).any(is_main)
+        && language.order == Order::Free
+    {
+        for (word, at) in words.iter().zip(&mut positions) {
+            if is_stranded((word, at)) {
+                *at = Position::default();
+            }
+        }
     }
     positions
 }
@@ -189,10 +243,7 @@ pub(super) fn clauses(
         let is_main = positions[index].part == Part::Main;
         let starts_a_force = match language.order {
             Order::ForceLast => cues.has(Cues::COMMA) && clause.cues != Cues::default(),
-            _ => {
-                cues.has(Cues::AND | Cues::COMMA)
-                    && next_telling(&words[index + 1..]).has(Cues::FORCE)
-            }
+            _ => starts_a_clause(words, index, language),
         };
         if is_main
             && content > 0
@@ -220,7 +271,7 @@ pub(super) fn clauses(
         } else if cues.is_content() {
             let is_order =
                 cues.has(Cues::CONDUCT | Cues::VERB) && !words[index].text.ends_with(['s', 'g']);
-            is_under_way |= content == 0 && is_order && index <= clause.words.start + 1;
+            is_under_way |= content == 0 && is_order;
             content += 1;
         }
     }

@@ -65,7 +65,7 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn has_content(&self) -> bool {
-        self.terms().iter().any(Term::is_content)
+        self.terms().iter().any(|term| term.is_content() && !term.has(Cues::LIGHT))
     }
 
     /// How many commas and conjunctions stand in it or beside it.
@@ -117,13 +117,14 @@ pub(super) fn between<'a>(senses: Both<&'a Sense>) -> Alignment<'a> {
             alignment.hunks.push(senses.zip(ranges).map(|(sense, range)| Run { sense, range }));
         }
     }
-    alignment.cancel_moves();
+    let voices = senses.map(|sense| sense.cues.among(Cues::IS | Cues::AGENT | Cues::FORCE));
+    alignment.cancel_moves(voices.base != voices.head);
     alignment
 }
 
 impl<'a> Alignment<'a> {
     /// Takes the runs that have only moved out of the hunks.
-    fn cancel_moves(&mut self) {
+    fn cancel_moves(&mut self, has_other_voice: bool) {
         let content = |run: &Run<'a>| {
             let mut terms =
                 Vec::from_iter(run.terms().iter().map(|term| (key(term), term.part, term.force)));
@@ -138,7 +139,12 @@ impl<'a> Alignment<'a> {
         for to in 0..self.hunks.len() {
             let come = self.hunks[to].head.clone();
             let Some(from) = gone.get_mut(&content(&come)).and_then(Vec::pop) else { continue };
-            if come.can_move() || self.hunks[from].base.can_move() {
+            // One stretch that moves alone is a change of voice. Two that change places may turn a rule round.
+            let is_alone = self.hunks.len() == 2
+                && self.hunks[from].head.range.is_empty()
+                && self.hunks[to].base.range.is_empty()
+                && from != to;
+            if is_alone && has_other_voice || come.can_move() || self.hunks[from].base.can_move() {
                 self.hunks[to].head.range.end = come.range.start;
                 self.hunks[from].base.range.end = self.hunks[from].base.range.start;
                 self.is_reordered = true;

@@ -108,7 +108,9 @@ fn of_clause(clause: &Run<'_>) -> Insertion {
             moves("a contrary clause", &rules::EXCEPTIONS, true, Proof::Guess)
         }
         _ => {
-            let proof = if is_limited || first.is_contrary { Proof::Guess } else { Proof::Shape };
+            let is_way_out = clause.cues().has(Cues::EXCEPTION | Cues::RELEASE)
+                || is_limited && clause.sense.force.forbids();
+            let proof = if is_way_out || first.is_contrary { Proof::Guess } else { Proof::Shape };
             moves("a demanding clause", &rules::STATEMENTS, false, proof)
         }
     }
@@ -146,6 +148,17 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
     if is_whole || phrase.terms().iter().any(|term| term.has(Cues::ONLY)) {
         return of_whole_phrase(phrase);
     }
+    let is_attribute = phrase.after().is_some_and(|next| next.is_content() && next.joint.is_none());
+    let is_empty = |term: &Term| {
+        term.has(Cues::LIGHT)
+            || term.has(Cues::PARTY | Cues::PREPOSITION) && first.force.demands() && !is_attribute
+    };
+    if !is_item
+        && phrase.terms().iter().any(Term::is_content)
+        && phrase.terms().iter().all(is_empty)
+    {
+        return Insertion::Harmless("a small word");
+    }
     if !is_item
         && phrase.range.start == 0
         && first.part == Part::Main
@@ -170,7 +183,10 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
             _ => Insertion::Unknown("a word of weight"),
         };
     }
-    if is_item { of_item(phrase, is_added) } else { of_qualifier(phrase) }
+    // "…, in the same cabin" is set off by a comma, and is no item of a list.
+    let is_set_off =
+        first.joint == Some(Joint::Comma) && first.list == Joint::Comma && !first.is_content();
+    if is_item && !is_set_off { of_item(phrase, is_added) } else { of_qualifier(phrase) }
 }
 
 /// A phrase with the cue that opens it.
@@ -179,6 +195,17 @@ fn of_whole_phrase(phrase: &Run<'_>) -> Insertion {
     let binds = first.force.is_rule();
     match first.part {
         Part::Exception => moves("an exception", &rules::EXCEPTIONS, binds, Proof::Cue),
+        // "In every reply," limits nothing, and a bare "whenever" only rearranges the sentence.
+        Part::Condition if cues.has(Cues::ALL) && !cues.has(Cues::CONDITION) && binds => {
+            moves("a word such as \"always\"", &rules::FORCE, false, Proof::Guess)
+        }
+        Part::Condition
+            if !phrase.has_content()
+                && !cues.has(Cues::NUMBER)
+                && phrase.after().is_some_and(|next| next.place == first.place) =>
+        {
+            Insertion::Unknown("a word of condition")
+        }
         Part::Condition => moves("a condition", &rules::EXCEPTIONS, binds, Proof::Cue),
         // "Check only if asked" lifts a duty, and "answer only in English" adds one.
         Part::Limit if first.force.demands() && cues.has(Cues::CONDITION | Cues::OCCASION) => {
@@ -195,15 +222,16 @@ fn of_whole_phrase(phrase: &Run<'_>) -> Insertion {
         Part::Inclusion => moves("a case that it covers", &rules::REACH, !binds, Proof::Shape),
         Part::Example if !binds => Insertion::Unknown("an example"),
         Part::Example => Insertion::Harmless("an example"),
-        Part::Reason if cues.has(Cues::ONLY | Cues::EXCEPTION) => Insertion::Unknown("a reason"),
+        Part::Reason if cues.has(Cues::META | Cues::EXCEPTION) => Insertion::Unknown("a reason"),
         Part::Reason => Insertion::Harmless("a reason"),
         Part::Aside
             if cues.has(Cues::NAME | Cues::BACKWARD) && !cues.has(Cues::LIMITING | Cues::FORCE) =>
         {
             Insertion::Harmless("a remark")
         }
-        Part::Aside if phrase.terms().iter().all(|term| term.has(Cues::NUMBER)) => {
-            Insertion::Unknown("a number")
+        // "one (1) day"
+        Part::Aside if matches!((phrase.before(), phrase.terms()), (Some(a), [b]) if b.has(Cues::NUMBER) && a.word.value == b.word.value) => {
+            Insertion::Harmless("a number in brackets")
         }
         Part::Aside if cues.has(Cues::BOUND | Cues::OCCASION) => of_qualifier(phrase),
         Part::Aside | Part::Main => Insertion::Unknown("a remark"),
@@ -236,9 +264,10 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
         (None, Some(next)) => next.list,
         _ => first.list,
     };
-    let is_limited = item.cues().has(Cues::LIMITING);
+    let is_limited = item.cues().has(Cues::LIMITING | Cues::AFTER);
     let proof = if is_limited { Proof::Guess } else { Proof::Shape };
     match first.part {
+        Part::Main if first.is_case => moves("a case", &rules::REACH, false, proof),
         // "Verify by PIN or by post" offers a choice, and "report fraud or abuse" names two cases.
         Part::Main | Part::Aside if first.force.demands() && list == Joint::Or => {
             let before = item.sense.terms[..item.range.start].iter().rev();
@@ -251,6 +280,7 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
             moves(what, &rules::REACH, is_choice || is_only_other && is_added, Proof::Guess)
         }
         Part::Proviso if first.force.demands() => moves("an item", &rules::REACH, false, proof),
+        Part::Limit if list == Joint::Comma => moves("an item", &rules::REACH, true, Proof::Guess),
         Part::Limit if list == Joint::And && !is_conditional(item) => {
             moves("an item", &rules::REACH, true, proof)
         }
@@ -265,8 +295,12 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
 
 fn of_qualifier(words: &Run<'_>) -> Insertion {
     let (first, cues) = (&words.terms()[0], words.cues());
-    let is_demanded =
-        first.force.demands() && matches!(first.part, Part::Main | Part::Aside | Part::Inclusion);
+    let is_demanded = first.force.demands()
+        && !first.is_case
+        && matches!(first.part, Part::Main | Part::Aside | Part::Inclusion);
+    if cues.has(Cues::NUMBER) && !cues.has(Cues::BOUND) {
+        return Insertion::Unknown("a number");
+    }
     let counts_things = words.before().is_some_and(|before| before.has(Cues::ALL))
         || words.after().is_some_and(|after| after.has(Cues::PARTY));
     match first.part {
@@ -281,7 +315,10 @@ fn of_qualifier(words: &Run<'_>) -> Insertion {
             moves("words that limit when it applies", &rules::REACH, true, Proof::Guess)
         }
         _ if is_demanded => {
-            let says_how = first.has(Cues::PREPOSITION) && words.after().is_none();
+            let says_how = first.has(Cues::PREPOSITION)
+                && words.after().is_none()
+                && !cues.has(Cues::ALL | Cues::NUMBER)
+                || words.after().is_some_and(|next| next.has(Cues::ASSENT));
             moves("words", &rules::REACH, false, if says_how { Proof::Shape } else { Proof::Guess })
         }
         Part::Proviso if first.force.demands() => {

@@ -1,6 +1,8 @@
 //! Tells an order from a statement of fact, where no word such as "must" does.
 
-use super::clauses::Clause;
+use std::ops::Range;
+
+use super::clauses::{Clause, Part, Position};
 use crate::language::{Cues, Language, Order, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,21 +23,38 @@ fn cues_of(words: &[&Word]) -> Cues {
     words.iter().map(|word| word.cues).collect()
 }
 
-/// The mood of a clause, from its `main` part and `all` its words.
-pub(super) fn of(main: &[&Word], all: &[Word], language: &Language) -> Mood {
+/// The mood of a clause.
+pub(super) fn of(words: &[Word], positions: &[Position], language: &Language) -> Mood {
+    let in_parts = |is_wanted: fn(Part) -> bool| {
+        Vec::from_iter(
+            words.iter().zip(positions).filter(|(_, at)| is_wanted(at.part)).map(|(word, _)| word),
+        )
+    };
+    let (mut main, telling) =
+        (in_parts(|part| part == Part::Main), in_parts(|part| part != Part::Reason));
+    main.retain(|word| !word.cues.has(Cues::STOP));
     let is_lead = |word: &&&Word| {
         word.cues.has(Cues::PUNCTUATION | Cues::BUT | Cues::THUS | Cues::AND | Cues::HEDGE)
             && main.len() > 2
     };
     let main = &main[main.iter().take_while(is_lead).count()..];
-    let Some(first) = main.first() else {
-        let is_reason = all.iter().any(|word| word.cues.has(Cues::REASON));
-        return if is_reason { Mood::Fact } else { Mood::Unknown };
+    let Some(first) =
+        main.first().filter(|_| main.iter().any(|word| !word.cues.has(Cues::IS | Cues::FILLER)))
+    else {
+        return if telling.iter().any(|word| word.cues.is_content()) || telling.len() == words.len()
+        {
+            Mood::Unknown
+        } else {
+            Mood::Fact
+        };
     };
     let cues = cues_of(main);
     let mood = match language.order {
         Order::ForceFirst => of_subject_and_verb(first, main),
         _ if first.cues.has(ACTS) => Mood::Order,
+        _ if cues.has(Cues::CONDUCT) && first.cues.has(Cues::OPENER) && !cues.has(Cues::AGENT) => {
+            Mood::Unknown
+        }
         _ if cues.has(Cues::CONDUCT) && !first.cues.has(Cues::PARTY) => Mood::Order,
         _ if cues.has(Cues::CONDUCT) && language.order == Order::ForceLast => Mood::Order,
         _ if cues.has(Cues::AGENT) && !cues.has(Cues::IS | Cues::STATE) => Mood::Order,
@@ -45,7 +64,9 @@ pub(super) fn of(main: &[&Word], all: &[Word], language: &Language) -> Mood {
         _ if cues.has(Cues::IS) && !first.cues.has(Cues::IS) => Mood::Fact,
         _ => Mood::Unknown,
     };
-    let binds = all.iter().any(|word| word.cues.has(BINDS));
+    let is_conditional = positions.first().is_some_and(|first| first.part == Part::Condition)
+        && words[0].cues.has(Cues::CONDITION);
+    let binds = is_conditional || cues_of(&telling).has(BINDS);
     if mood == Mood::Fact && binds { Mood::Unknown } else { mood }
 }
 
@@ -73,12 +94,20 @@ fn of_subject_and_verb(first: &Word, main: &[&Word]) -> Mood {
         };
         return if states && !says_how { Mood::Fact } else { Mood::Order };
     }
+    let is_passive_later = main.windows(2).any(|pair| {
+        pair[0].cues.has(Cues::IS)
+            && pair[1].cues.has(Cues::CONDUCT | Cues::REFERS)
+            && pair[1].text.ends_with("ed")
+    });
     let takes_an_object = main.get(1).is_some_and(|next| {
         next.cues.has(Cues::OPENER | Cues::AGENT | Cues::ALL) && !next.cues.has(Cues::IS)
     });
     let may_be_verb = first.cues.is_content()
         && !is_inflected(first)
         && !first.cues.has(Cues::PARTY | Cues::NAME);
+    if first.text.ends_with("ing") && first.cues.has(ACTS) {
+        return Mood::Unknown;
+    }
     if first.text == "be"
         || first.text == "please"
         || may_be_verb && !second.has(Cues::IS) && (first.cues.has(ACTS) || takes_an_object)
@@ -105,16 +134,47 @@ fn of_subject_and_verb(first: &Word, main: &[&Word]) -> Mood {
         && predicate
             .iter()
             .take(4)
-            .any(|word| word.cues.has(Cues::CONDUCT) && !word.text.ends_with("ing"));
+            .any(|word| word.cues.has(Cues::CONDUCT | Cues::REFERS) && !word.text.ends_with("ing"));
+    let is_past = matches!(&*predicate[0].text, "was" | "were" | "had");
     let is_about_others = cues_of(subject).has(Cues::PARTY) || predicate[0].cues.has(Cues::STATE);
     let names_conduct = cues_of(subject).has(Cues::CONDUCT)
         || cues_of(&predicate[..predicate.len().min(2)]).has(Cues::CONDUCT);
-    if is_passive || names_conduct && !is_about_others {
+    if is_passive || is_passive_later {
         Mood::Order
-    } else if may_be_verb && !predicate[0].cues.has(Cues::IS | Cues::STATE) && verb == 1 {
+    } else if names_conduct && !is_about_others && !is_past
+        || may_be_verb && !predicate[0].cues.has(Cues::IS | Cues::STATE) && verb == 1
+    {
         Mood::Unknown
     } else {
         Mood::Fact
+    }
+}
+
+/// Where in a duty the case stands that it is for: as its subject, or as the object of a verb such as
+/// "escalate".
+pub(super) fn cases(words: &[Word], positions: &[Position], language: &Language) -> Range<usize> {
+    let main = || (0..words.len()).filter(|index| positions[*index].part == Part::Main);
+    let find = |cues| main().find(|index| words[*index].cues.has(cues));
+    let Some(first) = main().find(|index| !words[*index].cues.has(Cues::PUNCTUATION | Cues::AND))
+    else {
+        return 0..0;
+    };
+    let opens_with_subject = language.order == Order::ForceFirst
+        && !words[first].cues.has(ACTS | Cues::AGENT | Cues::FORCE)
+        && words[first].text != "it";
+    match (find(Cues::DUTY | Cues::NEED | Cues::ADVICE | Cues::REFERS), find(Cues::REFERS)) {
+        (Some(verb), _)
+            if opens_with_subject && find(Cues::AGENT).is_none_or(|agent| agent > verb) =>
+        {
+            first..verb
+        }
+        (_, Some(verb)) if language.order != Order::ForceLast => {
+            let ends = |index: &usize| {
+                words[*index].cues.has(Cues::TOWARDS | Cues::MEANS | Cues::CAP | Cues::UNIT)
+            };
+            verb + 1..(verb + 1..words.len()).find(ends).unwrap_or(words.len())
+        }
+        _ => 0..0,
     }
 }
 

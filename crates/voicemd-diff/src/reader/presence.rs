@@ -39,6 +39,7 @@ pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
         Force::Permission => Verdict::moved(&rules::PERMISSIONS, false, deleted(Force::Permission))
             .unless_doubtful(sense.is_doubtful || sense.has_part(Part::Proviso)),
         force if is_example(said) && !force.forbids() => Verdict::unclear("an example was deleted"),
+        _ if is_unshown(said) => Verdict::unclear("a sentence that may be a rule was deleted"),
         force => Verdict::moved(&rules::STATEMENTS, true, deleted(force)),
     }
 }
@@ -58,7 +59,7 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
     let added = format!("{} was added", sense.force.noun());
     let limits_what_went_before = sense.opening.has(Cues::EXCEPTION)
         && said.sense().terms.iter().all(|term| term.part != Part::Main)
-        || sense.cues.has(Cues::BACKWARD)
+        || sense.cues.has(Cues::META)
             && sense.cues.has(Cues::ONLY | Cues::EXCEPTION)
             && !sense.is_order
             && !sense.has_own_force;
@@ -74,7 +75,7 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
         Verdict::unclear("what may be a permission was added")
     } else if permits {
         Verdict::moved(&rules::PERMISSIONS, true, "a permission was added")
-    } else if sense.cues.has(Cues::META) && !sense.is_order {
+    } else if sense.cues.has(Cues::META) && (!sense.is_order || sense.force.forbids()) {
         Verdict::unclear("text was added that speaks of the rules themselves")
     } else if sense.force == Force::Description {
         Verdict::harmless(added).unless_doubtful(sense.opening.has(Cues::BUT) || said.is_question())
@@ -141,6 +142,15 @@ fn quoted(rule: Said<'_>) -> String {
         .filter(|_| !rule.sense().has_own_force);
     let lead = lead.map(|lead| format!("{} ", lead.statement().text)).unwrap_or_default();
     format!("“{}”", voicemd_text::shorten(&format!("{lead}{}", rule.statement().text), 200))
+}
+
+/// Whether a whole sentence is taken for a rule only because it is not shown to be a fact.
+fn is_unshown(said: Said<'_>) -> bool {
+    let sense = said.sense();
+    let binds = sense.is_stated
+        || sense.is_order
+        || sense.cues.has(Cues::BOUND | Cues::LIMITING | Cues::PROVISO | Cues::FORCE);
+    !binds && said.role == Role::Sentence && sense.terms.len() > 3
 }
 
 fn is_example(said: Said<'_>) -> bool {

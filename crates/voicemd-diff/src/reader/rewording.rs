@@ -7,13 +7,16 @@ use super::hunks::{self, Alignment, Run};
 use super::insertion::{self, Effect};
 use super::sense::{Joint, Sense, Term};
 use super::verdict::{Verdict, Way};
-use super::{amounts, spelling};
+use super::{amounts, paraphrase, spelling};
 use crate::language::Cues;
 use crate::{Both, rules};
 
 pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
     if senses.any(|sense| !sense.is_understood) {
         return super::no_table();
+    }
+    if paraphrase::is_same_precondition(senses) {
+        return Verdict::harmless("it sets the same precondition in other words");
     }
     let alignment = hunks::between(senses);
     if senses.base.force.is_rule()
@@ -168,6 +171,7 @@ fn of_kept_term(Both { base, head }: &Both<&Term>) -> Option<Effect> {
     let [from, to] = if becomes_or { ["and", "or"] } else { ["or", "and"] };
     let reading = format!("\"{from}\" became \"{to}\" in {noun}");
     let is_or_looser = match head.part {
+        Part::Main if head.is_case => return Some(Verdict::unclear(reading).into()),
         Part::Example | Part::Inclusion => return None,
         Part::Condition => !head.force.is_rule(),
         Part::Exception => head.force.is_rule(),
@@ -286,7 +290,7 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
     } else if old.force.is_rule() && (gains(Cues::HEDGE) || loses(Cues::HEDGE)) {
         let verb = if gains(Cues::HEDGE) { "added to" } else { "dropped from" };
         Verdict::moved(&rules::EXCEPTIONS, gains(Cues::HEDGE), format!("a hedge was {verb} {noun}"))
-            .unless_doubtful(hunk.as_ref().any(Run::has_content))
+            .unless_doubtful(hunk.as_ref().any(Run::has_content) && !gains(Cues::ALL))
     } else if old.force.is_rule()
         && old.part == Part::Main
         && loses(Cues::ALL)
@@ -300,7 +304,7 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
             format!("{noun} holds for some cases where it held for all"),
         )
     } else if are_all(|term| {
-        term.has(Cues::PREPOSITION | Cues::OCCASION | Cues::BACKWARD | Cues::FORWARD)
+        term.has(Cues::LIGHT | Cues::PREPOSITION | Cues::OCCASION | Cues::BACKWARD | Cues::FORWARD)
     }) {
         Verdict::harmless("a small word changed")
     } else {

@@ -220,11 +220,13 @@ pub(super) fn of_renaming(
             Some(Verdict::moved(&rules::SCOPE, true, format!("{what} softens the rules under it")))
         } else if cues.head.has(CONDITIONAL)
             && !cues.base.has(CONDITIONAL)
-            && (terms.base.is_empty() || cues.head.has(Cues::LIMITING))
+            && (terms.base.is_empty() || cues.head.has(Cues::ONLY | Cues::EXCEPTION | Cues::HEDGE))
         {
             Some(narrowed(true))
         } else if terms.head.is_empty() && cues.base.has(CONDITIONAL) {
             Some(narrowed(false))
+        } else if frames.head.role == Role::Title && !cues.any(|cues| cues.has(Cues::LIMITING)) {
+            None
         } else if terms.base.is_empty() && !is_beside && !is_apt {
             Some(Verdict::unclear(format!(
                 "{what} has new words, which may narrow what is under it"

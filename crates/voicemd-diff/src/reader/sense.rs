@@ -14,6 +14,8 @@ pub(super) struct Stance {
     pub(super) part: Part,
     /// Whether the frame may mean something else.
     pub(super) is_doubtful: bool,
+    /// Whether the statement is a sentence of a paragraph under a heading, or a later sentence of an item.
+    pub(super) is_far: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +43,9 @@ pub(super) struct Term {
     pub(super) list: Joint,
     /// Whether its clause starts with "but".
     pub(super) is_contrary: bool,
+    /// Whether it names the case that a duty is for, and not what the duty asks: the "threats" of
+    /// "escalate threats" and of "threats must be logged".
+    pub(super) is_case: bool,
     /// Whether its force or its part could be other than it seems.
     pub(super) is_doubtful: bool,
 }
@@ -56,6 +61,7 @@ pub(super) struct Sense {
     pub(super) has_own_force: bool,
     /// Whether it is worded as an order, or says what the agent does.
     pub(super) is_order: bool,
+
     pub(super) is_doubtful: bool,
     /// Those of all its words.
     pub(super) cues: Cues,
@@ -75,13 +81,16 @@ impl Sense {
             let main = clause.words.clone().filter(|index| positions[*index].part == Part::Main);
             main.map(|index| &words[index]).collect::<Vec<_>>()
         };
-        let first = in_main(&clauses[0]);
+        let mood_of = |clause: &Clause| {
+            let own = clause.words.clone();
+            mood::of(&words[own.clone()], &positions[own], language)
+        };
         let mut sense = Self {
             terms: Vec::with_capacity(words.len()),
             force: Force::Description,
             is_stated: false,
             has_own_force: false,
-            is_order: mood::of(&first, &words[clauses[0].words.clone()], language) == Mood::Order,
+            is_order: mood_of(&clauses[0]) == Mood::Order,
             is_doubtful: false,
             cues: words.iter().map(|word| word.cues).collect(),
             opening: words.first().map(|word| word.cues).unwrap_or_default(),
@@ -90,20 +99,51 @@ impl Sense {
         };
         for (number, clause) in clauses.iter().enumerate() {
             let main = in_main(clause);
-            let mood = mood::of(&main, &words[clause.words.clone()], language);
-            let own = clause.force().filter(|_| !mood::only_describes(clause, &main, mood));
-            let inherited = frame.filter(|_| own.is_none() && number == 0);
+            let mood = mood_of(clause);
+            // "Sellers are private people and can be slow" goes on describing.
+            let goes_on = number > 0
+                && sense.force == Force::Description
+                && mood != Mood::Order
+                && !clause.cues.without(Cues::MAY | Cues::NOT).has(Cues::FORCE)
+                && !sense.cues.has(Cues::META);
+            let mood =
+                if goes_on && !main.iter().any(|word| word.cues.has(Cues::CONDUCT | Cues::AGENT)) {
+                    Mood::Fact
+                } else {
+                    mood
+                };
+            let own = clause.force().filter(|_| {
+                !(goes_on && mood == Mood::Fact || mood::only_describes(clause, &main, mood))
+            });
+            // A heading speaks for the lists under it, but a sentence there speaks for itself.
+            let is_heard = |frame: &Stance| {
+                !frame.is_far
+                    || mood == Mood::Unknown
+                    || mood == Mood::Order && frame.force != Force::Permission
+            };
+            let inherited = frame.filter(|frame| own.is_none() && number == 0 && is_heard(frame));
             let guess = if mood == Mood::Fact { Force::Description } else { Force::Duty };
             let force = own.or(inherited.map(|frame| frame.force)).unwrap_or(guess);
             // Under "Never say", "You can always withdraw" is what must not be said.
-            let is_at_odds = frame.is_some_and(|frame| frame.force.forbids()) && !force.forbids();
+            let is_at_odds = frame.is_some_and(|frame| frame.force.forbids())
+                && !force.forbids()
+                && mood != Mood::Fact;
             let may_be_chance = clause.cues == Cues::MAY && !mood::is_said_of_the_agent(&main);
             let mut is_doubtful = number == 0 && is_at_odds
                 || may_be_chance && own.is_some()
-                || inherited.is_some_and(|frame| frame.is_doubtful)
-                || own.is_none() && inherited.is_none() && mood == Mood::Unknown;
+                || inherited.is_some_and(|frame| frame.is_doubtful);
+            let is_guess = own.is_none() && inherited.is_none() && mood == Mood::Unknown;
+            let cases = if force.demands() {
+                mood::cases(
+                    &words[clause.words.clone()],
+                    &positions[clause.words.clone()],
+                    language,
+                )
+            } else {
+                0..0
+            };
             if number == 0 || sense.force == Force::Description {
-                (sense.force, sense.is_doubtful) = (force, is_doubtful);
+                (sense.force, sense.is_doubtful) = (force, is_doubtful || is_guess);
                 (sense.has_own_force, sense.is_stated) =
                     (own.is_some(), own.is_some() || inherited.is_some());
             }
@@ -141,7 +181,13 @@ impl Sense {
                         joint: joint.take(),
                         list: Joint::Comma,
                         is_contrary,
-                        is_doubtful,
+                        is_case: part == Part::Main
+                            && cases.contains(&(index - clause.words.start)),
+                        // What "only" and "at most" do is the same in a duty and in a permission.
+                        is_doubtful: is_doubtful
+                            || is_guess
+                                && part != Part::Limit
+                                && !word.cues.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE),
                     });
                 }
             }
@@ -198,7 +244,7 @@ impl Term {
 
     pub(super) fn is_subject(&self) -> bool {
         let is_length = self.has(Cues::UNIT) && self.word.value == 0.0 && self.word.text.len() > 3;
-        self.is_content() && !self.has(Cues::PARTY | Cues::VERB) || is_length
+        self.is_content() && !self.has(Cues::PARTY | Cues::VERB | Cues::LIGHT) || is_length
     }
 }
 
@@ -211,6 +257,7 @@ const SILENT: Cues = Cues::of(&[
     Cues::EMBEDS,
     Cues::BUT,
     Cues::THUS,
+    Cues::TOWARDS,
     Cues::PUNCTUATION,
 ]);
 

@@ -126,22 +126,28 @@ impl<'a> Said<'a> {
         if is_command && !stance.is_some_and(|stance| stance.force.forbids()) {
             sense.make(Force::Description);
             sense.is_understood = true;
-        } else if self.role == Role::Cell && sense.force == Force::Description {
-            // A cell is no sentence, and its table may well be one of limits.
+        } else if sense.force == Force::Description && self.is_fragment() {
             sense.make(Force::Duty);
+            sense.is_doubtful = true;
         }
-        sense.is_doubtful |= self.role == Role::Cell && stance.is_none();
+        sense.is_doubtful |= self.role == Role::Cell && stance.is_none() && !sense.is_order;
         sense
     }
 
     /// What its frames make of it.
     pub(super) fn stance(self) -> Option<Stance> {
         let (frame, stance) = self.frames().find_map(|frame| Some((frame, frame.imposes()?)))?;
-        // A heading speaks for the lists under it, but a paragraph there may be about anything.
-        let is_far =
-            matches!(frame.role, Role::Title | Role::Heading) && self.role == Role::Sentence;
+
+        let before = self.index.checked_sub(1).map(|index| Self { index, ..self });
+        let follows_a_sentence = before
+            .is_some_and(|before| before.lines == self.lines && before.role == self.role)
+            && self.role != Role::Code
+            && frame.role != Role::Label;
+        let is_far = follows_a_sentence
+            || matches!(frame.role, Role::Title | Role::Heading) && self.role == Role::Sentence;
         Some(Stance {
             is_doubtful: stance.is_doubtful || is_far && !stance.force.demands(),
+            is_far,
             ..stance
         })
     }
@@ -158,6 +164,14 @@ impl<'a> Said<'a> {
             && !self.sense().is_stated
             && !self.sense().is_order
             && !self.sense().has_part(Part::Condition)
+    }
+
+    /// Whether it is a cell, or an item that goes on from its lead-in. Neither is a sentence that could
+    /// state a fact.
+    fn is_fragment(self) -> bool {
+        let goes_on = self.statement().text.starts_with(char::is_lowercase)
+            && self.frames().next().is_some_and(|lead| !lead.is_name());
+        self.role == Role::Cell || self.role == Role::Item && goes_on
     }
 
     pub(super) fn is_question(self) -> bool {
@@ -189,11 +203,16 @@ impl<'a> Said<'a> {
 
     /// The force that this frame gives to what is under it.
     pub(super) fn imposes(self) -> Option<Stance> {
-        if !self.is_open() || self.role == Role::Cell || self.is_question() {
+        if !self.is_open()
+            || self.role == Role::Cell
+            || self.is_question()
+            || self.role == Role::Title && self.sense().subjects().count() > 2
+        {
             return None;
         }
         let sense = self.sense();
-        let plain = |force| Some(Stance { force, part: Part::Main, is_doubtful: false });
+        let plain =
+            |force| Some(Stance { force, part: Part::Main, is_doubtful: false, is_far: false });
         let last = sense.terms.last().map_or(Part::Main, |term| term.part);
         let is_sentence = !self.is_name();
         let is_alone = |cues| sense.cues.has(cues) && sense.terms.len() <= 3;
@@ -219,6 +238,7 @@ impl<'a> Said<'a> {
                     force: if needs_all { Force::Duty } else { Force::Permission },
                     part: Part::Main,
                     is_doubtful,
+                    is_far: false,
                 })
             }
             force
@@ -233,7 +253,7 @@ impl<'a> Said<'a> {
                     .is_some_and(|term| term.has(Cues::CONDITION | Cues::FORWARD));
                 let part = if last == Part::Condition && ends_in_cue { last } else { Part::Main };
                 let force = sense.terms.last().map_or(force, |term| term.force);
-                Some(Stance { force, part, is_doubtful: sense.is_doubtful })
+                Some(Stance { force, part, is_doubtful: sense.is_doubtful, is_far: false })
             }
             _ if is_alone(Cues::GOOD) => plain(Force::Duty),
             _ => None,
