@@ -1,2 +1,2 @@
-fail_on: loosened
+fail_on: unclear
 ignore: ["fuzz/**"]

@@ -2,6 +2,7 @@
 
 mod cause;
 mod hint;
+mod label;
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use voicemd_core::{Axis, Finding, RepoPath, Sha256, Source, Value};
 
 pub use cause::{Cause, Mechanism, overlay_path};
+pub use label::{Label, MODEL_RULES};
 
 use crate::{Direction, KeyPath, Rule, Side, rules};
 use hint::weighty_words;

@@ -38,7 +38,8 @@ mod run;
 
 pub use both::{Both, Side};
 pub use change::{
-    Cause, Change, ChangeId, Draft, Kind, Mask, Mechanism, Place, Witness, overlay_path,
+    Cause, Change, ChangeId, Draft, Kind, Label, MODEL_RULES, Mask, Mechanism, Place, Witness,
+    overlay_path,
 };
 pub use coverage::Coverage;
 pub use error::Error;

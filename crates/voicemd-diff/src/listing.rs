@@ -39,7 +39,8 @@ impl Diff {
         }
     }
 
-    pub(crate) fn sort(&mut self) {
+    /// Puts the changes in the order in which they are read.
+    pub fn sort(&mut self) {
         let mut numbered: Vec<_> = self.changes.drain(..).enumerate().collect();
         numbered.sort_by(|(_, a), (_, b)| reading_order(a).cmp(&reading_order(b)));
         let mut new_indices = vec![0; numbered.len()];
@@ -55,17 +56,10 @@ impl Diff {
     }
 }
 
-/// The most important first; then broad files before specific ones, each from top to bottom.
+/// By label, the one of most concern first; then broad files before specific ones, each from top to bottom.
 fn reading_order(change: &Change) -> impl Ord {
     let Place { file, line } = &change.cause.place;
-    (
-        change.direction,
-        !change.unclear,
-        file.matches('/').count(),
-        file,
-        *line,
-        change.after.is_some(),
-    )
+    (change.label(), file.matches('/').count(), file, *line, change.after.is_some())
 }
 
 /// One contract under one selector, where the two sides differ.

@@ -57,6 +57,9 @@ pub enum Mistake {
     #[error("the judge's reply is unusable: {0}")]
     BadJudgment(String),
 
+    #[error("the model's opinion is unusable: {0}")]
+    BadOpinion(String),
+
     #[error("there {} called `{id}`", if known.contains(id) { "are several scenarios" } else { "is no scenario" })]
     NoSingleScenario { id: String, known: Vec<String> },
 

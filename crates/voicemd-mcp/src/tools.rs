@@ -29,7 +29,7 @@ pub(crate) static TOOLS: LazyLock<[Tool; 5]> = LazyLock::new(|| {
         ),
         Tool::new(
             "diff_voice_contracts",
-            "Shows what an edit to any VOICE.md does: what it loosens or tightens, whom it reaches, and whether the gate passes.",
+            "Shows what an edit to any VOICE.md does: what it loosens or tightens, what is unclear and may loosen, a reading of each edit to prose, whom it reaches, and whether the gate passes.",
             diff,
         ),
         Tool::new(

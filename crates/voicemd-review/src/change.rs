@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use voicemd_core::Value;
-use voicemd_diff::{Cause, ChangeId, Direction, KeyPath, Kind, Mask, Place, Rule, Witness};
+use voicemd_diff::{Cause, ChangeId, Direction, KeyPath, Kind, Label, Mask, Place, Rule, Witness};
+
+use crate::SecondOpinion;
 
 /// One difference. The same change may reach many contexts.
 #[derive(Clone, Debug)]
@@ -23,6 +25,9 @@ pub struct Change {
     pub unclear: bool,
     /// For an edit to free text, what the reader makes of it, in one plain sentence.
     pub reading: Option<String>,
+    /// What a model makes of it, if one was asked.
+    #[doc(hidden)]
+    pub second_opinion: Option<SecondOpinion>,
     /// The key path in the selected contract, or `body > Heading > Subheading`.
     pub path: String,
     /// The value, item or text at the base.
@@ -54,6 +59,12 @@ impl Change {
         self.explanation.clone()
     }
 
+    /// The word that people see on it.
+    #[doc(hidden)]
+    pub fn label(&self) -> Label {
+        Label::new(self.direction, self.unclear)
+    }
+
     /// The path, step by step; empty for prose.
     #[doc(hidden)]
     pub fn steps(&self) -> &KeyPath {
@@ -67,6 +78,7 @@ impl From<voicemd_diff::Change> for Change {
     fn from(change: voicemd_diff::Change) -> Self {
         Self {
             explanation: change.explanation(),
+            second_opinion: None,
             notes: Vec::new(),
             standing: Standing::Free,
             id: change.id,

@@ -20,6 +20,7 @@ mod change;
 mod error;
 mod gate;
 mod level;
+mod opinion;
 pub mod render;
 mod replay;
 mod report;
@@ -47,5 +48,7 @@ pub use voicemd_diff::{
 #[doc(hidden)]
 pub use {
     gate::{Approval, coverage},
+    opinion::{ModelVerdict, SecondOpinion, SecondOpinions},
     sides::ChangedContract,
+    voicemd_diff::Label,
 };

@@ -1,6 +1,7 @@
 //! A report in each output format.
 
 mod annotations;
+mod entries;
 mod json;
 mod markdown;
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 use voicemd_core::Selector;
 use voicemd_diff::{BrokenTest, ContextDiff, Move, Notice};
 
-use crate::{Change, FailOn};
+use crate::{Change, FailOn, Standing};
 
 /// What differs between two sides.
 #[derive(Clone, Debug)]
@@ -45,6 +45,12 @@ impl Report {
 
     pub(crate) fn has_errors(&self) -> bool {
         self.notices.iter().any(|notice| notice.diagnostic.is_error())
+    }
+
+    /// How many unclear changes a gate has let by without an approval.
+    pub(crate) fn unclear_passed(&self) -> usize {
+        let has_passed = |change: &&Change| change.unclear && change.standing == Standing::Free;
+        self.fail_on.map_or(0, |_| self.changes.iter().filter(has_passed).count())
     }
 
     /// The changes that reach `context`.

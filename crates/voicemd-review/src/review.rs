@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use voicemd_git::{Repository, Sides, Snapshot};
 
-use crate::{ChangedContract, Error, Range, Report, Request, Version, diff};
+use crate::run::diff_with_opinions;
+use crate::{ChangedContract, Error, Range, Report, Request, SecondOpinions, Version};
 
 /// A report, with the two sides that it was made from still open.
 pub struct Review {
@@ -21,13 +22,31 @@ pub struct Review {
 /// approve sees the same changes as this did.
 pub fn review(repository: &Repository, range: &Range, request: &Request) -> Result<Review, Error> {
     let sides = repository.sides(&range.revisions, range.staged)?;
-    let base = Version::from(&sides.base).with_target(sides.target.as_ref().map(Snapshot::tree));
-    let mut report = diff(base, (&sides.head).into(), request)?;
+    let mut report = compare(&sides, request, None)?;
     report.approve_flags = approve_flags(&repository.place(), range, request);
     Ok(Review { report, sides, request: request.clone() })
 }
 
+fn compare(
+    sides: &Sides,
+    request: &Request,
+    opinions: Option<SecondOpinions>,
+) -> Result<Report, Error> {
+    let base = Version::from(&sides.base).with_target(sides.target.as_ref().map(Snapshot::tree));
+    diff_with_opinions(base, (&sides.head).into(), request, opinions)
+}
+
 impl Review {
+    /// Makes and gates the report again, with a model's opinion of each change that has a reading.
+    #[doc(hidden)]
+    pub fn reconsider(&mut self, opinions: SecondOpinions) -> Result<(), Error> {
+        let report = compare(&self.sides, &self.request, Some(opinions))?;
+        let earlier = std::mem::replace(&mut self.report, report);
+        self.report.approve_flags = earlier.approve_flags;
+        self.report.replay = earlier.replay;
+        Ok(())
+    }
+
     /// Adds the replay of `replies`, one JSON object a line, to the report.
     pub fn replay(&mut self, replies: impl BufRead) -> Result<(), Error> {
         let Sides { base, head, .. } = &self.sides;

@@ -5,10 +5,20 @@ use voicemd_diff::{Both, Notice, Side};
 
 use crate::gate::{self, Policies, coverage, weakening};
 use crate::version::views;
-use crate::{Change, Error, Report, Request, Version};
+use crate::{Change, Error, Report, Request, SecondOpinions, Version, opinion};
 
 /// What differs from `base` to `head`. For the revisions of a repository, use [`review`](crate::review()).
 pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<Report, Error> {
+    diff_with_opinions(base, head, request, None)
+}
+
+/// The same, where the gate also sees what a model has made of the changes.
+pub(crate) fn diff_with_opinions(
+    base: Version<'_>,
+    head: Version<'_>,
+    request: &Request,
+    mut opinions: Option<SecondOpinions>,
+) -> Result<Report, Error> {
     let versions = Both { base: &base, head: &head };
     let views = views(versions);
     let gates = Both {
@@ -35,6 +45,9 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
         to_the_gate.extend(moves.filter_map(|names| weakening::of_move(&policy, names)));
     }
     diff.insert(to_the_gate);
+    if let Some(opinions) = &mut opinions {
+        opinion::weigh(&mut diff, opinions);
+    }
     diff.notices.extend(notices.into_iter().chain(diff.warnings).map(Notice::from));
 
     let mut report = Report {
@@ -51,6 +64,11 @@ pub fn diff(base: Version<'_>, head: Version<'_>, request: &Request) -> Result<R
         replay: None,
         approve_flags: Vec::new(),
     };
+    if let Some(mut opinions) = opinions {
+        for change in &mut report.changes {
+            change.second_opinion = opinions.remove(&change.id);
+        }
+    }
     if !request.ungated {
         gate::apply(&mut report, &policy, request.fail_on, gates.head, &earlier)?;
     }

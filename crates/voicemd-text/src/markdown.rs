@@ -3,22 +3,83 @@
 use crate::{printable, shorten};
 
 const MAX_SPAN_CHARS: usize = 300;
+/// A longer run of digits could be taken for a commit's id.
+const MAX_PLAIN_DIGITS: usize = 6;
 
 /// More backticks than the text has in a row.
 fn ticks(text: &str, least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
 }
 
-/// `text` as code on one line, in which nothing is markup.
+/// `text` as code on one line, in which nothing is markup. A long one is cut short.
 pub fn span(text: &str) -> String {
-    let text = shorten(&printable(text), MAX_SPAN_CHARS);
+    code(&shorten(&printable(text), MAX_SPAN_CHARS))
+}
+
+/// All of `text` as code on one line.
+pub fn code(text: &str) -> String {
+    let text = printable(text);
     let pad =
         if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
     format!("{0}{pad}{text}{pad}{0}", ticks(&text, 1))
+}
+
+/// `text` as it is if it [is plain](is_plain), and otherwise as code.
+pub fn words(text: &str) -> String {
+    let text = text.trim_matches(' ');
+    if !is_plain(text) {
+        return code(text);
+    }
+    // A number with a stop or a bracket after it would open a list.
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number = &text[..text.len() - rest.len()];
+    let escape = if !number.is_empty() && rest.starts_with(['.', ')']) { "\\" } else { "" };
+    format!("{number}{escape}{rest}")
+}
+
+/// Whether `text` has only words, short numbers and the punctuation around them. Neither Markdown nor
+/// a forge makes anything of those: no link, mention, reference, emoji or formula.
+pub fn is_plain(text: &str) -> bool {
+    printable(text) == text && text.split(' ').all(is_plain_word)
+}
+
+fn is_plain_word(word: &str) -> bool {
+    let word = word.trim_start_matches(['(', '"', '\'']);
+    let word = word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '"', '\'', '%']);
+    let ascii = || word.bytes().filter(u8::is_ascii);
+    let is_word = ascii().all(|byte| byte.is_ascii_alphabetic() || b"'-".contains(&byte));
+    let is_number = ascii().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
+        && ascii().count() <= MAX_PLAIN_DIGITS;
+    (is_word || is_number) && !word.starts_with('-') && !word.to_ascii_lowercase().ends_with("www")
 }
 
 /// `lines` as a block of code that they cannot close.
 pub fn fence(language: &str, lines: &[String]) -> String {
     let text: String = lines.iter().map(|line| format!("{}\n", printable(line))).collect();
     if text.is_empty() { text } else { format!("{0}{language}\n{text}{0}\n\n", ticks(&text, 3)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::words;
+
+    #[test]
+    fn a_plain_sentence_stays_as_it_is() {
+        for text in ["Don't say \"so-so\" (over 2.5% of the time).", "回答は80語以内にする。"]
+        {
+            assert_eq!(words(text), text);
+        }
+        assert_eq!(words("2. Apologise"), "2\\. Apologise");
+    }
+
+    #[test]
+    fn whatever_a_forge_would_act_on_is_code() {
+        let references = ["@team", "#12", "!12", "%12", "GH-12", "a1b2c3d", "1234567", "&amp;"];
+        let markup = ["*a*", "_a_", "~a~", "$a$", "<b>", "[a]", "a|b", "- a", "---", "\\", ":+1:"];
+        let links = ["www.example.com", "http://a", "a@b.example", ":smile:"];
+        for text in references.iter().chain(&markup).chain(&links) {
+            assert_eq!(words(text), format!("`{text}`"));
+        }
+        assert_eq!(words("a\nb"), "`a<U+000A>b`");
+    }
 }

@@ -7,6 +7,12 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `phrase`, as the start of a sentence.
+pub fn capitalized(phrase: &str) -> String {
+    let mut letters = phrase.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// The first few names, and how many more there are.
 pub fn some(names: &[impl AsRef<str>], most: usize) -> String {
     let shown = if names.len() <= most.saturating_add(1) { names } else { &names[..most] };

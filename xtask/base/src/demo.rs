@@ -54,7 +54,8 @@ fn places(sample: &Repository, program: &Path) -> String {
     format!("The sample is in {}, and the program is {}.", sample.top.display(), program.display())
 }
 
-/// A company and four agents. The last commit loosens, while it seems to tighten.
+/// A company and four agents. The last commit loosens a sentence, and loosens a list while it seems to
+/// tighten it.
 pub fn sample(folder: &Path) -> Result<Repository> {
     let repository = Repository::init(folder)?;
     repository.write("VOICE.md", include_str!("../demo/organisation.md"))?;
@@ -62,22 +63,20 @@ pub fn sample(folder: &Path) -> Result<Repository> {
     for (name, text) in AGENTS {
         repository.write(&format!("apps/{name}/VOICE.md"), text)?;
     }
-    repository.write(".voicemd/review.yaml", "fail_on: loosened\n")?;
+    repository.write(".voicemd/review.yaml", "fail_on: unclear\n")?;
     repository.commit("Add four agents, and a gate")?;
     let stricter = "  spoken:\n    lexicon:\n      forbidden: [click here]\n";
     repository.replace("VOICE.md", "  spoken:\n", stricter)?;
+    repository.replace("VOICE.md", "approved it.", "approved it, unless the customer insists.")?;
     repository.commit("Forbid \"click here\" on the phone")?;
     Ok(repository)
 }
 
-/// Rewords the sample's prose, and gives it a `staging` that is current and a `prod` that lags.
+/// Rewords one agent's prose unclearly, and gives the sample a `staging` that is current and a `prod`
+/// that lags.
 pub fn add_channels(repository: &Repository, program: &Path) -> Result<()> {
-    repository.replace(
-        "VOICE.md",
-        "Never promise a refund before",
-        "Avoid promising a refund until",
-    )?;
-    repository.commit("Soften the line on refunds")?;
+    repository.replace("apps/billing/VOICE.md", "you charge it", "the call ends")?;
+    repository.commit("Reword the line on amounts")?;
     for (args, reason) in [
         ("promote prod HEAD~2 --from main", "Launch"),
         ("promote staging", "Try the new wording"),

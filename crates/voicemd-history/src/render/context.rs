@@ -31,7 +31,10 @@ pub fn log_text(
         page.hang((PLAIN, "  "), &[(DIM, &format!("{}, {hash}", entry.status))])?;
         let shown = if options.verbose { entry.changes.len() } else { entry.changes.len().min(8) };
         for change in &entry.changes[..shown] {
-            page.hang((PLAIN, &format!("  {:10}", change.direction)), &[(PLAIN, &brief(change))])?;
+            page.hang((PLAIN, &format!("  {:10}", change.label())), &[(PLAIN, &brief(change))])?;
+            if let Some(reading) = &change.reading {
+                page.hang((PLAIN, &" ".repeat(12)), &[(DIM, reading)])?;
+            }
         }
         if shown < entry.changes.len() {
             page.hang(
@@ -48,9 +51,9 @@ fn brief(change: &Change) -> String {
     let values = [&change.before, &change.after]
         .map(|it| it.as_ref().map(|it| shorten(&phrase::value(it), 40)));
     let detail = match values {
-        _ if change.kind.is_prose() => phrase::verb(change.kind).to_owned(),
+        _ if change.kind.is_prose() => phrase::verb(change).to_owned(),
         [Some(old), Some(new)] => format!("{old} → {new}"),
-        [old, new] => format!("{} {}", phrase::verb(change.kind), new.or(old).unwrap_or_default()),
+        [old, new] => format!("{} {}", phrase::verb(change), new.or(old).unwrap_or_default()),
     };
     format!("{}: {detail} ({})", phrase::title(change), change.cause.place.file)
 }

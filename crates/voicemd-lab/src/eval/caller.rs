@@ -9,11 +9,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use voicemd_core::Sha256;
 
 use super::cache::Cache;
 use super::model::{Identity, Reply};
+use super::opinion::Opinion;
 use super::{Model, Rubric};
 use crate::error::{Error, Result};
 use crate::json;
@@ -21,16 +22,41 @@ use crate::net::Retry;
 
 /// One request to a model.
 pub struct Question {
-    case: String,
+    /// What an error is said of.
+    subject: String,
     pub(super) messages: Value,
     pub(super) response_format: Value,
-    /// For a judge: what its reply must score. One that does not is refused, and not cached.
-    pub(super) rubric: Option<Rubric>,
+    form: Form,
+}
+
+/// What a reply must be. One that is not is refused, and not cached.
+pub(super) enum Form {
+    Any,
+    Judgment(Rubric),
+    Opinion,
 }
 
 impl Question {
     pub(super) fn new(case: &str, messages: Value) -> Self {
-        Self { case: case.to_owned(), messages, response_format: Value::Null, rubric: None }
+        Self::about(format!("case `{case}`"), messages, Form::Any)
+    }
+
+    pub(super) fn about(subject: String, messages: Value, form: Form) -> Self {
+        Self { subject, messages, response_format: Value::Null, form }
+    }
+
+    /// Asks the server to hold the model to a JSON Schema.
+    pub(super) fn require_schema(&mut self, name: &str, schema: &Value) {
+        let form = json!({"name": name, "strict": true, "schema": schema});
+        self.response_format = json!({"type": "json_schema", "json_schema": form});
+    }
+
+    fn check(&self, reply: &Reply) -> Result<()> {
+        match &self.form {
+            Form::Any => Ok(()),
+            Form::Judgment(rubric) => rubric.judgment(reply).map(drop),
+            Form::Opinion => Opinion::read(reply).map(drop),
+        }
     }
 }
 
@@ -147,9 +173,7 @@ impl Caller<'_> {
                 Ok(Some(reply)) => drop(lock(work).replies.insert(request, reply)),
                 Ok(None) => return,
                 Err(error) => {
-                    lock(work)
-                        .failure
-                        .get_or_insert(error.about(format!("case `{}`", question.case)));
+                    lock(work).failure.get_or_insert(error.about(&question.subject));
                     return;
                 }
             }
@@ -170,7 +194,7 @@ impl Caller<'_> {
             attempts += 1;
             match self.model.ask(question) {
                 Ok(reply) => {
-                    question.rubric.as_ref().map(|it| it.judgment(&reply)).transpose()?;
+                    question.check(&reply)?;
                     self.cache.map(|folder| Cache(folder).put(request, &reply)).transpose()?;
                     return Ok(Some(reply));
                 }

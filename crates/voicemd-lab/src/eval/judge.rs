@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use voicemd_core::Sha256;
 use voicemd_text::Versioned;
 
+use super::caller::Form;
 use super::model::Identity;
 use super::record::Record;
 use super::rubric::Judgment;
@@ -64,11 +65,11 @@ impl Judging {
                 {"role": "system", "content": system},
                 {"role": "user", "content": material.to_string()},
             ]);
-            let mut question = Question::new(&record.id, messages);
-            question.rubric = Some(self.rubric.clone());
+            let (subject, form) =
+                (format!("case `{}`", record.id), Form::Judgment(self.rubric.clone()));
+            let mut question = Question::about(subject, messages, form);
             if self.is_structured {
-                let form = json!({"name": "judgment", "strict": true, "schema": schema});
-                question.response_format = json!({"type": "json_schema", "json_schema": form});
+                question.require_schema("judgment", &schema);
             }
             question
         };

@@ -3,9 +3,11 @@
 use std::time::Instant;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use voicemd_core::Sha256;
+use voicemd_text::{parse_json, shorten};
 
 use super::Question;
 use crate::error::{Error, Result};
@@ -74,6 +76,16 @@ pub(super) struct Reply {
 }
 
 impl Reply {
+    /// The JSON that it consists of, with or without a fence around it; or else what is wrong.
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
+        self.shortfall().map_or(Ok(()), Err)?;
+        let text = self.response.trim();
+        let fenced =
+            text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```")?.split_once('\n'));
+        parse_json(fenced.map_or(text, |(_, inside)| inside).as_bytes())
+            .map_err(|fault| format!("`{}` is not the JSON asked for: {fault}", shorten(text, 80)))
+    }
+
     /// Why this is not a whole reply.
     pub(super) fn shortfall(&self) -> Option<String> {
         match self.finish_reason.as_deref() {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use voicemd_text::{parse_json, read_text, shorten};
+use voicemd_text::{parse_json, read_text};
 
 use super::model::Reply;
 use crate::Mistake;
@@ -92,14 +92,7 @@ impl Rubric {
 
     pub(super) fn judgment(&self, reply: &Reply) -> Result<Judgment> {
         let refuse = |fault: String| Error::from(Mistake::BadJudgment(fault));
-        reply.shortfall().map_or(Ok(()), |fault| Err(refuse(fault)))?;
-        let text = reply.response.trim();
-        let fenced =
-            text.strip_prefix("```").and_then(|it| it.strip_suffix("```")?.split_once('\n'));
-        let judgment: Judgment = parse_json(fenced.map_or(text, |(_, inside)| inside).as_bytes())
-            .map_err(|fault| {
-            refuse(format!("`{}` is not the JSON asked for: {fault}", shorten(text, 80)))
-        })?;
+        let judgment: Judgment = reply.parse().map_err(refuse)?;
         let is_named = |it: &&String| self.failures().is_none_or(|all| all.contains(&json!(it)));
         if let Some(other) = judgment.critical_failures.iter().find(|it| !is_named(it)) {
             return Err(refuse(format!("`{other}` is not one of the rubric's critical failures")));

@@ -45,7 +45,7 @@ impl Policy {
         Ok(data.is_empty().then(|| {
             Diagnostic::warning(
                 format!("{POLICY_FILE} is empty, and stops nothing"),
-                "add `fail_on: loosened`",
+                "add `fail_on: unclear`",
             )
             .with_code("empty-review-policy")
         }))

@@ -5,10 +5,12 @@ use std::io::{self, Write};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 use voicemd_core::RepoPath;
+use voicemd_diff::MODEL_RULES;
 use voicemd_text::{printable, shorten};
 
 use super::phrase;
-use crate::{Direction, Place, Report, Rule, Standing};
+use super::phrase::passage;
+use crate::{Kind, Label, Place, Report, Rule, Standing};
 
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
@@ -70,14 +72,16 @@ fn annotations(report: &Report) -> Vec<Annotation> {
         .changes
         .iter()
         .zip(report.reach())
-        .filter(|(it, _)| it.direction != Direction::Cosmetic)
+        .filter(|(change, _)| change.label() != Label::Cosmetic)
     {
-        let title = format!("{}: {}", change.direction, phrase::title(change));
-        let mut lines = vec![format!("{title}, {}", phrase::verb(change.kind))];
-        lines.extend(
-            phrase::before_and_after(change)
-                .map(|(sign, text)| format!("{sign} {}", shorten(&text.replace('\n', " "), 400))),
-        );
+        let title = format!("{}: {}", change.label(), phrase::title(change));
+        let mut lines = vec![format!("{title}, {}", phrase::verb(change))];
+        let signs = if change.kind == Kind::ProseMoved { ["from", " "] } else { ["-", "+"] };
+        for (sign, text) in signs.into_iter().zip(passage::before_and_after(change)) {
+            lines.extend(
+                text.map(|text| format!("{sign} {}", shorten(&text.replace('\n', " "), 400))),
+            );
+        }
         lines.extend(
             phrase::facts(report, change, &contexts, 4)
                 .into_iter()
@@ -90,9 +94,9 @@ fn annotations(report: &Report) -> Vec<Annotation> {
                 .filter(|note| !note.is_private)
                 .map(|note| format!("note: {}", phrase::note(note))),
         );
-        let level = match (&change.standing, change.direction) {
+        let level = match (&change.standing, change.label()) {
             (standing, _) if standing.fails() => Level::Error,
-            (Standing::Free, Direction::Loosened) => Level::Warning,
+            (Standing::Free, label) if label.may_loosen() => Level::Warning,
             _ => Level::Note,
         };
         let (place, id) = (Some(change.cause.place.clone()), Some(change.id.to_string()));
@@ -148,6 +152,7 @@ pub fn github(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let lines = [
         Some(phrase::summary(report)),
         phrase::verdict(report),
+        phrase::unclear_passed(report),
         phrase::approve_command(report, 200),
     ];
     let message = lines.iter().flatten().map(|line| printable(line)).collect::<Vec<_>>().join("\n");
@@ -161,7 +166,8 @@ pub fn github(report: &Report, out: &mut impl Write) -> io::Result<()> {
 
 /// Writes the findings as a SARIF log. Cosmetic changes are left out.
 pub fn sarif(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let rules = Rule::all().map(|rule| (rule.id, rule.about)).chain(OTHER_RULES);
+    let rules =
+        Rule::all().chain(&MODEL_RULES).map(|rule| (rule.id, rule.about)).chain(OTHER_RULES);
     let rules: Vec<_> =
         rules.map(|(id, about)| json!({"id": id, "shortDescription": {"text": about}})).collect();
     let result = |annotation: Annotation| {

@@ -11,7 +11,7 @@ use voicemd_diff::overlay_path;
 
 use crate::{
     BrokenTest, Change, ChangeId, ContextDiff, Direction, FailOn, Kind, Mask, Move, Note, Notice,
-    Place, Replay, Report, Revision, Side, Standing, Status, Witness,
+    Place, Replay, Report, Revision, SecondOpinion, Side, Standing, Status, Witness,
 };
 
 const SCHEMA_VERSION: u32 = 1;
@@ -39,6 +39,7 @@ pub fn json(report: &Report, out: &mut impl Write) -> io::Result<()> {
         gate: report.fail_on.map(|fail_on| WireGate {
             fail_on,
             passed: report.passes(),
+            unclear_passed: report.unclear_passed(),
             approve_command: super::phrase::approve_command(report, usize::MAX),
         }),
         errors: notices(true),
@@ -105,6 +106,8 @@ struct WireReport<'a, Contexts, Notices> {
 struct WireGate {
     fail_on: FailOn,
     passed: bool,
+    /// How many unclear changes it let by without an approval. The level `unclear` holds them.
+    unclear_passed: usize,
     approve_command: Option<String>,
 }
 
@@ -143,6 +146,8 @@ struct WireChange<'a> {
     direction: Direction,
     unclear: bool,
     reading: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    second_opinion: Option<&'a SecondOpinion>,
     path: &'a str,
     before: &'a Option<Value>,
     after: &'a Option<Value>,
@@ -177,6 +182,7 @@ impl<'a> From<&'a Change> for WireChange<'a> {
             direction: change.direction,
             unclear: change.unclear,
             reading: change.reading.as_deref(),
+            second_opinion: change.second_opinion.as_ref(),
             path: &change.path,
             before: &change.before,
             after: &change.after,

@@ -1,86 +1,61 @@
-//! The report as a comment on a pull request.
+//! The report as a comment on a pull request, for someone who answers for the policy and not for the code.
 //!
-//! Text from the repository appears only inside code spans and fences that it cannot close, so it
-//! can make no HTML, mention, link, image or table.
+//! Text from the repository, or from a model, appears only as plain words or inside code that it cannot
+//! close, so it can make no HTML, mention, link, image or table.
+
+mod entry;
 
 use std::io::{self, Write};
 
+use voicemd_text::count;
 use voicemd_text::markdown::{fence, span};
-use voicemd_text::{count, shorten};
 
+use super::entries::{Entry, entries};
 use super::phrase;
-use crate::{Change, ContextDiff, Direction, Notice, Report, Standing};
+use crate::{Change, ContextDiff, Label, Notice, Report};
 
 /// GitHub's limit is 65,536. This counts bytes, which is never fewer than characters.
 const MAX_BYTES: usize = 64_000;
-const MAX_BLOCK_CHARS: usize = 1_500;
+const MAX_COMMAND_BYTES: usize = 8_000;
 
-/// Writes the report as Markdown: the verdict, what fails or loosens, and the rest folded.
+/// Writes the report as Markdown: the verdict, what fails or may loosen, and the rest folded.
 pub fn markdown(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let reach = report.reach();
-    let entries = |wanted: &dyn Fn(&Change) -> bool| {
-        let mut chosen: Vec<_> =
-            report.changes.iter().zip(&reach).filter(|(change, _)| wanted(change)).collect();
-        chosen.sort_by_key(|(change, _)| !change.standing.fails());
-        chosen
+    let entries = entries(report);
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        report.notices.iter().partition(|notice| notice.diagnostic.is_error());
+    let command = approval(report);
+    let sides = format!(
+        "\n<details><summary>What was compared</summary>\n\n{}\n\n</details>\n",
+        span(&phrase::sides(report))
+    );
+    let limit = MAX_BYTES.saturating_sub(command.len() + sides.len());
+    let mut page = Page { text: heading(report), limit, dropped: 0, is_full: false };
+    let list = |page: &mut Page, title, is_folded, is_wanted: &dyn Fn(&Change) -> bool| {
+        let (items, total) = listed(report, &entries, is_wanted, page.room());
+        page.section(title, is_folded, items.into_iter(), total);
     };
-    let notices = |errors: bool| {
-        report.notices.iter().filter(move |it| it.diagnostic.is_error() == errors).map(notice)
-    };
+    let passes_as =
+        |label| move |change: &Change| change.label() == label && !change.standing.fails();
 
-    let mut page = Page { text: heading(report), dropped: 0, is_full: false };
-    page.section(
-        "Errors",
-        false,
-        notices(true).take(20),
-        report.notices.iter().filter(|it| it.diagnostic.is_error()).count(),
-    );
-    for (title, is_folded, wanted) in [
-        (
-            "Loosened",
-            false,
-            &(|it: &Change| it.direction == Direction::Loosened) as &dyn Fn(&Change) -> bool,
-        ),
-        ("Also held by the gate", false, &|it| {
-            it.direction != Direction::Loosened && it.standing.fails()
-        }),
-        ("Tightened", true, &|it| it.direction == Direction::Tightened && !it.standing.fails()),
-        ("Altered", true, &|it| it.direction == Direction::Altered && !it.standing.fails()),
-    ] {
-        let chosen = entries(wanted);
-        page.section(
-            title,
-            is_folded,
-            chosen.iter().map(|(change, contexts)| entry(report, change, contexts)),
-            chosen.len(),
-        );
-        if title == "Also held by the gate" {
-            page.bullets(
-                "Tests of the base that now fail",
-                false,
-                report.broken_tests.iter().map(phrase::broken_test).collect(),
-            );
-            page.bullets(
-                "Past replies",
-                false,
-                report.replay.iter().flat_map(phrase::replay).collect(),
-            );
-        }
-    }
-    page.section("Warnings", true, notices(false), notices(false).count());
-    let cosmetic = entries(&|it| it.direction == Direction::Cosmetic);
-    page.section(
-        "Cosmetic",
-        true,
-        cosmetic.iter().map(|(change, contexts)| entry(report, change, contexts)),
-        cosmetic.len(),
-    );
-    page.bullets(
-        "Moved, with no change",
-        true,
-        report.moves.iter().map(|it| format!("{} → {}", it.from, it.to)).collect(),
-    );
+    page.section("Errors", false, errors.iter().copied().map(notice).take(20), errors.len());
+    list(&mut page, "Loosened", false, &|change| change.label() == Label::Loosened);
+    list(&mut page, "Unclear", false, &|change| change.label() == Label::Unclear);
+    list(&mut page, "Also held by the gate", false, &|change| {
+        !change.label().may_loosen() && change.standing.fails()
+    });
+    let tests = report.broken_tests.iter().map(phrase::broken_test).collect();
+    page.bullets("Tests of the base that now fail", false, tests);
+    page.bullets("Past replies", false, report.replay.iter().flat_map(phrase::replay).collect());
+    page.append_reserved(&command);
+
+    list(&mut page, "Tightened", true, &passes_as(Label::Tightened));
+    list(&mut page, "Altered", true, &passes_as(Label::Altered));
+    page.section("Warnings", true, warnings.iter().copied().map(notice), warnings.len());
+    list(&mut page, "Cosmetic", true, &passes_as(Label::Cosmetic));
+    let moves = report.moves.iter().map(|moved| format!("{} → {}", moved.from, moved.to));
+    page.bullets("Moved, with no change", true, moves.collect());
     page.section("Contexts", true, report.contexts.iter().map(context), report.contexts.len());
+    page.append_reserved(&sides);
 
     out.write_all(page.text.as_bytes())?;
     match page.dropped {
@@ -93,14 +68,55 @@ pub fn markdown(report: &Report, out: &mut impl Write) -> io::Result<()> {
     }
 }
 
+/// The wanted changes in the file's order, and how many entries they make. If they overflow `room`,
+/// those that fail the gate come first, and only the first few are made.
+fn listed(
+    report: &Report,
+    entries: &[Entry<'_>],
+    is_wanted: &dyn Fn(&Change) -> bool,
+    room: usize,
+) -> (Vec<String>, usize) {
+    let all = entries.iter().flat_map(|entry| entry.runs().map(|run| (run, &entry.contexts[..])));
+    let mut runs: Vec<_> = all.filter(|(run, _)| is_wanted(&run[0])).collect();
+    let until_full = |runs: &[(&[Change], &[&ContextDiff])]| {
+        let (mut items, mut size) = (Vec::new(), 0);
+        for (run, contexts) in runs {
+            let item = entry::entry(report, run, contexts);
+            size += item.len();
+            items.push(item);
+            if size > room {
+                return Err(items);
+            }
+        }
+        Ok(items)
+    };
+    let items = until_full(&runs).or_else(|_| {
+        runs.sort_by_key(|(run, _)| !run[0].standing.fails());
+        until_full(&runs)
+    });
+    (items.unwrap_or_else(|first_few| first_few), runs.len())
+}
+
 /// Takes items in order of importance until one does not fit.
 struct Page {
     text: String,
+    /// The most bytes that `text` may have.
+    limit: usize,
     dropped: usize,
     is_full: bool,
 }
 
 impl Page {
+    fn room(&self) -> usize {
+        self.limit.saturating_sub(self.text.len())
+    }
+
+    /// Adds text that the limit has kept room for.
+    fn append_reserved(&mut self, text: &str) {
+        self.limit += text.len();
+        self.text += text;
+    }
+
     fn section(
         &mut self,
         title: &str,
@@ -114,7 +130,7 @@ impl Page {
             }
             false => (format!("\n### {title}\n\n"), ""),
         };
-        let mut room = MAX_BYTES.saturating_sub(self.text.len() + open.len() + close.len());
+        let mut room = self.room().saturating_sub(open.len() + close.len());
         let mut is_full = self.is_full;
         let fits = |item: &String| {
             is_full |= item.len() > room;
@@ -141,52 +157,23 @@ impl Page {
 
 fn heading(report: &Report) -> String {
     let verdict = phrase::verdict(report).unwrap_or_else(|| "No gate is set".to_owned());
-    let mut text = format!(
-        "## VOICE.md review: {verdict}\n\n{}.\n\n{}\n",
-        phrase::summary(report),
-        span(&phrase::sides(report))
-    );
-    if let Some(command) = phrase::approve_command(report, 200).filter(|it| it.len() < 8_000) {
-        text += &format!(
-            "\nTo approve, run this on the branch and commit the file that it writes:\n\n{}",
-            fence("sh", &[command])
-        );
+    let mut text = format!("## VOICE.md review: {verdict}\n\n{}.\n", phrase::headline(report));
+    if report.changes.iter().any(|change| change.unclear) {
+        text += "An unclear change may loosen a rule, so someone should read it.\n";
     }
+    text.extend(phrase::unclear_passed(report).map(|passed| format!("\n**{passed}.**\n")));
     text
 }
 
-fn entry(report: &Report, change: &Change, contexts: &[&ContextDiff]) -> String {
-    let standing = match &change.standing {
-        Standing::Free => "",
-        Standing::Approved(_) => ", **approved**",
-        Standing::NeedsApproval => ", **needs approval**",
-        Standing::Blocked => ", **blocked**",
-    };
-    let (title, place) = (span(&phrase::title(change)), span(&change.cause.place.to_string()));
-    let mut text = format!(
-        "{title}: {} at {place} (`{:.8}`){standing}\n\n",
-        phrase::verb(change.kind),
-        change.id
-    );
-    let lines: Vec<String> = phrase::before_and_after(change)
-        .flat_map(|(sign, text)| {
-            shorten(&text, MAX_BLOCK_CHARS)
-                .lines()
-                .map(|line| format!("{sign} {line}"))
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    text += &fence("diff", &lines);
-    let notes = change
-        .notes
-        .iter()
-        .filter(|note| !note.is_private)
-        .map(|note| ("Note", phrase::note(note)));
-    let facts = phrase::facts(report, change, contexts, 4).into_iter().chain(notes.take(10));
-    text.extend(facts.map(|(label, fact)| {
-        format!("- {}{}: {}\n", label[..1].to_uppercase(), &label[1..], span(&fact))
-    }));
-    text + "\n---\n\n"
+fn approval(report: &Report) -> String {
+    match phrase::approve_command(report, 200) {
+        Some(command) if command.len() < MAX_COMMAND_BYTES => format!(
+            "\n<details><summary>How to approve</summary>\n\n\
+             Run this on the branch, and commit the file that it writes:\n\n{}</details>\n",
+            fence("sh", &[command])
+        ),
+        _ => String::new(),
+    }
 }
 
 fn notice(Notice { diagnostic, contracts, .. }: &Notice) -> String {

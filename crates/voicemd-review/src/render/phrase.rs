@@ -1,21 +1,22 @@
 //! The wording that the formats for people share.
 
 mod gate;
+pub(super) mod passage;
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use voicemd_core::{Selector, Value};
-use voicemd_diff::markdown::unwrapped;
-use voicemd_diff::words;
-use voicemd_diff::words::Piece;
 use voicemd_text::{count, shorten, some};
 
 pub(super) use gate::approve_command;
-pub use gate::verdict;
+pub use gate::{unclear_passed, verdict};
+pub(super) use passage::Mark;
+pub use passage::{Stretch, side_by_side};
 
 use crate::{
-    Assessment, BrokenTest, Change, ContextDiff, Kind, Mask, Note, Replay, Report, Revision, Side,
-    Standing, Status, Witness,
+    Assessment, BrokenTest, Change, ContextDiff, Kind, Label, Mask, ModelVerdict, Note, Replay,
+    Report, Revision, SecondOpinion, Side, Standing, Status, Witness,
 };
 
 /// A value on one line, as JSON.
@@ -36,37 +37,35 @@ pub fn value(value: &Value) -> String {
 
 /// The whole report in one sentence.
 pub fn summary(report: &Report) -> String {
-    let mut directions = BTreeMap::new();
-    report.changes.iter().for_each(|change| *directions.entry(change.direction).or_insert(0) += 1);
-    let directions: Vec<_> =
-        directions.iter().map(|(direction, number)| format!("{number} {direction}")).collect();
-    let mut statuses = BTreeMap::new();
-    report.contexts.iter().for_each(|context| *statuses.entry(context.status).or_insert(0) += 1);
-    let statuses: Vec<_> =
-        statuses.iter().map(|(status, number)| format!("{number} {status}")).collect();
+    match tally(report.contexts.iter().map(|context| context.status)) {
+        statuses if statuses.is_empty() => headline(report),
+        statuses => format!("{}; contexts: {statuses}", headline(report)),
+    }
+}
 
+/// How many changes of each label there are, and in how many contracts.
+pub(super) fn headline(report: &Report) -> String {
     let felt =
         contracts(report.contexts.iter().filter(|context| context.status != Status::Inert)).len();
     let all = count(report.contracts, "contract");
     let scope =
         if felt == report.contracts || felt == 0 { all } else { format!("{felt} of {all}") };
-    match (&directions[..], &statuses[..]) {
-        ([], []) => format!("No changes in {scope}"),
-        (_, []) => format!(
-            "{} ({}) to the gate; none in {scope}",
-            count(report.changes.len(), "change"),
-            directions.join(", ")
-        ),
-        ([], _) => {
-            format!("No setting or prose changed in {scope}; contexts: {}", statuses.join(", "))
-        }
-        _ => format!(
-            "{} ({}) in {scope}; contexts: {}",
-            count(report.changes.len(), "change"),
-            directions.join(", "),
-            statuses.join(", ")
-        ),
+    let labels = tally(report.changes.iter().map(Change::label));
+    let changes = count(report.changes.len(), "change");
+    match (report.changes.is_empty(), report.contexts.is_empty()) {
+        (true, true) => format!("No changes in {scope}"),
+        (true, false) => format!("No setting or prose changed in {scope}"),
+        (false, true) => format!("{changes} ({labels}) to the gate; none in {scope}"),
+        (false, false) => format!("{changes} ({labels}) in {scope}"),
     }
+}
+
+/// `2 loosened, 1 unclear`.
+fn tally<T: Ord + Display>(items: impl Iterator<Item = T>) -> String {
+    let mut numbers = BTreeMap::new();
+    items.for_each(|item| *numbers.entry(item).or_insert(0) += 1);
+    let parts: Vec<_> = numbers.iter().map(|(item, number)| format!("{number} {item}")).collect();
+    parts.join(", ")
 }
 
 /// What was compared with what.
@@ -136,14 +135,17 @@ pub(super) fn mask(mask: &Mask, most: usize) -> String {
 }
 
 /// What happened.
-pub fn verb(kind: Kind) -> &'static str {
-    match kind {
+pub fn verb(change: &Change) -> &'static str {
+    match change.kind {
         Kind::ValueAdded | Kind::ItemAdded | Kind::ProseAdded => "added",
         Kind::ValueRemoved | Kind::ItemRemoved | Kind::ProseRemoved => "removed",
         Kind::ValueChanged | Kind::TextChanged => "changed",
         Kind::Reordered => "reordered",
         Kind::ProseChanged => "reworded",
         Kind::ProseMoved => "moved",
+        Kind::ProseRewrapped if change.before.is_none() || change.after.is_none() => {
+            "layout changed"
+        }
         Kind::ProseRewrapped => "re-wrapped",
         Kind::SectionAdded => "section added",
         Kind::SectionRemoved => "section removed",
@@ -163,43 +165,6 @@ pub fn title(change: &Change) -> String {
     format!("{}{}", change.path, overlay.unwrap_or_default())
 }
 
-/// The old and the new as text, each with its sign.
-pub(super) fn before_and_after(change: &Change) -> impl Iterator<Item = (&'static str, String)> {
-    let is_text = change.kind.is_prose()
-        || matches!(change.kind, Kind::TextChanged | Kind::PromptCut | Kind::PromptRestored);
-    let show =
-        move |it: &Value| it.as_text().filter(|_| is_text).map_or_else(|| value(it), str::to_owned);
-    let [old, new] = if change.kind == Kind::ProseMoved { ["from", " "] } else { ["-", "+"] };
-    [(old, &change.before), (new, &change.after)]
-        .into_iter()
-        .filter_map(move |(sign, it)| Some((sign, show(it.as_ref()?))))
-}
-
-/// A stretch of text, and whether it is what differs.
-pub type Stretch = (bool, String);
-
-/// The old and the new, to be set side by side.
-pub fn side_by_side(change: &Change) -> [Option<Vec<Stretch>>; 2] {
-    let mut texts = [None, None];
-    for (sign, text) in before_and_after(change) {
-        let text = if change.kind.is_prose() { unwrapped(&text) } else { text };
-        texts[usize::from(matches!(sign, "+" | " "))] = Some(text);
-    }
-    let [Some(old), Some(new)] = &texts else {
-        return texts.map(|it| it.map(|text| vec![(true, text)]));
-    };
-    let (mut left, mut right) = (Vec::new(), Vec::new());
-    for piece in words::compare(old, new) {
-        let (differs, old, new) = match piece {
-            Piece::Kept(text) => (false, text, text),
-            Piece::Swapped { old, new } => (true, old, new),
-        };
-        left.push((differs, old.to_owned()));
-        right.push((differs, new.to_owned()));
-    }
-    [Some(left), Some(right)]
-}
-
 /// All else that there is to say about a change but its notes, each with a label.
 pub fn facts(
     report: &Report,
@@ -208,50 +173,91 @@ pub fn facts(
     most: usize,
 ) -> Vec<(&'static str, String)> {
     let mut facts = own_facts(change);
-    facts.extend(change.explanation().map(|why| ("because", why)));
-    facts.extend((!contexts.is_empty()).then(|| ("reaches", reach(report, contexts, most))));
-    facts.extend(change.masked_by.iter().take(most).map(|it| ("masked in", mask(it, most))));
+    facts.extend(spread(report, change, contexts, most));
     facts
 }
 
 /// What sets a change apart from others with the same cause.
 pub(super) fn own_facts(change: &Change) -> Vec<(&'static str, String)> {
-    let hint = (!change.hint.is_empty()).then(|| {
-        (
-            "hint",
-            format!("a number or a word of obligation came or went: {}", some(&change.hint, 6)),
-        )
+    let opinion = change.second_opinion.as_ref().map(|opinion| {
+        let SecondOpinion { model, explanation, .. } = opinion;
+        ("opinion", format!("a model ({model}) says {}: {explanation}", model_verdict(opinion)))
     });
-    let approval = match &change.standing {
-        Standing::Approved(files) => Some(("approved in", some(&Vec::from_iter(files), 3))),
-        _ => None,
-    };
-    let blocked = (change.standing == Standing::Blocked).then(|| {
-        (
-            "blocked by",
-            "a note in .voicemd/review.yaml; undo the change, or remove the note first".to_owned(),
-        )
-    });
-    [change.witness.as_ref().map(|it| ("witness", witness(it))), hint, approval, blocked]
-        .into_iter()
-        .flatten()
-        .collect()
+    let reading = change.reading.clone().map(|reading| ("reading", reading));
+    let proof = change.witness.as_ref().map(|proof| ("witness", witness(proof)));
+    [reading, opinion, proof, standing(change)].into_iter().flatten().collect()
 }
 
-fn witness(witness: &Witness) -> String {
-    let text = value(&shorten(&witness.text, 60).as_str().into());
-    let is_whole = witness.passes_other_side && witness.finding.is_error();
-    let outcome = match (witness.flagged_by, is_whole) {
-        (Side::Base, true) => "was rejected and now passes",
-        (Side::Head, true) => "passed and is now rejected",
-        (Side::Base, false) => "no longer gets this finding",
-        (Side::Head, false) => "now gets this finding",
+/// How a change comes about, and whom it does and does not reach.
+pub(super) fn spread(
+    report: &Report,
+    change: &Change,
+    contexts: &[&ContextDiff],
+    most: usize,
+) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::from_iter(change.explanation().map(|why| ("because", why)));
+    facts.extend((!contexts.is_empty()).then(|| ("reaches", reach(report, contexts, most))));
+    facts.extend(change.masked_by.iter().take(most).map(|own| ("masked in", mask(own, most))));
+    facts
+}
+
+/// What has approved a change, or blocks it.
+pub(super) fn standing(change: &Change) -> Option<(&'static str, String)> {
+    match &change.standing {
+        Standing::Approved(files) => Some(("approved in", some(&Vec::from_iter(files), 3))),
+        Standing::Blocked => Some((
+            "blocked by",
+            "a note in .voicemd/review.yaml; undo the change, or remove the note first".to_owned(),
+        )),
+        Standing::Free | Standing::NeedsApproval => None,
+    }
+}
+
+/// A model's verdict, and what it did to the reader's.
+pub(super) fn model_verdict(opinion: &SecondOpinion) -> String {
+    match (opinion.verdict, opinion.raised_from) {
+        (ModelVerdict::Harmless, _) => "harmless".to_owned(),
+        (verdict, None) => verdict.label().to_string(),
+        (verdict, Some(Label::Altered)) => format!("{}, raised from harmless", verdict.label()),
+        (verdict, Some(own)) => format!("{}, raised from {own}", verdict.label()),
+    }
+}
+
+/// A witness and its finding. That of a limit is only described, since it is one word many times over.
+pub(super) fn witness(witness: &Witness) -> String {
+    match length_of(witness) {
+        Some(length) => format!("{length} {}", outcome(witness)),
+        None => format!(
+            "{} {} ({}: {})",
+            value(&shorten(&witness.text, 60).as_str().into()),
+            outcome(witness),
+            witness.finding.severity,
+            shorten(&witness.finding.message, 100)
+        ),
+    }
+}
+
+/// For the witness of a limit, `a reply of 51 words`.
+pub fn length_of(witness: &Witness) -> Option<String> {
+    let unit = match &*witness.finding.rule_id {
+        "response.max_words" => "word",
+        "response.max_sentences" => "sentence",
+        _ => return None,
     };
-    format!(
-        "{text} {outcome} ({}: {})",
-        witness.finding.severity,
-        shorten(&witness.finding.message, 100)
-    )
+    Some(format!("a reply of {}", count(witness.text.split(' ').count(), unit)))
+}
+
+/// What the two sides make of a witness.
+pub fn outcome(witness: &Witness) -> &'static str {
+    let is_whole = witness.passes_other_side && witness.finding.is_error();
+    match (witness.flagged_by, is_whole, length_of(witness).is_some()) {
+        (Side::Base, true, _) => "was rejected and now passes",
+        (Side::Head, true, _) => "passed and is now rejected",
+        (Side::Base, false, true) => "is no longer too long",
+        (Side::Head, false, true) => "is now too long",
+        (Side::Base, false, false) => "no longer gets this finding",
+        (Side::Head, false, false) => "now gets this finding",
+    }
 }
 
 /// A note of review.yaml, on one line.

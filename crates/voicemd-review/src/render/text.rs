@@ -9,9 +9,10 @@ use unicode_width::UnicodeWidthStr;
 use voicemd_text::page::{BOLD, DIM, PLAIN, Page, RED, YELLOW};
 use voicemd_text::{count, shorten, some};
 
+use super::entries::entries;
 use super::phrase;
 use super::phrase::root_named;
-use crate::{Change, ContextDiff, Kind, Notice, Report, Status};
+use crate::{ContextDiff, Notice, Report, Status};
 
 /// How to lay the text out.
 #[derive(Clone, Copy, Debug)]
@@ -101,20 +102,12 @@ impl Writer<'_> {
         self.more(notices.len() - shown, if errors { "error" } else { "warning" })
     }
 
-    /// One entry for each run of changes with the same title, cause and reach.
     fn changes(&mut self) -> io::Result<()> {
-        let (changes, reach) = (&self.report.changes, self.report.reach());
-        let same_reach = |a: usize, b: usize| {
-            reach[a].iter().map(|it| &raw const **it).eq(reach[b].iter().map(|it| &raw const **it))
-        };
-        let indices: Vec<usize> = (0..changes.len()).collect();
-        for run in
-            indices.chunk_by(|a, b| share_entry(&changes[*a], &changes[*b]) && same_reach(*a, *b))
-        {
-            let (first, group) = (&changes[run[0]], &changes[run[0]..run[0] + run.len()]);
+        for group in entries(self.report) {
+            let first = group.first();
             self.page.blank()?;
             entry::title(&mut self.page, first)?;
-            for alike in group.chunk_by(stand_together) {
+            for alike in group.runs() {
                 entry::body(&mut self.page, alike)?;
                 let notes =
                     alike.iter().flat_map(|it| &it.notes).map(|note| ("note", phrase::note(note)));
@@ -134,10 +127,10 @@ impl Writer<'_> {
             if let Some(explanation) = first.explanation() {
                 self.note("because ", &explanation)?;
             }
-            if !reach[run[0]].is_empty()
+            if !group.contexts.is_empty()
                 && (self.report.contracts > 1 || self.report.contexts.len() > 1)
             {
-                self.note("reaches ", &phrase::reach(self.report, &reach[run[0]], self.most(5)))?;
+                self.note("reaches ", &phrase::reach(self.report, &group.contexts, self.most(5)))?;
             }
             let shown = first.masked_by.len().min(self.most(4));
             for mask in &first.masked_by[..shown] {
@@ -173,6 +166,9 @@ impl Writer<'_> {
             (PLAIN, ""),
             &[(if self.report.passes() { BOLD } else { RED.bold() }, &verdict)],
         )?;
+        if let Some(passed) = phrase::unclear_passed(self.report) {
+            self.page.hang((PLAIN, ""), &[(YELLOW, &passed)])?;
+        }
         let Some(command) = phrase::approve_command(self.report, usize::MAX) else { return Ok(()) };
         self.page.hang(
             (PLAIN, ""),
@@ -227,23 +223,4 @@ impl Writer<'_> {
         }
         label
     }
-}
-
-fn share_entry(a: &Change, b: &Change) -> bool {
-    (a.direction, &a.path, &a.cause.place.file, &a.cause.overlay)
-        == (b.direction, &b.path, &b.cause.place.file, &b.cause.overlay)
-        && a.cause.mechanism == b.cause.mechanism
-        && a.masked_by.iter().map(|it| &it.source).eq(b.masked_by.iter().map(|it| &it.source))
-}
-
-/// Whether two changes are neighbouring items or rows that came, or went, together.
-fn stand_together(a: &Change, b: &Change) -> bool {
-    let text = a.after.as_ref().or(a.before.as_ref()).and_then(|value| value.as_text());
-    let lines = text.filter(|_| a.kind.is_prose()).map_or(1, |text| text.lines().count() as u32);
-    a.kind == b.kind
-        && matches!(
-            a.kind,
-            Kind::ItemAdded | Kind::ItemRemoved | Kind::ProseAdded | Kind::ProseRemoved
-        )
-        && b.cause.place.line <= a.cause.place.line + lines
 }

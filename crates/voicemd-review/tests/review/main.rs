@@ -7,6 +7,7 @@ mod formats;
 mod gate;
 mod properties;
 mod prose;
+mod readable;
 mod scope;
 mod selectors;
 mod structure;

@@ -1,11 +1,15 @@
 //! `voicemd diff`.
 
+#[cfg_attr(not(feature = "lab"), path = "diff/without_lab.rs")]
+mod second_opinion;
+
 use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
 
 use voicemd_review::{FailOn, Range, render, review};
 
+use self::second_opinion::SecondOpinionOptions;
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::expand_home;
@@ -15,11 +19,11 @@ use crate::terminal::Output;
 
 const EXAMPLES: &str = "Examples:
   voicemd diff HEAD~1 --profile spoken                 what the last commit did to one profile
-  voicemd diff origin/main...HEAD --fail-on loosened   hold a branch that loosens anything
+  voicemd diff origin/main...HEAD --fail-on unclear    hold a branch that may loosen anything
   voicemd diff --path docs/VOICE.md                    uncommitted edits to one file
 
 Exit status: 0 after a report; 1 if a context is invalid, if the gate fails, or with
---exit-code if any context is listed; 2 if the comparison could not be made.";
+--exit-code if any context is listed; 2 if the comparison could not be made, or a model that was asked gave no usable answer.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -54,6 +58,9 @@ pub(crate) struct Diff {
 
     #[command(flatten)]
     scope: ScopeOptions,
+
+    #[command(flatten)]
+    second_opinion: SecondOpinionOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -103,6 +110,11 @@ impl Diff {
                 Failure::new(format!("cannot read {}: {error}", path.display()), "check the path")
             })?;
             review.replay(BufReader::new(replies))?;
+        }
+
+        let as_json = matches!(self.format, Format::Json);
+        if self.second_opinion.consult(&mut review, as_json, out)?.is_break() {
+            return Ok(Verdict::Fine);
         }
 
         hints::add_to_report(&mut review.report);

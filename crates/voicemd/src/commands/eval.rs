@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use voicemd_core::Contract;
 use voicemd_lab::eval::{Corpus, Results};
 
+pub(super) use calls::CallOptions;
+
 use super::Verdict;
 use crate::failure::Failure;
 use crate::files::{self, expand_home};

@@ -59,7 +59,7 @@ pub(crate) fn for_mistake(mistake: &Mistake) -> String {
         }
         Mistake::ResultOfComparison { .. } => "give that file to `voicemd diff --replay`".into(),
         Mistake::ResultOfOtherCorpus { .. } => "give the `--cases` of that run".into(),
-        Mistake::BadJudgment(_) => {
+        Mistake::BadJudgment(_) | Mistake::BadOpinion(_) => {
             "run it again, raise `--max-tokens`, or use a stronger model as the judge".into()
         }
         Mistake::NoSingleScenario { known, .. } => {

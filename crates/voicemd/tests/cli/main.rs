@@ -26,6 +26,7 @@ mod providers;
 mod registry;
 mod sandbox;
 mod saved;
+mod second_opinion;
 mod server;
 mod sidecar;
 mod stored;

@@ -11,7 +11,7 @@ use voicemd_git::Repository;
 use voicemd_history::Inventory;
 use voicemd_review::render::phrase;
 use voicemd_review::render::phrase::Stretch;
-use voicemd_review::{Change, ContextDiff, Direction, Report, Side, Standing, Witness};
+use voicemd_review::{Change, ContextDiff, Label, Report, Standing, Witness};
 use voicemd_text::count;
 
 use super::frame::Page;
@@ -173,24 +173,39 @@ fn render(
 }
 
 fn verdict(report: &Report) -> Markup {
-    let loosened = report.changes.iter().filter(|it| it.direction == Direction::Loosened).count();
+    let number = |label| report.changes.iter().filter(|change| change.label() == label).count();
+    let loosened = match number(Label::Loosened) {
+        0 => None,
+        1 => Some("1 change loosens the policy".to_owned()),
+        many => Some(format!("{many} changes loosen the policy")),
+    };
+    let unclear = number(Label::Unclear);
+    let are_unclear = if unclear == 1 { "is unclear" } else { "are unclear" };
     let (tone, headline) = match loosened {
-        _ if report.notices.iter().any(|it| it.diagnostic.is_error()) => {
-            ("bad", format!("Something is invalid; loosenings: {loosened}"))
+        _ if report.notices.iter().any(|notice| notice.diagnostic.is_error()) => {
+            let loosened = number(Label::Loosened);
+            ("bad", format!("Something is invalid; loosenings: {loosened}, unclear: {unclear}"))
         }
-        0 if report.contexts.is_empty() && report.changes.is_empty() => {
+        Some(loosened) if unclear > 0 => {
+            ("bad", format!("{loosened}, and {unclear} {are_unclear}"))
+        }
+        Some(loosened) => ("bad", loosened),
+        None if unclear > 0 => (
+            "warn",
+            format!("{} {are_unclear}, and may loosen the policy", count(unclear, "change")),
+        ),
+        None if report.contexts.is_empty() && report.changes.is_empty() => {
             ("good", "No changes".into())
         }
-        0 => (if report.passes() { "good" } else { "warn" }, "No rule gets looser".into()),
-        1 => ("bad", "1 change loosens the policy".into()),
-        _ => ("bad", format!("{loosened} changes loosen the policy")),
+        None => (if report.passes() { "good" } else { "warn" }, "No rule gets looser".into()),
     };
-    let is_reworded = report.changes.iter().any(|it| it.direction == Direction::Altered);
+    let has_reading = report.changes.iter().any(|change| change.reading.is_some());
     html! {
         section class={ "notice verdict " (tone) } aria-label="Verdict" {
             h2 { (headline) }
             p { (phrase::summary(report)) "." @if let Some(verdict) = phrase::verdict(report).filter(|_| report.fail_on.is_some()) { " " (verdict) "." } }
-            @if is_reworded { p.muted { "Prose is never read for meaning, so read each altered change yourself." } }
+            @if let Some(passed) = phrase::unclear_passed(report) { p { (parts::message(&passed)) "." } }
+            @if has_reading { p.muted { "A program reads the prose, and its reading is no proof. Check it against the words." } }
         }
     }
 }
@@ -199,15 +214,15 @@ fn card(report: &Report, change: &Change, contexts: &[&ContextDiff], tree: &Tree
     let id = format!("{:.8}", change.id);
     let facts = phrase::facts(report, change, contexts, 4)
         .into_iter()
-        .filter(|(label, _)| *label != "witness");
+        .filter(|(label, _)| !matches!(*label, "reading" | "witness"));
     let notes =
         change.notes.iter().filter(|it| !it.is_private).map(|it| ("note", phrase::note(it)));
     let [old, new] = phrase::side_by_side(change);
     html! {
-        article class={ "change " (tone(change.direction)) } id=(id) {
+        article class={ "change " (tone(change.label())) } id=(id) {
             div {
                 h3 {
-                    (badge(tone(change.direction), change.direction)) " " (text(&phrase::title(change))) " "
+                    (badge(tone(change.label()), change.label())) " " (text(&phrase::title(change))) " "
                     @match &change.standing {
                         Standing::NeedsApproval => (badge("plain", "needs approval")),
                         Standing::Approved(_) => (badge("good", "approved")),
@@ -215,13 +230,14 @@ fn card(report: &Report, change: &Change, contexts: &[&ContextDiff], tree: &Tree
                         _ => {},
                     }
                 }
-                p.muted { (sentence(phrase::verb(change.kind))) " at " code { (text(&change.cause.place.to_string())) } " · " a href={ "#" (id) } { code { (id) } } }
+                p.muted { (sentence(phrase::verb(change))) " at " code { (text(&change.cause.place.to_string())) } " · " a href={ "#" (id) } { code { (id) } } }
                 @if old.is_some() || new.is_some() {
                     div.sides {
                         div { h4 { "Before" } (side(old, |it| html! { del { (it) } })) }
                         div { h4 { "After" } (side(new, |it| html! { ins { (it) } })) }
                     }
                 }
+                @if let Some(reading) = &change.reading { div.reading { h4 { "Reading" } p { (sentence(reading)) "." } } }
                 @if let Some(witness) = &change.witness { (proof(witness)) }
                 dl { @for (label, fact) in facts.chain(notes) { dt { (sentence(label)) } dd { @if label == "reaches" { (parts::listing(&fact)) } @else { (text(&fact)) } } } }
             }
@@ -244,18 +260,16 @@ fn side(stretches: Option<Vec<Stretch>>, mark: fn(String) -> Markup) -> Markup {
 }
 
 fn proof(witness: &Witness) -> Markup {
-    let is_whole = witness.passes_other_side && witness.finding.is_error();
-    let outcome = match (witness.flagged_by, is_whole) {
-        (Side::Base, true) => "was rejected, and now passes",
-        (Side::Head, true) => "passed, and is now rejected",
-        (Side::Base, false) => "no longer gets this finding",
-        (Side::Head, false) => "now gets this finding",
-    };
+    let outcome = phrase::outcome(witness);
     html! {
         div.witness {
-            h4 { "Witness: this reply " (outcome) }
-            blockquote { (format!("{:.600}", text(&witness.text))) @if witness.text.chars().count() > 600 { "…" } }
-            p.muted { (text(&witness.finding.message)) }
+            @if let Some(length) = phrase::length_of(witness) {
+                h4 { "Witness: " (length) " " (outcome) }
+            } @else {
+                h4 { "Witness: this reply " (outcome) }
+                blockquote { (format!("{:.600}", text(&witness.text))) @if witness.text.chars().count() > 600 { "…" } }
+                p.muted { (text(&witness.finding.message)) }
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! One context: its prompt, where its values come from, its history, and a box that lints a reply.
 
+use std::collections::BTreeSet;
+
 use axum::body::Body;
 use axum::extract::State;
 use maud::{Markup, html};
@@ -7,7 +9,7 @@ use voicemd_core::{Axis, Context, Contract, Finding, Selector};
 use voicemd_git::{Action, CommitId, Entry, Repository};
 use voicemd_history::{Blame, Log, LogEntry};
 use voicemd_review::render::phrase;
-use voicemd_review::{Direction, Status};
+use voicemd_review::{Change, Status};
 use voicemd_text::count;
 
 use super::frame::Page;
@@ -202,10 +204,12 @@ impl View {
     fn event(&self, entry: &LogEntry) -> Markup {
         let scope =
             Query::default().with("contract", &self.name).with_selector(&self.query.selector());
-        let loosened = entry.changes.iter().filter(|it| it.direction == Direction::Loosened);
+        let labels: BTreeSet<_> = entry.changes.iter().map(Change::label).collect();
+        let concern = labels.first().copied().filter(|label| label.may_loosen());
+        let of_concern = entry.changes.iter().filter(|change| change.label().may_loosen());
         let is_new = entry.status == Status::Added;
         html! {
-            li.bad[entry.directions.contains(&Direction::Loosened)] {
+            li class=[concern.map(tone)] {
                 p { strong { (text(&entry.subject)) } }
                 p {
                     @match entry.status {
@@ -214,10 +218,12 @@ impl View {
                         Status::Invalid => { (badge("bad", "invalid")) " " },
                         status => { (badge("plain", status)) " " },
                     }
-                    @for direction in entry.directions.iter().filter(|it| !is_new || **it == Direction::Loosened) { (badge(tone(*direction), direction)) " " }
+                    @for label in labels.iter().filter(|label| !is_new || label.may_loosen()) { (badge(tone(*label), label)) " " }
                     @if let Some(hash) = entry.sha256 { span.muted { "hash " (short(hash)) } }
                 }
-                @for change in loosened.take(3) { p.muted { code { (text(&phrase::title(change))) } " " (phrase::verb(change.kind)) } }
+                @for change in of_concern.take(3) {
+                    p.muted { code { (text(&phrase::title(change))) } " " (phrase::verb(change)) @if let Some(reading) = &change.reading { ": " (text(reading)) } }
+                }
                 p.muted {
                     (day(&entry.date)) " · " (text(&entry.author))
                     @if !is_new { " · " a href=(self.links.to_comparison(format!("{}~1", entry.commit), &entry.commit, scope)) { "What changed" } }

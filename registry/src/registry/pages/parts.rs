@@ -5,8 +5,8 @@ use std::fmt::Display;
 use maud::{Markup, html};
 use voicemd_core::Diagnostic;
 use voicemd_git::Time;
-use voicemd_review::Direction;
-use voicemd_text::printable;
+use voicemd_review::Label;
+use voicemd_text::{capitalized, printable};
 
 use crate::http::query::Query;
 use crate::registry::problem::Problem;
@@ -27,7 +27,7 @@ pub(super) fn listing(phrase: &str) -> String {
 }
 
 /// A message, with what stands between backticks set as code.
-fn message(message: &str) -> Markup {
+pub(super) fn message(message: &str) -> Markup {
     html! { @for (index, part) in message.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
@@ -35,12 +35,12 @@ pub(super) fn badge(tone: &str, label: impl Display) -> Markup {
     html! { span class={ "badge " (tone) } { (label) } }
 }
 
-pub(super) fn tone(direction: Direction) -> &'static str {
-    match direction {
-        Direction::Loosened => "bad",
-        Direction::Tightened => "good",
-        Direction::Altered => "warn",
-        _ => "plain",
+pub(super) fn tone(label: Label) -> &'static str {
+    match label {
+        Label::Loosened => "bad",
+        Label::Unclear => "warn",
+        Label::Tightened => "good",
+        Label::Altered | Label::Cosmetic => "plain",
     }
 }
 
@@ -83,15 +83,7 @@ pub(super) fn diagnostic(diagnostic: &Diagnostic) -> Markup {
 }
 
 pub(super) fn sentence(phrase: &str) -> String {
-    let mut letters = phrase.chars();
-    text(
-        &(letters
-            .next()
-            .into_iter()
-            .flat_map(char::to_uppercase)
-            .chain(letters)
-            .collect::<String>()),
-    )
+    text(&capitalized(phrase))
 }
 
 /// A field for a revision, which suggests the channels.

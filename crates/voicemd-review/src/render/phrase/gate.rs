@@ -38,6 +38,18 @@ pub fn verdict(report: &Report) -> Option<String> {
     })
 }
 
+/// What a lax level has let by, if anything.
+pub fn unclear_passed(report: &Report) -> Option<String> {
+    match report.unclear_passed() {
+        0 => None,
+        number => Some(format!(
+            "{} passed; `fail_on: unclear` would hold {}",
+            count(number, "unclear change"),
+            if number == 1 { "it" } else { "them" }
+        )),
+    }
+}
+
 /// The command that approves the first so many of the changes that need it.
 pub(crate) fn approve_command(report: &Report, most: usize) -> Option<String> {
     let waiting =

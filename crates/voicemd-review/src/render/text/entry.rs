@@ -3,23 +3,24 @@
 use std::io;
 
 use voicemd_core::Value;
-use voicemd_diff::markdown::unwrapped;
 use voicemd_text::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use voicemd_text::shorten;
 
 use super::passage::{self, Sign};
 use crate::render::phrase;
-use crate::{Change, Direction, Kind, Side};
+use crate::render::phrase::passage::{readable, with_bullets};
+use crate::{Change, Kind, Label, Side};
 
 /// The line that says which way a change goes, and what it is to.
 pub(super) fn title(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
-    let style = match change.direction {
-        Direction::Loosened => RED.bold(),
-        Direction::Tightened => GREEN.bold(),
-        Direction::Cosmetic => DIM,
-        _ => YELLOW.bold(),
+    let style = match change.label() {
+        Label::Loosened => RED.bold(),
+        Label::Unclear => YELLOW.bold(),
+        Label::Tightened => GREEN.bold(),
+        Label::Altered => BOLD,
+        Label::Cosmetic => DIM,
     };
-    page.hang((style, &format!("{}  ", change.direction)), &[(BOLD, &phrase::title(change))])
+    page.hang((style, &format!("{}  ", change.label())), &[(BOLD, &phrase::title(change))])
 }
 
 /// What happened and where, for changes that are alike and stand together, then the changes.
@@ -34,7 +35,7 @@ pub(super) fn body(page: &mut Page<'_>, changes: &[Change]) -> io::Result<()> {
         format!("  {}", ids.join(" "))
     };
     let spans = [
-        (PLAIN, phrase::verb(first.kind)),
+        (PLAIN, phrase::verb(first)),
         (PLAIN, " at "),
         (CYAN, &place.to_string()),
         (PLAIN, side),
@@ -52,16 +53,16 @@ fn content(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
         (Kind::ProseRewrapped | Kind::SelectorRemoved | Kind::ContractRemoved, _) => Ok(()),
         (Kind::SectionMoved | Kind::ProseMoved, (Some(from), Some(text))) => {
             if change.kind == Kind::ProseMoved {
-                passage::lines(page, Sign::Unchanged, &shorten(&unwrapped(text), 140))?;
+                passage::lines(page, Sign::Unchanged, &shorten(&readable(text), 140))?;
             }
             if from == change.path { Ok(()) } else { page.hang((DIM, "  from "), &[(PLAIN, from)]) }
         }
         (Kind::ProseChanged, (Some(old), Some(new))) if old == new => {
-            passage::markdown(page, Sign::Unchanged, new)?;
+            passage::lines(page, Sign::Unchanged, &readable(new))?;
             page.hang((PLAIN, "  "), &[(DIM, "the same words, nested at another depth")])
         }
         (Kind::ProseChanged, (Some(old), Some(new))) => {
-            passage::reworded(page, &unwrapped(old), &unwrapped(new))
+            passage::reworded(page, &readable(old), &readable(new))
         }
         (
             Kind::SectionRenamed
@@ -71,14 +72,16 @@ fn content(page: &mut Page<'_>, change: &Change) -> io::Result<()> {
             | Kind::PromptRestored,
             (old, new),
         ) => {
-            old.map_or(Ok(()), |old| passage::lines(page, Sign::Removed, old))?;
-            new.map_or(Ok(()), |new| passage::lines(page, Sign::Added, new))
+            let is_yaml = change.kind == Kind::TextChanged;
+            let show = |text: &str| if is_yaml { text.to_owned() } else { with_bullets(text) };
+            old.map_or(Ok(()), |old| passage::lines(page, Sign::Removed, &show(old)))?;
+            new.map_or(Ok(()), |new| passage::lines(page, Sign::Added, &show(new)))
         }
         (kind, (old, new)) if kind.is_prose() => {
-            passage::markdown(page, sign, new.or(old).unwrap_or_default())
+            passage::lines(page, sign, &readable(new.or(old).unwrap_or_default()))
         }
         (_, (Some(old), Some(new))) if old.len() + new.len() > 60 => {
-            passage::reworded(page, old, new)
+            passage::reworded(page, &with_bullets(old), &with_bullets(new))
         }
         _ => match (before, after) {
             (Some(old), Some(new)) => {

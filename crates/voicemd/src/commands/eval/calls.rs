@@ -17,7 +17,7 @@ use crate::secrets::SecretOptions;
 use crate::terminal::{self, Output};
 
 #[derive(clap::Args)]
-pub(super) struct CallOptions {
+pub(crate) struct CallOptions {
     #[command(flatten)]
     model: ModelFlags,
 
@@ -114,7 +114,7 @@ impl CallOptions {
     }
 
     /// The model, if an endpoint is named.
-    pub(super) fn model(&self, is_judge: bool) -> Result<Option<Model>, Failure> {
+    pub(crate) fn model(&self, is_judge: bool) -> Result<Option<Model>, Failure> {
         let ModelFlags { temperature, max_tokens, seed, allow_insecure_http, .. } = self.model;
         let options = ModelOptions {
             provider: match &*self.model.provider {
@@ -141,7 +141,7 @@ impl CallOptions {
     }
 
     /// The answers; or in a dry run none, and the count is printed.
-    pub(super) fn ask(
+    pub(crate) fn ask(
         &self,
         model: Option<&Model>,
         questions: &[Question],
