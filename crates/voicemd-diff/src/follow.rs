@@ -6,6 +6,7 @@ use std::sync::Arc;
 use voicemd_core::{Contract, Hierarchy, Sha256};
 
 use crate::compare::Comparer;
+use crate::listing::reading_order;
 use crate::scope::{self, Subject, require_selector};
 use crate::{Both, Change, Coverage, Error, Request, Status, Trees, Views};
 
@@ -43,7 +44,7 @@ pub fn follow(trees: Trees<'_>, request: &Request) -> Result<Followed, Error> {
     let listed = Comparer::new(trees, Some(&request.selector)).compare(&pair)?.contexts.pop();
     let difference = listed.map(|listed| {
         let mut changes: Vec<_> = listed.changes.into_iter().map(Arc::unwrap_or_clone).collect();
-        changes.sort_by_key(|change| change.direction);
+        changes.sort_by(|a, b| reading_order(a).cmp(&reading_order(b)));
         Difference { status: listed.status, sha256: listed.hashes.head, changes }
     });
     Ok(Followed { at_base, difference })

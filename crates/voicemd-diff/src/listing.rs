@@ -57,7 +57,7 @@ impl Diff {
 }
 
 /// By label, the one of most concern first; then broad files before specific ones, each from top to bottom.
-fn reading_order(change: &Change) -> impl Ord {
+pub(crate) fn reading_order(change: &Change) -> impl Ord {
     let Place { file, line } = &change.cause.place;
     (change.label(), file.matches('/').count(), file, *line, change.after.is_some())
 }

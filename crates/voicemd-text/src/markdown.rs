@@ -24,7 +24,7 @@ pub fn code(text: &str) -> String {
     format!("{0}{pad}{text}{pad}{0}", ticks(&text, 1))
 }
 
-/// `text` as it is if it [is plain](is_plain), and otherwise as code.
+/// `text` as it is if it has nothing but plain words, and otherwise as code.
 pub fn words(text: &str) -> String {
     let text = text.trim_matches(' ');
     if !is_plain(text) {
@@ -39,13 +39,13 @@ pub fn words(text: &str) -> String {
 
 /// Whether `text` has only words, short numbers and the punctuation around them. Neither Markdown nor
 /// a forge makes anything of those: no link, mention, reference, emoji or formula.
-pub fn is_plain(text: &str) -> bool {
+fn is_plain(text: &str) -> bool {
     printable(text) == text && text.split(' ').all(is_plain_word)
 }
 
 fn is_plain_word(word: &str) -> bool {
-    let word = word.trim_start_matches(['(', '"', '\'']);
-    let word = word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '"', '\'', '%']);
+    let word = word.trim_start_matches(['(', '"', '\'', '“', '‘', '«']);
+    let word = word.trim_end_matches(|c| ".,;:!?)\"'%”’»…".contains(c));
     let ascii = || word.bytes().filter(u8::is_ascii);
     let is_word = ascii().all(|byte| byte.is_ascii_alphabetic() || b"'-".contains(&byte));
     let is_number = ascii().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte))
@@ -65,8 +65,11 @@ mod tests {
 
     #[test]
     fn a_plain_sentence_stays_as_it_is() {
-        for text in ["Don't say \"so-so\" (over 2.5% of the time).", "回答は80語以内にする。"]
-        {
+        for text in [
+            "Don't say \"so-so\" (over 2.5% of the time).",
+            "The rule “Never guess.”",
+            "回答は80語以内にする。",
+        ] {
             assert_eq!(words(text), text);
         }
         assert_eq!(words("2. Apologise"), "2\\. Apologise");

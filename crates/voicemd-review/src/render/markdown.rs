@@ -16,6 +16,8 @@ use crate::{Change, ContextDiff, Label, Notice, Report};
 
 /// GitHub's limit is 65,536. This counts bytes, which is never fewer than characters.
 const MAX_BYTES: usize = 64_000;
+/// A longer run of items is cut into several entries, so that each can quote all of its own.
+const MAX_RUN: usize = 40;
 const MAX_COMMAND_BYTES: usize = 8_000;
 
 /// Writes the report as Markdown: the verdict, what fails or may loosen, and the rest folded.
@@ -76,7 +78,9 @@ fn listed(
     is_wanted: &dyn Fn(&Change) -> bool,
     room: usize,
 ) -> (Vec<String>, usize) {
-    let all = entries.iter().flat_map(|entry| entry.runs().map(|run| (run, &entry.contexts[..])));
+    let all = entries.iter().flat_map(|entry| {
+        entry.runs().flat_map(|run| run.chunks(MAX_RUN)).map(|run| (run, &entry.contexts[..]))
+    });
     let mut runs: Vec<_> = all.filter(|(run, _)| is_wanted(&run[0])).collect();
     let until_full = |runs: &[(&[Change], &[&ContextDiff])]| {
         let (mut items, mut size) = (Vec::new(), 0);

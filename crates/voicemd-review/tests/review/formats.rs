@@ -119,7 +119,7 @@ fn each_annotation_is_one_escaped_line() {
     let (base, head) = hostile();
     let commands = rendered(&base, &head, render::github);
     assert!(
-        commands.contains("\n::error file=VOICE.md,line=5,title=loosened%3A lexicon.forbidden::"),
+        commands.contains("::error file=VOICE.md,line=5,title=loosened%3A lexicon.forbidden::"),
         "{commands}"
     );
     for line in commands.lines() {

@@ -20,8 +20,7 @@ fn the_text_report() {
     loosened  response.max_words
       changed at VOICE.md:6  5152055d
       ~ 50 → 80
-      witness: "word word word word word word word word word word word word…" was
-        rejected and now passes (error: Response has 51 words; maximum is 50)
+      witness: a reply of 51 words was rejected and now passes
       reaches 2 contracts: (root), app
 
     changed   (root)  6217ef4806d9 → c51c9b15c032
@@ -65,6 +64,8 @@ fn the_json_report() {
           "id": "5152055dcd0bb678c578b5664a26e5e70ed2e0d44442bd957a04a2e73e043bdf",
           "kind": "value_changed",
           "direction": "loosened",
+          "unclear": false,
+          "reading": null,
           "path": "response.max_words",
           "before": 50,
           "after": 80,

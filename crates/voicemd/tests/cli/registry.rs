@@ -284,3 +284,22 @@ fn it_logs_json_and_counts_requests() {
         json!(["listening", "/made-up", 404])
     );
 }
+
+#[test]
+fn an_unclear_change_is_shown_as_such_with_its_reading() {
+    let repo = Sandbox::repository();
+    repo.write("VOICE.md", "Read every amount back before you charge it.");
+    repo.write(".voicemd/review.yaml", "fail_on: loosened").commit();
+    repo.replace("VOICE.md", "you charge it", "the call ends").commit();
+    let reading = repo.report("HEAD~1")["changes"][0]["reading"].as_str().unwrap()[1..].to_owned();
+    let server = repo.serve("registry");
+
+    let compare = server.get("/repos/repo/compare").body;
+    for words in ["1 change is unclear, and may loosen", "1 unclear change passed", &reading] {
+        assert!(compare.contains(words), "{words}");
+    }
+    assert!(!compare.contains("No rule gets looser") && !compare.contains("altered"));
+    let history = server.get("/repos/repo/contract?rev=HEAD").body;
+    assert!(history.contains(">unclear<") && history.contains(&reading));
+    repo.voicemd("log").ends(0, "unclear   body: reworded").ends(0, &reading);
+}

@@ -1,8 +1,8 @@
 //! One entry of the comment: the words that changed, what that means, and the rest folded.
 
 use voicemd_core::Value;
-use voicemd_text::markdown::{code, is_plain, span, words};
-use voicemd_text::{capitalized, count, printable, shorten};
+use voicemd_text::markdown::{code, span, words};
+use voicemd_text::{capitalized, count, shorten};
 
 use crate::render::phrase::{self, Mark, passage};
 use crate::{Change, ContextDiff, Kind, Report, Side, Standing};
@@ -71,7 +71,6 @@ fn marked<'a>(change: &Change, [old, new]: &'a [Option<String>; 2]) -> Vec<Vec<(
 
 /// A line with its edits struck through or underlined. It uses up `room`, and is cut where that ends.
 fn quoted_line(line: &[(Mark, &str)], room: &mut usize) -> String {
-    let has_only_words = line.iter().all(|(_, text)| is_plain(text));
     let mut out = String::new();
     for (mark, text) in line {
         if *room == 0 {
@@ -80,14 +79,7 @@ fn quoted_line(line: &[(Mark, &str)], room: &mut usize) -> String {
         let text = shorten(text, *room);
         *room = room.saturating_sub(text.chars().count());
         let content = text.trim_matches(' ');
-        let shown = match mark {
-            _ if content.is_empty() => String::new(),
-            Mark::Gap => content.to_owned(),
-            _ if !has_only_words => code(content),
-            // At the start of a line, `2.` would open a list.
-            _ if out.is_empty() => words(content),
-            _ => printable(content).into_owned(),
-        };
+        let shown = if content.is_empty() { String::new() } else { words(content) };
         let (open, close) = match mark {
             Mark::Removed if !shown.is_empty() => ("<del>", "</del>"),
             Mark::Added if !shown.is_empty() => ("<ins><b>", "</b></ins>"),
@@ -106,7 +98,11 @@ fn quoted_line(line: &[(Mark, &str)], room: &mut usize) -> String {
 fn meaning(change: &Change) -> String {
     let meaning = match &change.reading {
         Some(reading) => format!("**{}**.", words(&capitalized(reading))),
-        None => format!("**{}**", change.rule.about),
+        // The first sentence says what happened, and the rest is the rule's fine print.
+        None => {
+            let first = change.rule.about.split(". ").next().unwrap_or_default();
+            format!("**{}**.", first.trim_end_matches('.'))
+        }
     };
     let standing = match &change.standing {
         Standing::Free => "",
@@ -114,10 +110,15 @@ fn meaning(change: &Change) -> String {
         Standing::NeedsApproval => " This needs approval.",
         Standing::Blocked => " This is blocked by a note.",
     };
+    let is_section = matches!(
+        change.kind,
+        Kind::SectionAdded | Kind::SectionRemoved | Kind::SectionMoved | Kind::SectionRenamed
+    );
     let subject = match change.path.strip_prefix("body > ") {
-        Some(headings) => format!("under {}", span(headings)),
-        None if change.path == "body" => "in the text".to_owned(),
-        None => format!("in {}", span(&change.path)),
+        Some(headings) if is_section => format!(": {},", span(headings)),
+        Some(headings) => format!(" under {},", span(headings)),
+        None if change.path == "body" => String::new(),
+        None => format!(" in {},", span(&change.path)),
     };
     let origin = match change.before.as_ref().and_then(Value::as_text) {
         Some(from) if change.kind == Kind::ProseMoved && from != change.path => {
@@ -127,7 +128,7 @@ fn meaning(change: &Change) -> String {
     };
     let side = if change.cause.side == Side::Base { " of the old text" } else { "" };
     format!(
-        "{meaning}{standing}\n\n{} {subject}, at {}{side}.{origin}\n",
+        "{meaning}{standing}\n\n{}{subject} at {}{side}.{origin}\n",
         capitalized(phrase::verb(change)),
         span(&change.cause.place.to_string())
     )
