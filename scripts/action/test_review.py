@@ -125,6 +125,14 @@ class ActionTest(unittest.TestCase):
         self.assertIn("2 contracts: (root), app", comment["body"])
         self.assertEqual(self.act(VOICEMD_FAIL_ON="never")[0], 0)
 
+    def test_an_unclear_edit_is_told_of_and_the_level_unclear_holds_it(self):
+        self.commit({"VOICE.md": CONTRACT.replace("Be brief.", "Be quick.")})
+        status, log, summary = self.act()
+        self.assertEqual(status, 0)
+        self.assertIn("1 unclear change passed", log)
+        self.assertIn("1 unclear change passed", summary)
+        self.assertEqual(self.act(VOICEMD_FAIL_ON="unclear")[0], 1)
+
     def test_one_comment_is_kept_up_to_date_among_many(self):
         for _ in range(150):
             self.server.add("User", f"{MARKER} not ours")
