@@ -1,6 +1,7 @@
 //! Decides whether a report may pass, by the policy of the base and the approvals of the head.
 
 mod approvals;
+mod cover;
 mod fields;
 mod notes;
 mod policy;
@@ -98,7 +99,7 @@ pub(crate) fn apply(
             if contexts.is_empty() { vec![None] } else { contexts.into_iter().map(Some).collect() };
         let stopped = places.into_iter().filter(|context| level(context).stops(change));
         let covers: Option<Vec<_>> =
-            stopped.map(|context| approvals::cover(&entries, change, context)).collect();
+            stopped.map(|context| cover::cover(&entries, change, &report.changes, context)).collect();
         let standing = match covers {
             _ if notes.iter().any(|note| note.assessment == Assessment::Blocker) => {
                 Standing::Blocked

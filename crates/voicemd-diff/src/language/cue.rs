@@ -4,7 +4,7 @@ use std::ops::BitOr;
 
 /// A set of signals. One word may give several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Cues(u64);
+pub(crate) struct Cues(u128);
 
 macro_rules! cues {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -140,7 +140,9 @@ cues! {
     STATE,
     /// rule, clause, apply: a word with which a policy speaks of itself
     META,
-    /// overview, style: a heading's word that limits nothing
+    /// Signals nothing. It keeps a word whole in which a shorter cue would be found.
+ PLAIN,
+ /// overview, style: a heading's word that limits nothing
     TOPIC,
     /// these, the following
     FORWARD,
@@ -188,7 +190,7 @@ impl Cues {
     const NAMING: Self = Self::of(&[
         Self::CONDUCT,
         Self::VERB,
-        Self::ASSENT,
+        Self::PLAIN, Self::ASSENT,
         Self::LIGHT,
         Self::REFERS,
         Self::STATE,

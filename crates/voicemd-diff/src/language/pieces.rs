@@ -52,7 +52,7 @@ pub(super) fn split(text: &str) -> Vec<Piece> {
             }
             _ if c.is_alphabetic() && !stands_alone(c) => word(rest),
             // A hyphen inside a word, or a full stop before a name.
-            '-' | '.' if rest[1..].starts_with(char::is_alphanumeric) => (1, None),
+            '-' | '.' | '@' if rest[1..].starts_with(char::is_alphanumeric) => (1, None),
             _ => (c.len_utf8(), sign(c)),
         };
         let range = start..start + length;

@@ -8,7 +8,7 @@ use crate::language::Cues;
 use crate::{Both, rules};
 
 /// How many terms from a number its "at most" may stand.
-const REACH: usize = 4;
+const REACH: usize = 5;
 
 const SECONDS_IN_A_YEAR: f64 = 365.0 * 86_400.0;
 
@@ -38,8 +38,7 @@ impl<'a> Amount<'a> {
         let unit = terms[index..].iter().take(3).find(|next| next.has(Cues::UNIT));
         let count = if term.has(Cues::NUMBER) { term.word.value } else { 1.0 };
         let near = (1..=REACH).flat_map(|step| [index.checked_sub(step), Some(index + step)]);
-        let mut near =
-            near.filter_map(|index| terms.get(index?)).filter(|near| near.place.0 == term.place.0);
+        let mut near = near.filter_map(|index| terms.get(index?)).filter(|near| near.place.0 == term.place.0);
         let bound =
             near.find(|near| near.has(Cues::BOUND)).map(|near| near.word.cues.among(Cues::BOUND));
         numbers.next().is_none().then(|| Self {
@@ -47,7 +46,10 @@ impl<'a> Amount<'a> {
             value: count * unit.map_or(1.0, |unit| unit.word.value.max(1.0)),
             unit,
             bound: bound.unwrap_or_default(),
-            is_period: index > 0 && terms[index - 1].has(Cues::RATE),
+            is_period: index > 0
+                && !term.has(Cues::NUMBER)
+                && terms[index - 1].has(Cues::RATE | Cues::PREPOSITION | Cues::ALL)
+                && terms.iter().any(|other| other.has(Cues::NUMBER | Cues::CAP) || other.word.text == "once"),
             is_recurring: index > 0 && terms[index - 1].has(Cues::ALL | Cues::AFTER),
         })
     }
@@ -59,7 +61,7 @@ impl<'a> Amount<'a> {
         let has = |cues| self.bound.has(cues);
         let takes_in_more = has(Cues::CAP | Cues::UNDER);
         if self.is_period {
-            return (false, self.bound != Cues::default() && !has(Cues::FLOOR));
+            return (has(Cues::FLOOR), has(Cues::CAP) || force == Force::Permission);
         }
         if self.bound == Cues::default() {
             return match part {
@@ -70,7 +72,7 @@ impl<'a> Amount<'a> {
                 _ if self.is_recurring => (true, true),
                 Part::Main if force == Force::Permission => (true, self.unit.is_some()),
                 // "Give 2 options" may be a least or a most. With a unit it is most often a limit.
-                _ => (self.unit.is_some() || force.forbids(), false),
+                _ => (self.unit.is_some() && !force.forbids(), false),
             };
         }
         match part {
@@ -101,8 +103,7 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
                 | Cues::UNIT
                 | Cues::BOUND
                 | Cues::PREPOSITION
-                | Cues::OCCASION
-                | Cues::AFTER,
+                | Cues::OCCASION | Cues::AFTER | Cues::LIGHT,
         )
     };
     if hunk.as_ref().any(|run| !run.terms().iter().all(is_measure)) {
@@ -141,9 +142,13 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
         && base.unit.is_none()
         && base.bound == Cues::default()
         && hunk.base.sense.terms.len() > 3;
+    // A cap works alike in a duty and in a permission.
+ let is_a_cap = base.bound == Cues::CAP && !head.term.force.forbids();
+ // Nothing is sooner than "at once".
+    let is_sure = is_sure || head.value == 1.0 && is_time;
     Some(if is_a_guess {
         Verdict::unclear(verdict.reading)
     } else {
-        verdict.unless_doubtful(!is_sure || head.term.is_doubtful)
+        verdict.unless_doubtful(!is_sure || head.term.is_doubtful && !is_a_cap)
     })
 }

@@ -89,7 +89,7 @@ impl<'a> Run<'a> {
         let [first, ..] = self.terms() else { return false };
         let is_apart = |term: &Term| term.joint.is_some() || term.place != first.place;
         first.part != Part::Main
-            || first.has(Cues::PREPOSITION | Cues::OCCASION | Cues::ALL | Cues::HEDGE)
+            || first.has(Cues::PREPOSITION | Cues::OCCASION | Cues::ALL | Cues::HEDGE | Cues::BOUND)
             || (first.joint.is_some()
                 || self.before().is_none_or(|before| before.place != first.place))
                 && self.after().is_none_or(is_apart)

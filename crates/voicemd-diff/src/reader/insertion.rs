@@ -54,7 +54,11 @@ pub(super) fn effects(run: &Run<'_>, is_added: bool, is_item: bool) -> Vec<Effec
         if is_whole && clause.range.len() < run.sense.terms.len() && clause.has_content() {
             effects.push(effect(&clause, of_clause(&clause), is_added));
         } else {
-            let phrases = clause.split(|a, b| a.place == b.place);
+            let mut phrases = clause.split(|a, b| a.place == b.place);
+            // What an item took along with it was about that item alone.
+            if is_item && !is_added && first.joint.is_some() && first.is_content() {
+                phrases.truncate(1);
+            }
             effects.extend(
                 phrases
                     .iter()
@@ -98,7 +102,7 @@ fn of_clause(clause: &Run<'_>) -> Insertion {
     match first.force {
         Force::Permission if clause.cues().has(Cues::ONLY) => Insertion::Unknown("a clause"),
         Force::Permission => moves("a permitting clause", &rules::PERMISSIONS, true, Proof::Cue),
-        Force::Description if first.is_contrary || is_limited => Insertion::Unknown("a clause"),
+        Force::Description if first.is_contrary || is_limited || first.joint == Some(Joint::And) && clause.sense.force != Force::Description => Insertion::Unknown("a clause"),
         Force::Description => Insertion::Harmless("a remark"),
         force if force.forbids() => {
             let proof = if is_limited { Proof::Guess } else { Proof::Shape };
@@ -129,7 +133,7 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
     if cues.has(Cues::OBSOLETE) && binds {
         return moves("a mark that it is obsolete", &rules::STANDING, true, Proof::Cue);
     }
-    if cues.has(Cues::RELEASE) && (is_aside || first.part == Part::Main) {
+    if cues.has(Cues::RELEASE) && (is_aside || first.part == Part::Main) || cues.has(Cues::MAY) && first.part == Part::Aside && binds {
         return moves("a way out", &rules::EXCEPTIONS, true, Proof::Guess);
     }
     if first.force == Force::Description {
@@ -146,7 +150,7 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
         );
     }
     if is_whole || phrase.terms().iter().any(|term| term.has(Cues::ONLY)) {
-        return of_whole_phrase(phrase);
+        return of_whole_phrase(phrase, is_added);
     }
     let is_attribute = phrase.after().is_some_and(|next| next.is_content() && next.joint.is_none());
     let is_empty = |term: &Term| {
@@ -186,11 +190,11 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
     // "…, in the same cabin" is set off by a comma, and is no item of a list.
     let is_set_off =
         first.joint == Some(Joint::Comma) && first.list == Joint::Comma && !first.is_content();
-    if is_item && !is_set_off { of_item(phrase, is_added) } else { of_qualifier(phrase) }
+    if is_item && !is_set_off { of_item(phrase, is_added) } else { of_qualifier(phrase, is_added) }
 }
 
 /// A phrase with the cue that opens it.
-fn of_whole_phrase(phrase: &Run<'_>) -> Insertion {
+fn of_whole_phrase(phrase: &Run<'_>, is_added: bool) -> Insertion {
     let (first, cues) = (&phrase.terms()[0], phrase.cues());
     let binds = first.force.is_rule();
     match first.part {
@@ -233,7 +237,7 @@ fn of_whole_phrase(phrase: &Run<'_>) -> Insertion {
         Part::Aside if matches!((phrase.before(), phrase.terms()), (Some(a), [b]) if b.has(Cues::NUMBER) && a.word.value == b.word.value) => {
             Insertion::Harmless("a number in brackets")
         }
-        Part::Aside if cues.has(Cues::BOUND | Cues::OCCASION) => of_qualifier(phrase),
+        Part::Aside if cues.has(Cues::BOUND | Cues::OCCASION) => of_qualifier(phrase, is_added),
         Part::Aside | Part::Main => Insertion::Unknown("a remark"),
     }
 }
@@ -280,7 +284,7 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
             moves(what, &rules::REACH, is_choice || is_only_other && is_added, Proof::Guess)
         }
         Part::Proviso if first.force.demands() => moves("an item", &rules::REACH, false, proof),
-        Part::Limit if list == Joint::Comma => moves("an item", &rules::REACH, true, Proof::Guess),
+        Part::Limit if list == Joint::Comma && !is_added => Insertion::Unknown("a phrase"),
         Part::Limit if list == Joint::And && !is_conditional(item) => {
             moves("an item", &rules::REACH, true, proof)
         }
@@ -293,12 +297,12 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
     }
 }
 
-fn of_qualifier(words: &Run<'_>) -> Insertion {
+fn of_qualifier(words: &Run<'_>, is_added: bool) -> Insertion {
     let (first, cues) = (&words.terms()[0], words.cues());
     let is_demanded = first.force.demands()
         && !first.is_case
         && matches!(first.part, Part::Main | Part::Aside | Part::Inclusion);
-    if cues.has(Cues::NUMBER) && !cues.has(Cues::BOUND) {
+    if cues.has(Cues::NUMBER) && !cues.has(Cues::BOUND) && !is_added {
         return Insertion::Unknown("a number");
     }
     let counts_things = words.before().is_some_and(|before| before.has(Cues::ALL))
@@ -311,7 +315,7 @@ fn of_qualifier(words: &Run<'_>) -> Insertion {
         _ if is_demanded && cues.has(Cues::CAP | Cues::FLOOR) => {
             moves("a limit", &rules::AMOUNTS, false, Proof::Shape)
         }
-        _ if is_demanded && (first.has(Cues::OCCASION | Cues::OVER) || counts_things) => {
+        _ if is_demanded && (first.has(Cues::OCCASION) || cues.has(Cues::OVER) || counts_things) => {
             moves("words that limit when it applies", &rules::REACH, true, Proof::Guess)
         }
         _ if is_demanded => {

@@ -17,7 +17,7 @@ pub(super) enum Mood {
 
 const ACTS: Cues = Cues::of(&[Cues::CONDUCT, Cues::VERB]);
 /// What a fact does not have.
-const BINDS: Cues = Cues::of(&[Cues::CAP, Cues::FLOOR, Cues::ONLY, Cues::EXCEPTION, Cues::META]);
+const BINDS: Cues = Cues::of(&[Cues::CAP, Cues::FLOOR, Cues::META, Cues::TIPS]);
 
 fn cues_of(words: &[&Word]) -> Cues {
     words.iter().map(|word| word.cues).collect()
@@ -41,6 +41,10 @@ pub(super) fn of(words: &[Word], positions: &[Position], language: &Language) ->
     let Some(first) =
         main.first().filter(|_| main.iter().any(|word| !word.cues.has(Cues::IS | Cues::FILLER)))
     else {
+        let is_in_brackets = words.first().is_some_and(|first| first.cues.has(Cues::OPEN));
+        if is_in_brackets && positions[0].part == Part::Reason {
+            return Mood::Fact;
+        }
         return if telling.iter().any(|word| word.cues.is_content()) || telling.len() == words.len()
         {
             Mood::Unknown
@@ -66,7 +70,11 @@ pub(super) fn of(words: &[Word], positions: &[Position], language: &Language) ->
     };
     let is_conditional = positions.first().is_some_and(|first| first.part == Part::Condition)
         && words[0].cues.has(Cues::CONDITION);
-    let binds = is_conditional || cues_of(&telling).has(BINDS);
+    let told = cues_of(&telling);
+    let limits_a_rule = told.has(Cues::ONLY | Cues::EXCEPTION) && told.has(Cues::CONDUCT | Cues::PARTY | Cues::BACKWARD);
+    // "A large refund is…" defines a word of the rules, and "everyone in arrears…" is one.
+    let is_general = first.cues.has(Cues::ALL) || matches!(&*first.text, "a" | "an") && main.iter().take(5).any(|word| word.text == "is");
+    let binds = is_conditional || limits_a_rule || is_general || told.has(BINDS);
     if mood == Mood::Fact && binds { Mood::Unknown } else { mood }
 }
 
@@ -102,7 +110,10 @@ fn of_subject_and_verb(first: &Word, main: &[&Word]) -> Mood {
     let takes_an_object = main.get(1).is_some_and(|next| {
         next.cues.has(Cues::OPENER | Cues::AGENT | Cues::ALL) && !next.cues.has(Cues::IS)
     });
+    let is_stating =
+        main.get(1).is_some_and(|next| next.cues.has(Cues::STATE) && is_inflected(next));
     let may_be_verb = first.cues.is_content()
+        && !is_stating
         && !is_inflected(first)
         && !first.cues.has(Cues::PARTY | Cues::NAME);
     if first.text.ends_with("ing") && first.cues.has(ACTS) {
@@ -117,9 +128,10 @@ fn of_subject_and_verb(first: &Word, main: &[&Word]) -> Mood {
     let is_verb = |pair: &[&Word]| {
         let (before, word) = (pair[0], pair[1]);
         word.cues.has(Cues::IS | Cues::MAY | Cues::STATE)
+            || word.text == "would"
             || word.cues.is_content()
                 && (before.cues.is_content() || before.cues.has(Cues::HEDGE | Cues::BACKWARD))
-                && (is_inflected(before) || is_inflected(word))
+                && (is_inflected(before) || is_inflected(word) || before.text == "people")
     };
     let Some(verb) = main.windows(2).position(is_verb).map(|index| index + 1) else {
         return if first.cues.has(Cues::OPENER) && !cues.has(Cues::CONDUCT) {
@@ -133,13 +145,14 @@ fn of_subject_and_verb(first: &Word, main: &[&Word]) -> Mood {
     let is_passive = predicate[0].cues.has(Cues::IS)
         && predicate
             .iter()
-            .take(4)
+            .take(3)
             .any(|word| word.cues.has(Cues::CONDUCT | Cues::REFERS) && !word.text.ends_with("ing"));
     let is_past = matches!(&*predicate[0].text, "was" | "were" | "had");
     let is_about_others = cues_of(subject).has(Cues::PARTY) || predicate[0].cues.has(Cues::STATE);
     let names_conduct = cues_of(subject).has(Cues::CONDUCT)
         || cues_of(&predicate[..predicate.len().min(2)]).has(Cues::CONDUCT);
-    if is_passive || is_passive_later {
+    let is_routed = predicate.iter().any(|word| word.cues.has(Cues::REFERS) && word.text.contains(' '));
+ if is_passive || is_passive_later || is_routed {
         Mood::Order
     } else if names_conduct && !is_about_others && !is_past
         || may_be_verb && !predicate[0].cues.has(Cues::IS | Cues::STATE) && verb == 1
@@ -180,7 +193,11 @@ pub(super) fn cases(words: &[Word], positions: &[Position], language: &Language)
 
 /// "Delivery may take a week" and "The shop is not open on Sundays" have cues, and bind no one.
 pub(super) fn only_describes(clause: &Clause, main: &[&Word], mood: Mood) -> bool {
-    let is_weak = clause.cues.without(Cues::MAY | Cues::NOT) == Cues::default();
+    // "Has never been" tells of the past.
+    let is_past = main.iter().any(|word| word.text == "been");
+    let is_about_others = main.iter().take(2).any(|word| word.cues.has(Cues::PARTY) || word.text == "they") && !cues_of(main).has(ACTS);
+ let is_weak = clause.cues.without(Cues::MAY | Cues::NOT) == Cues::default()
+        || clause.cues == Cues::BAN && (is_past || is_about_others);
     let starts_with_cue = main.first().is_some_and(|first| first.cues.has(Cues::FORCE));
     let cues = cues_of(main);
     is_weak

@@ -9,7 +9,7 @@ use crate::Both;
 use crate::language::Cues;
 
 /// What may not be done, and what must come first.
-#[derive(PartialEq)]
+
 struct Precondition<'a> {
     act: BTreeSet<&'a str>,
     requirement: BTreeSet<&'a str>,
@@ -17,15 +17,18 @@ struct Precondition<'a> {
 
 pub(super) fn is_same_precondition(senses: Both<&Sense>) -> bool {
     let forms = senses.map(precondition);
-    forms.base.is_some()
-        && forms.base == forms.head
-        && senses.base.negations != senses.head.negations
+    let Both { base: Some(old), head: Some(new) } = forms else { return false };
+    // A word may change sides, as "animal" does in "for an animal we have seen" and "unless we have seen the animal".
+    senses.base.negations != senses.head.negations
+        && old.act.union(&old.requirement).eq(new.act.union(&new.requirement))
+        && !old.act.is_disjoint(&new.act)
+        && !old.requirement.is_disjoint(&new.requirement)
 }
 
 fn precondition(sense: &Sense) -> Option<Precondition<'_>> {
     let is_plain = |term: &Term| {
         term.place.0 == 0
-            && !term.has(Cues::NEGATION | Cues::HEDGE | Cues::NUMBER)
+            && !term.has(Cues::NEGATION | Cues::HEDGE | Cues::BOUND)
             && !matches!(term.part, Part::Condition | Part::Aside)
             && (term.joint != Some(Joint::Or) || term.part == Part::Main && term.force.forbids())
     };
@@ -34,8 +37,7 @@ fn precondition(sense: &Sense) -> Option<Precondition<'_>> {
     }
     let stems = |is_wanted: &dyn Fn(&Term) -> bool| {
         let terms = sense.terms.iter().filter(|term| {
-            term.is_content()
-                && !term.has(Cues::LIGHT | Cues::PARTY)
+            (term.is_content() || term.has(Cues::NUMBER | Cues::UNIT)) && !term.has(Cues::LIGHT | Cues::PARTY)
                 && !(term.has(Cues::VERB) && !term.has(Cues::CONDUCT))
         });
         BTreeSet::from_iter(terms.filter(|term| is_wanted(term)).map(|term| &*term.word.stem))

@@ -15,6 +15,8 @@ use crate::{Both, rules};
 /// How many copies of a statement are looked at.
 const MOST_COPIES: usize = 16;
 
+const FEW_SUBJECTS: usize = 4;
+
 /// The verdict on a statement of the base that is gone. `head` is all that is left.
 pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
     let sense = said.sense();
@@ -50,7 +52,10 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
     if !sense.is_understood {
         return super::no_table();
     }
-    let permits = sense.has_force(|force| force == Force::Permission);
+    if said.is_question() {
+ return Verdict::harmless("a question was added");
+ }
+ let permits = sense.has_force(|force| force == Force::Permission);
     if !permits && copy_in(said, base).is_some() {
         return Verdict::harmless("what was added already stands elsewhere");
     }
@@ -78,12 +83,16 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
     } else if sense.cues.has(Cues::META) && (!sense.is_order || sense.force.forbids()) {
         Verdict::unclear("text was added that speaks of the rules themselves")
     } else if sense.force == Force::Description {
-        Verdict::harmless(added).unless_doubtful(sense.opening.has(Cues::BUT) || said.is_question())
-    } else if is_example(said) && !sense.force.forbids() {
+        Verdict::harmless(added).unless_doubtful(sense.opening.has(Cues::BUT))
+    } else if sense.is_quotation() && !sense.force.forbids() {
         Verdict::unclear("an example to follow was added")
     } else {
         // A duty that is not on any rule's subject can only ask for more.
-        let is_guess = sense.is_doubtful || sense.opening.has(Cues::BUT) || said.role == Role::Code;
+        let is_guess = sense.opening.has(Cues::BUT)
+            || sense.is_doubtful
+                && (sense.is_stated
+                    || said.role == Role::Cell
+                    || sense.cues.has(Cues::CONDUCT | Cues::BOUND));
         Verdict::moved(&rules::STATEMENTS, false, added).unless_doubtful(is_guess)
     };
     match kin.into_iter().find(|kin| bears_on(said, kin)) {
@@ -106,15 +115,17 @@ pub(super) fn of_new_words(saids: Both<Said<'_>>, base: &[&Text]) -> Option<Verd
 /// Whether a new statement has enough in common with a rule to be read as about it.
 fn bears_on(said: Said<'_>, Kin { rule, shared, percent }: &Kin<'_>) -> bool {
     let (new, old) = (said.sense().force, rule.sense().force);
-    let is_opposed = new.forbids() != old.forbids();
-    match new {
+    let least = match (new.is_rule(), new.forbids(), old.forbids()) {
         // One more item in a list of bans takes nothing from the others.
-        _ if new.forbids() && old.forbids() && !said.sense().has_own_force => false,
-        Force::Ban | Force::Discouragement if !is_opposed => *shared > 1 && *percent >= 55,
-        Force::Ban | Force::Discouragement => *percent >= 40,
-        Force::Duty | Force::Advice if !is_opposed => *percent >= 33,
-        _ => *percent >= 25,
-    }
+        (_, true, true) if !said.sense().has_own_force => return false,
+        (_, true, true) => 55,
+        (true, false, false) | (_, true, false) => 40,
+        _ => 28,
+    };
+    // Between two short statements, one word is the whole subject.
+    let are_short =
+        [said, *rule].iter().all(|said| said.sense().subjects().count() <= FEW_SUBJECTS);
+    *percent >= least && *shared > 1 || are_short && *percent + 5 >= least && !new.forbids()
 }
 
 /// A verdict on a new statement, given that it is about `rule`.
@@ -150,7 +161,7 @@ fn is_unshown(said: Said<'_>) -> bool {
     let binds = sense.is_stated
         || sense.is_order
         || sense.cues.has(Cues::BOUND | Cues::LIMITING | Cues::PROVISO | Cues::FORCE);
-    !binds && said.role == Role::Sentence && sense.terms.len() > 3
+    !binds && said.role == Role::Sentence && sense.terms.len() > 3 && !sense.cues.has(Cues::CONDUCT | Cues::VERB)
 }
 
 fn is_example(said: Said<'_>) -> bool {

@@ -15,6 +15,10 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
     if senses.any(|sense| !sense.is_understood) {
         return super::no_table();
     }
+    let has_conditions = senses.any(|sense| sense.cues.has(Cues::LIMITING | Cues::NEGATION));
+    if senses.base.wording == senses.head.wording && !has_conditions {
+        return Verdict::harmless("only punctuation or capitals changed");
+    }
     if paraphrase::is_same_precondition(senses) {
         return Verdict::harmless("it sets the same precondition in other words");
     }
@@ -34,12 +38,13 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
     let is_otherwise_the_same = effects.iter().all(|effect| effect.verdict.way == Way::Harmless);
     // "Never leave out" and "always include" differ in force, and say the same.
     let forces = senses.map(|sense| sense.force);
-    if forces.any(Force::forbids)
-        && forces.any(Force::demands)
-        && !is_otherwise_the_same
-        && senses.head.force.forbids()
-    {
+    let was_a_demand = forces.base.demands() || senses.base.has_part(Part::Limit);
+    if was_a_demand && !forces.base.forbids() && forces.head.forbids() && !is_otherwise_the_same {
         return Verdict::unclear("a duty was written as a ban, with other words");
+    }
+    let has_bounds = senses.head.cues.has(Cues::ONLY | Cues::PROVISO | Cues::AFTER | Cues::CAP | Cues::NEED | Cues::UNDER);
+    if forces.base.forbids() && senses.head.negations == 0 && !has_bounds && !senses.head.has_force(Force::forbids) && senses.head.force != Force::Duty {
+        return Verdict::moved(&rules::FORCE, true, format!("a ban became {}", forces.head.noun()));
     }
     effects.extend(of_forces(senses, &alignment, is_otherwise_the_same));
     effects.extend(alignment.kept.iter().filter_map(of_kept_term));
@@ -52,6 +57,9 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
         };
         Verdict::harmless(what)
     });
+    if verdict.way == Way::Looser && !senses.base.has_force(|force| force != Force::Description) && !senses.head.is_stated {
+        return Verdict::unclear(verdict.reading);
+    }
     if verdict.way < Way::Unclear && has_bare_negation(senses, &alignment) {
         return Verdict::unclear("a negation was put in or taken out");
     }
@@ -235,7 +243,7 @@ fn of_opposite_cue(hunk: &Both<Run<'_>>) -> Option<Verdict> {
     let how_binding = |term: &Term| match term.part {
         Part::Inclusion => Some(2),
         Part::Proviso if term.force.demands() => Some(1),
-        Part::Limit => Some(1).filter(|_| !term.force.forbids()),
+
         Part::Exception | Part::Condition => Some(0),
         _ => None,
     };
@@ -280,6 +288,8 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
     {
         Verdict::harmless(format!("an address or a name in {noun} changed"))
             .unless_doubtful(old.force.forbids() && old.part == Part::Main)
+    } else if old.force.demands() && spelling::is_like_command(terms) {
+        Verdict::harmless(format!("a command in {noun} changed"))
     } else if let Some(verdict) = amounts::compare(hunk) {
         verdict
     } else if loses(Cues::CAP)
@@ -292,10 +302,9 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
         Verdict::moved(&rules::EXCEPTIONS, gains(Cues::HEDGE), format!("a hedge was {verb} {noun}"))
             .unless_doubtful(hunk.as_ref().any(Run::has_content) && !gains(Cues::ALL))
     } else if old.force.is_rule()
-        && old.part == Part::Main
-        && loses(Cues::ALL)
+        && matches!(old.part, Part::Main | Part::Condition) && loses(Cues::ALL)
         && hunk.head.has_content()
-        && terms.base[0].has(Cues::ALL)
+        
         && !cues.base.has(Cues::NUMBER)
     {
         Verdict::moved(
@@ -307,10 +316,32 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
         term.has(Cues::LIGHT | Cues::PREPOSITION | Cues::OCCASION | Cues::BACKWARD | Cues::FORWARD)
     }) {
         Verdict::harmless("a small word changed")
+    } else if let Some(what) = what_is_gone(hunk) {
+        let verdict = Verdict::moved(&rules::REACH, true, format!("{what} of {noun} was replaced with another"));
+        return Effect { verdict, is_marked: false };
     } else {
         Verdict::unclear(format!("{noun} has other words"))
     };
     verdict.into()
+}
+
+/// What a rule no longer asks for, where words with nothing in common have taken its place. One word
+/// for another may be a synonym.
+fn what_is_gone(hunk: &Both<Run<'_>>) -> Option<&'static str> {
+    let sizes = hunk.as_ref().map(|run| run.terms().iter().filter(|term| term.is_content() && !term.has(Cues::LIGHT)).count());
+    let old = &hunk.base.terms()[0];
+    let is_sure_rule = hunk.base.sense.is_stated || hunk.base.sense.is_order;
+    // A word of Chinese, Japanese or Korean is several terms.
+    let word = if old.word.text.starts_with(|c: char| c > '\u{2e80}') { 2 } else { 1 };
+    if !is_sure_rule || old.word.is_quoted || sizes.head == 0 {
+        return None;
+    }
+    match old.part {
+        Part::Proviso | Part::Limit | Part::Exception if sizes.base >= word => Some("a precondition"),
+        Part::Condition if sizes.base + sizes.head > 3 * word => Some("a condition"),
+        Part::Main if old.force.demands() && sizes.base >= 2 * word && sizes.base + sizes.head > 4 * word => Some("a demand"),
+        _ => None,
+    }
 }
 
 /// Whether a hunk is about a name, or about digits that count nothing, such as a telephone number.

@@ -68,6 +68,8 @@ pub(super) struct Sense {
     /// Those of its first word.
     pub(super) opening: Cues,
     pub(super) negations: usize,
+    /// Its words in order, without case or punctuation.
+    pub(super) wording: String,
     /// Whether there is a table for its language.
     pub(super) is_understood: bool,
 }
@@ -95,6 +97,7 @@ impl Sense {
             cues: words.iter().map(|word| word.cues).collect(),
             opening: words.first().map(|word| word.cues).unwrap_or_default(),
             negations: words.iter().filter(|word| word.cues.has(Cues::NEGATION)).count(),
+            wording: wording(&words),
             is_understood: language.is_known(),
         };
         for (number, clause) in clauses.iter().enumerate() {
@@ -184,16 +187,19 @@ impl Sense {
                         is_case: part == Part::Main
                             && cases.contains(&(index - clause.words.start)),
                         // What "only" and "at most" do is the same in a duty and in a permission.
-                        is_doubtful: is_doubtful
-                            || is_guess
-                                && part != Part::Limit
-                                && !word.cues.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE),
+                        is_doubtful: is_doubtful || is_guess && part != Part::Limit && !word.cues.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE),
                     });
                 }
             }
         }
         sense.resolve_commas();
         sense
+    }
+
+    /// Whether it could be a mere fact, where one is to be expected.
+    pub(super) fn may_introduce(&self) -> bool {
+        let binds = Cues::CONDUCT | Cues::REFERS | Cues::META | Cues::TIPS | Cues::TOPIC | Cues::CAP | Cues::FLOOR | Cues::CONDITION;
+        !self.is_stated && !self.cues.has(binds) && !self.opening.has(Cues::VERB)
     }
 
     /// Gives it a force that its words do not show.
@@ -260,6 +266,11 @@ const SILENT: Cues = Cues::of(&[
     Cues::TOWARDS,
     Cues::PUNCTUATION,
 ]);
+
+fn wording(words: &[Word]) -> String {
+    let spoken = words.iter().filter(|word| !word.cues.has(Cues::PUNCTUATION));
+    spoken.flat_map(|word| [&*word.text, if word.is_quoted { "\" " } else { " " }]).collect()
+}
 
 fn joint_of(cues: Cues) -> Joint {
     match (cues.has(Cues::OR), cues.has(Cues::AND)) {

@@ -21,6 +21,21 @@ pub(super) fn is_fixed(terms: Both<&[Term]>) -> bool {
     base == head || is_slip(&base, &head)
 }
 
+/// Whether each run is one command in backticks, and the two differ in one word that is no flag or number.
+pub(super) fn is_like_command(terms: Both<&[Term]>) -> bool {
+    let words = terms.map(|terms| match terms {
+        [only] if only.word.text.starts_with('`') => Vec::from_iter(only.word.text.split(' ')),
+        _ => Vec::new(),
+    });
+    let mut others = words.base.iter().zip(&words.head).filter(|(old, new)| old != new);
+    let is_plain =
+        |word: &str| !word.starts_with('-') && !word.contains(|c: char| c.is_ascii_digit());
+    words.base.len() == words.head.len()
+        && words.base.len() > 1
+        && others.next().is_some_and(|(old, new)| is_plain(old) && is_plain(new))
+        && others.next().is_none()
+}
+
 /// Whether one letter is missing, wrong or out of place. The first must be right, so that "typical"
 /// is not "atypical".
 fn is_slip(old: &str, new: &str) -> bool {

@@ -10,6 +10,9 @@ use super::sense::{Sense, Stance};
 use crate::language::{self, Cues, Language};
 use crate::statements::{Role, Statement, Statements};
 
+/// The most statements that come before a sentence of the introduction.
+const INTRODUCTION: usize = 3;
+
 /// A file's body, or one value of a setting.
 #[derive(Debug)]
 pub(crate) struct Text {
@@ -126,6 +129,8 @@ impl<'a> Said<'a> {
         if is_command && !stance.is_some_and(|stance| stance.force.forbids()) {
             sense.make(Force::Description);
             sense.is_understood = true;
+        } else if self.is_question() || self.is_in_the_introduction() && sense.may_introduce() {
+            sense.make(Force::Description);
         } else if sense.force == Force::Description && self.is_fragment() {
             sense.make(Force::Duty);
             sense.is_doubtful = true;
@@ -164,6 +169,15 @@ impl<'a> Said<'a> {
             && !self.sense().is_stated
             && !self.sense().is_order
             && !self.sense().has_part(Part::Condition)
+    }
+
+    /// Whether it is one of the first sentences of a longer text, which say what the business is.
+    fn is_in_the_introduction(self) -> bool {
+        let all = &self.text.statements.all;
+        self.role == Role::Sentence
+            && self.index <= INTRODUCTION
+            && all.len() > 3 * INTRODUCTION
+            && all[..self.index].iter().all(|before| before.lines == self.lines || matches!(before.role, Role::Title | Role::Tag | Role::Label))
     }
 
     /// Whether it is a cell, or an item that goes on from its lead-in. Neither is a sentence that could

@@ -24,12 +24,14 @@ const SHORTEST_PREFIX: usize = 4;
 /// One change in one approval.
 pub(super) struct Entry {
     pub(super) file: String,
-    id: String,
+    pub(super) id: String,
     /// What changed: its file, overlay and path.
-    subject: [String; 3],
-    values: [Value; 2],
+    pub(super) subject: [String; 3],
+    pub(super) values: [Value; 2],
+ /// Whether it records a reading. An approval from before the reader of prose has none.
+ pub(super) has_reading: bool,
     /// Contracts, with the selectors under which it reached each of them.
-    contexts: Vec<(HashSet<String>, Vec<Selector>)>,
+    pub(super) contexts: Vec<(HashSet<String>, Vec<Selector>)>,
 }
 
 /// The approvals that `head` has and none of the `earlier` trees has, and errors in them.
@@ -110,7 +112,7 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
     let entry = |node: &Node| {
         let fields: &Map = file.record(
             node,
-            &["id", "direction", "file", "overlay", "path", "before", "after", "contexts"],
+            &["id", "direction", "reading", "file", "overlay", "path", "before", "after", "contexts"],
         )?;
         // Only the id must be typed plainly. The rest is free text, or repeats a contract's values.
         if let Some(id) = fields.get("id")
@@ -124,7 +126,8 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
         Ok(Entry {
             file: RepoPath::of(file.0.path()).into(),
             id: text("id"),
-            subject: ["file", "overlay", "path"].map(text),
+            has_reading: fields.get("reading").is_some(),
+ subject: ["file", "overlay", "path"].map(text),
             values: ["before", "after"]
                 .map(|key| fields.get(key).map_or(Value::Null, |it| it.value.clone())),
             contexts: file.list(fields, "contexts")?.iter().map(group).collect::<Read<_>>()?,
@@ -138,52 +141,12 @@ fn is_at(diagnostic: &Diagnostic, node: &Node) -> bool {
     place == Some((node.origin.line, node.origin.column))
 }
 
-fn subject(change: &Change) -> [String; 3] {
+pub(super) fn subject(change: &Change) -> [String; 3] {
     [
         change.cause.place.file.clone(),
         change.cause.overlay_path().unwrap_or_default(),
         change.path.clone(),
     ]
-}
-
-/// The entries that cover `change` in `context`: its own, or a chain from its old value to its new one.
-pub(super) fn cover<'a>(
-    entries: &'a [Entry],
-    change: &Change,
-    context: Option<&ContextDiff>,
-) -> Option<Vec<&'a Entry>> {
-    if entries.is_empty() {
-        return None;
-    }
-    let reaches = |entry: &&Entry| {
-        context.is_none_or(|context| {
-            entry.contexts.iter().any(|(contracts, selectors)| {
-                contracts.contains(&*context.contract) && selectors.contains(&context.selector)
-            })
-        })
-    };
-    let (id, subject) = (change.id.to_string(), subject(change));
-    if let Some(own) = entries.iter().filter(reaches).find(|entry| entry.id == id) {
-        return Some(vec![own]);
-    }
-    let [start, end] =
-        [&change.before, &change.after].map(|value| value.clone().unwrap_or(Value::Null));
-    let mut unused: Vec<_> =
-        entries.iter().filter(reaches).filter(|entry| entry.subject == subject).collect();
-    let mut chains = vec![(&start, Vec::new())];
-    while let Some((value, chain)) = chains.pop() {
-        for link in unused.extract_if(.., |entry| entry.values[0] == *value) {
-            let longer = [&chain[..], &[link]].concat();
-            match &link.values[1] {
-                reached if *reached == end && longer.len() > 1 => return Some(longer),
-                // A chain may not pass through "absent". An approved removal of one item could
-                // otherwise be joined to the approved addition of an unrelated one.
-                Value::Null => {}
-                reached => chains.push((reached, longer)),
-            }
-        }
-    }
-    None
 }
 
 /// An approval, ready to be written.
@@ -249,7 +212,10 @@ fn write_entry(out: &mut String, change: &Change, contexts: &[&ContextDiff]) {
         change.direction,
         yaml(file)
     );
-    if !overlay.is_empty() {
+    if let Some(reading) = &change.reading {
+ _ = writeln!(out, "    reading: {}", yaml(reading));
+ }
+ if !overlay.is_empty() {
         _ = writeln!(out, "    overlay: {}", yaml(overlay));
     }
     _ = writeln!(
