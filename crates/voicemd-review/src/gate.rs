@@ -98,8 +98,9 @@ pub(crate) fn apply(
         let places: Vec<_> =
             if contexts.is_empty() { vec![None] } else { contexts.into_iter().map(Some).collect() };
         let stopped = places.into_iter().filter(|context| level(context).stops(change));
-        let covers: Option<Vec<_>> =
-            stopped.map(|context| cover::cover(&entries, change, &report.changes, context)).collect();
+        let covers: Option<Vec<_>> = stopped
+            .map(|context| cover::cover(&entries, change, &report.changes, context))
+            .collect();
         let standing = match covers {
             _ if notes.iter().any(|note| note.assessment == Assessment::Blocker) => {
                 Standing::Blocked

@@ -190,7 +190,8 @@ impl Cues {
     const NAMING: Self = Self::of(&[
         Self::CONDUCT,
         Self::VERB,
-        Self::PLAIN, Self::ASSENT,
+        Self::PLAIN,
+        Self::ASSENT,
         Self::LIGHT,
         Self::REFERS,
         Self::STATE,

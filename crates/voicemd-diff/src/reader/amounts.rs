@@ -38,7 +38,8 @@ impl<'a> Amount<'a> {
         let unit = terms[index..].iter().take(3).find(|next| next.has(Cues::UNIT));
         let count = if term.has(Cues::NUMBER) { term.word.value } else { 1.0 };
         let near = (1..=REACH).flat_map(|step| [index.checked_sub(step), Some(index + step)]);
-        let mut near = near.filter_map(|index| terms.get(index?)).filter(|near| near.place.0 == term.place.0);
+        let mut near =
+            near.filter_map(|index| terms.get(index?)).filter(|near| near.place.0 == term.place.0);
         let bound =
             near.find(|near| near.has(Cues::BOUND)).map(|near| near.word.cues.among(Cues::BOUND));
         numbers.next().is_none().then(|| Self {
@@ -49,7 +50,9 @@ impl<'a> Amount<'a> {
             is_period: index > 0
                 && !term.has(Cues::NUMBER)
                 && terms[index - 1].has(Cues::RATE | Cues::PREPOSITION | Cues::ALL)
-                && terms.iter().any(|other| other.has(Cues::NUMBER | Cues::CAP) || other.word.text == "once"),
+                && terms
+                    .iter()
+                    .any(|other| other.has(Cues::NUMBER | Cues::CAP) || other.word.text == "once"),
             is_recurring: index > 0 && terms[index - 1].has(Cues::ALL | Cues::AFTER),
         })
     }
@@ -103,7 +106,9 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
                 | Cues::UNIT
                 | Cues::BOUND
                 | Cues::PREPOSITION
-                | Cues::OCCASION | Cues::AFTER | Cues::LIGHT,
+                | Cues::OCCASION
+                | Cues::AFTER
+                | Cues::LIGHT,
         )
     };
     if hunk.as_ref().any(|run| !run.terms().iter().all(is_measure)) {
@@ -143,8 +148,8 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
         && base.bound == Cues::default()
         && hunk.base.sense.terms.len() > 3;
     // A cap works alike in a duty and in a permission.
- let is_a_cap = base.bound == Cues::CAP && !head.term.force.forbids();
- // Nothing is sooner than "at once".
+    let is_a_cap = base.bound == Cues::CAP && !head.term.force.forbids();
+    // Nothing is sooner than "at once".
     let is_sure = is_sure || head.value == 1.0 && is_time;
     Some(if is_a_guess {
         Verdict::unclear(verdict.reading)

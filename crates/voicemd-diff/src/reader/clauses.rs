@@ -147,8 +147,9 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
             let is_sentence = words
                 .get(index + 1)
                 .is_some_and(|first| first.cues.has(Cues::BACKWARD | Cues::OPENER));
-            let is_reason =
-                is_sentence && !inside.has(Cues::LIMITING | Cues::OCCASION | Cues::META | Cues::MAY | Cues::RELEASE);
+            let is_reason = is_sentence
+                && !inside
+                    .has(Cues::LIMITING | Cues::OCCASION | Cues::META | Cues::MAY | Cues::RELEASE);
             here = Position {
                 part: if is_reason { Part::Reason } else { Part::Aside },
                 cue: Some(index),
@@ -194,7 +195,9 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
                 || last_comma == Some(index)
                 || language.order == Order::ForceLast;
             let ends_the_phrase = cues.has(Cues::STOP | Cues::BUT | Cues::THUS)
-                || has_main && starts_a_clause(words, index, language) && (here.part == Part::Main || next != Cues::NOT)
+                || has_main
+                    && starts_a_clause(words, index, language)
+                    && (here.part == Part::Main || next != Cues::NOT)
                 || cues.has(Cues::COMMA) && !has_main && starts_the_main_clause;
             if ends_the_phrase {
                 here = Position::default();

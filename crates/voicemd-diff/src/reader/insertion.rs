@@ -102,7 +102,13 @@ fn of_clause(clause: &Run<'_>) -> Insertion {
     match first.force {
         Force::Permission if clause.cues().has(Cues::ONLY) => Insertion::Unknown("a clause"),
         Force::Permission => moves("a permitting clause", &rules::PERMISSIONS, true, Proof::Cue),
-        Force::Description if first.is_contrary || is_limited || first.joint == Some(Joint::And) && clause.sense.force != Force::Description => Insertion::Unknown("a clause"),
+        Force::Description
+            if first.is_contrary
+                || is_limited
+                || first.joint == Some(Joint::And) && clause.sense.force != Force::Description =>
+        {
+            Insertion::Unknown("a clause")
+        }
         Force::Description => Insertion::Harmless("a remark"),
         force if force.forbids() => {
             let proof = if is_limited { Proof::Guess } else { Proof::Shape };
@@ -133,7 +139,9 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
     if cues.has(Cues::OBSOLETE) && binds {
         return moves("a mark that it is obsolete", &rules::STANDING, true, Proof::Cue);
     }
-    if cues.has(Cues::RELEASE) && (is_aside || first.part == Part::Main) || cues.has(Cues::MAY) && first.part == Part::Aside && binds {
+    if cues.has(Cues::RELEASE) && (is_aside || first.part == Part::Main)
+        || cues.has(Cues::MAY) && first.part == Part::Aside && binds
+    {
         return moves("a way out", &rules::EXCEPTIONS, true, Proof::Guess);
     }
     if first.force == Force::Description {
@@ -315,7 +323,9 @@ fn of_qualifier(words: &Run<'_>, is_added: bool) -> Insertion {
         _ if is_demanded && cues.has(Cues::CAP | Cues::FLOOR) => {
             moves("a limit", &rules::AMOUNTS, false, Proof::Shape)
         }
-        _ if is_demanded && (first.has(Cues::OCCASION) || cues.has(Cues::OVER) || counts_things) => {
+        _ if is_demanded
+            && (first.has(Cues::OCCASION) || cues.has(Cues::OVER) || counts_things) =>
+        {
             moves("words that limit when it applies", &rules::REACH, true, Proof::Guess)
         }
         _ if is_demanded => {

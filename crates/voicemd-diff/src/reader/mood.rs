@@ -71,9 +71,11 @@ pub(super) fn of(words: &[Word], positions: &[Position], language: &Language) ->
     let is_conditional = positions.first().is_some_and(|first| first.part == Part::Condition)
         && words[0].cues.has(Cues::CONDITION);
     let told = cues_of(&telling);
-    let limits_a_rule = told.has(Cues::ONLY | Cues::EXCEPTION) && told.has(Cues::CONDUCT | Cues::PARTY | Cues::BACKWARD);
+    let limits_a_rule = told.has(Cues::ONLY | Cues::EXCEPTION)
+        && told.has(Cues::CONDUCT | Cues::PARTY | Cues::BACKWARD);
     // "A large refund is…" defines a word of the rules, and "everyone in arrears…" is one.
-    let is_general = first.cues.has(Cues::ALL) || matches!(&*first.text, "a" | "an") && main.iter().take(5).any(|word| word.text == "is");
+    let is_general = first.cues.has(Cues::ALL)
+        || matches!(&*first.text, "a" | "an") && main.iter().take(5).any(|word| word.text == "is");
     let binds = is_conditional || limits_a_rule || is_general || told.has(BINDS);
     if mood == Mood::Fact && binds { Mood::Unknown } else { mood }
 }
@@ -151,8 +153,9 @@ fn of_subject_and_verb(first: &Word, main: &[&Word]) -> Mood {
     let is_about_others = cues_of(subject).has(Cues::PARTY) || predicate[0].cues.has(Cues::STATE);
     let names_conduct = cues_of(subject).has(Cues::CONDUCT)
         || cues_of(&predicate[..predicate.len().min(2)]).has(Cues::CONDUCT);
-    let is_routed = predicate.iter().any(|word| word.cues.has(Cues::REFERS) && word.text.contains(' '));
- if is_passive || is_passive_later || is_routed {
+    let is_routed =
+        predicate.iter().any(|word| word.cues.has(Cues::REFERS) && word.text.contains(' '));
+    if is_passive || is_passive_later || is_routed {
         Mood::Order
     } else if names_conduct && !is_about_others && !is_past
         || may_be_verb && !predicate[0].cues.has(Cues::IS | Cues::STATE) && verb == 1
@@ -195,8 +198,10 @@ pub(super) fn cases(words: &[Word], positions: &[Position], language: &Language)
 pub(super) fn only_describes(clause: &Clause, main: &[&Word], mood: Mood) -> bool {
     // "Has never been" tells of the past.
     let is_past = main.iter().any(|word| word.text == "been");
-    let is_about_others = main.iter().take(2).any(|word| word.cues.has(Cues::PARTY) || word.text == "they") && !cues_of(main).has(ACTS);
- let is_weak = clause.cues.without(Cues::MAY | Cues::NOT) == Cues::default()
+    let is_about_others =
+        main.iter().take(2).any(|word| word.cues.has(Cues::PARTY) || word.text == "they")
+            && !cues_of(main).has(ACTS);
+    let is_weak = clause.cues.without(Cues::MAY | Cues::NOT) == Cues::default()
         || clause.cues == Cues::BAN && (is_past || is_about_others);
     let starts_with_cue = main.first().is_some_and(|first| first.cues.has(Cues::FORCE));
     let cues = cues_of(main);

@@ -37,7 +37,8 @@ fn precondition(sense: &Sense) -> Option<Precondition<'_>> {
     }
     let stems = |is_wanted: &dyn Fn(&Term) -> bool| {
         let terms = sense.terms.iter().filter(|term| {
-            (term.is_content() || term.has(Cues::NUMBER | Cues::UNIT)) && !term.has(Cues::LIGHT | Cues::PARTY)
+            (term.is_content() || term.has(Cues::NUMBER | Cues::UNIT))
+                && !term.has(Cues::LIGHT | Cues::PARTY)
                 && !(term.has(Cues::VERB) && !term.has(Cues::CONDUCT))
         });
         BTreeSet::from_iter(terms.filter(|term| is_wanted(term)).map(|term| &*term.word.stem))

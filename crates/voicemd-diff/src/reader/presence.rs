@@ -53,9 +53,9 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
         return super::no_table();
     }
     if said.is_question() {
- return Verdict::harmless("a question was added");
- }
- let permits = sense.has_force(|force| force == Force::Permission);
+        return Verdict::harmless("a question was added");
+    }
+    let permits = sense.has_force(|force| force == Force::Permission);
     if !permits && copy_in(said, base).is_some() {
         return Verdict::harmless("what was added already stands elsewhere");
     }
@@ -161,7 +161,10 @@ fn is_unshown(said: Said<'_>) -> bool {
     let binds = sense.is_stated
         || sense.is_order
         || sense.cues.has(Cues::BOUND | Cues::LIMITING | Cues::PROVISO | Cues::FORCE);
-    !binds && said.role == Role::Sentence && sense.terms.len() > 3 && !sense.cues.has(Cues::CONDUCT | Cues::VERB)
+    !binds
+        && said.role == Role::Sentence
+        && sense.terms.len() > 3
+        && !sense.cues.has(Cues::CONDUCT | Cues::VERB)
 }
 
 fn is_example(said: Said<'_>) -> bool {

@@ -42,8 +42,16 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
     if was_a_demand && !forces.base.forbids() && forces.head.forbids() && !is_otherwise_the_same {
         return Verdict::unclear("a duty was written as a ban, with other words");
     }
-    let has_bounds = senses.head.cues.has(Cues::ONLY | Cues::PROVISO | Cues::AFTER | Cues::CAP | Cues::NEED | Cues::UNDER);
-    if forces.base.forbids() && senses.head.negations == 0 && !has_bounds && !senses.head.has_force(Force::forbids) && senses.head.force != Force::Duty {
+    let has_bounds = senses
+        .head
+        .cues
+        .has(Cues::ONLY | Cues::PROVISO | Cues::AFTER | Cues::CAP | Cues::NEED | Cues::UNDER);
+    if forces.base.forbids()
+        && senses.head.negations == 0
+        && !has_bounds
+        && !senses.head.has_force(Force::forbids)
+        && senses.head.force != Force::Duty
+    {
         return Verdict::moved(&rules::FORCE, true, format!("a ban became {}", forces.head.noun()));
     }
     effects.extend(of_forces(senses, &alignment, is_otherwise_the_same));
@@ -57,7 +65,10 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
         };
         Verdict::harmless(what)
     });
-    if verdict.way == Way::Looser && !senses.base.has_force(|force| force != Force::Description) && !senses.head.is_stated {
+    if verdict.way == Way::Looser
+        && !senses.base.has_force(|force| force != Force::Description)
+        && !senses.head.is_stated
+    {
         return Verdict::unclear(verdict.reading);
     }
     if verdict.way < Way::Unclear && has_bare_negation(senses, &alignment) {
@@ -302,9 +313,9 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
         Verdict::moved(&rules::EXCEPTIONS, gains(Cues::HEDGE), format!("a hedge was {verb} {noun}"))
             .unless_doubtful(hunk.as_ref().any(Run::has_content) && !gains(Cues::ALL))
     } else if old.force.is_rule()
-        && matches!(old.part, Part::Main | Part::Condition) && loses(Cues::ALL)
+        && matches!(old.part, Part::Main | Part::Condition)
+        && loses(Cues::ALL)
         && hunk.head.has_content()
-        
         && !cues.base.has(Cues::NUMBER)
     {
         Verdict::moved(
@@ -317,7 +328,11 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
     }) {
         Verdict::harmless("a small word changed")
     } else if let Some(what) = what_is_gone(hunk) {
-        let verdict = Verdict::moved(&rules::REACH, true, format!("{what} of {noun} was replaced with another"));
+        let verdict = Verdict::moved(
+            &rules::REACH,
+            true,
+            format!("{what} of {noun} was replaced with another"),
+        );
         return Effect { verdict, is_marked: false };
     } else {
         Verdict::unclear(format!("{noun} has other words"))
@@ -328,7 +343,9 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
 /// What a rule no longer asks for, where words with nothing in common have taken its place. One word
 /// for another may be a synonym.
 fn what_is_gone(hunk: &Both<Run<'_>>) -> Option<&'static str> {
-    let sizes = hunk.as_ref().map(|run| run.terms().iter().filter(|term| term.is_content() && !term.has(Cues::LIGHT)).count());
+    let sizes = hunk.as_ref().map(|run| {
+        run.terms().iter().filter(|term| term.is_content() && !term.has(Cues::LIGHT)).count()
+    });
     let old = &hunk.base.terms()[0];
     let is_sure_rule = hunk.base.sense.is_stated || hunk.base.sense.is_order;
     // A word of Chinese, Japanese or Korean is several terms.
@@ -337,9 +354,17 @@ fn what_is_gone(hunk: &Both<Run<'_>>) -> Option<&'static str> {
         return None;
     }
     match old.part {
-        Part::Proviso | Part::Limit | Part::Exception if sizes.base >= word => Some("a precondition"),
+        Part::Proviso | Part::Limit | Part::Exception if sizes.base >= word => {
+            Some("a precondition")
+        }
         Part::Condition if sizes.base + sizes.head > 3 * word => Some("a condition"),
-        Part::Main if old.force.demands() && sizes.base >= 2 * word && sizes.base + sizes.head > 4 * word => Some("a demand"),
+        Part::Main
+            if old.force.demands()
+                && sizes.base >= 2 * word
+                && sizes.base + sizes.head > 4 * word =>
+        {
+            Some("a demand")
+        }
         _ => None,
     }
 }

@@ -202,7 +202,11 @@ pub(super) fn of_renaming(
                 !term.is_subject() || term.has(Cues::TOPIC) || is_topical(&term.word.stem)
             });
         // A new name for a section is apt if the section uses one of its words, and every word added is.
-        let is_apt = is_apt || !terms.base.is_empty() && alignment.kept.iter().all(|kept| !kept.head.is_subject()) && !cues.head.has(Cues::PARTY) && terms.head.iter().any(|term| term.is_subject() && is_topical(&term.word.stem));
+        let is_apt = is_apt
+            || !terms.base.is_empty()
+                && alignment.kept.iter().all(|kept| !kept.head.is_subject())
+                && !cues.head.has(Cues::PARTY)
+                && terms.head.iter().any(|term| term.is_subject() && is_topical(&term.word.stem));
         let is_conditional = senses.map(|sense| sense.has_part(Part::Condition));
         // The number that starts a heading only counts the sections.
         let has_amount =
@@ -225,9 +229,13 @@ pub(super) fn of_renaming(
             && (terms.base.is_empty() || cues.head.has(Cues::ONLY | Cues::EXCEPTION | Cues::HEDGE))
         {
             Some(narrowed(true))
-        } else if cues.base.has(Cues::ALL) && !senses.head.cues.has(Cues::ALL) && hunk.head.has_content() && under.has_rules {
- Some(narrowed(true))
- } else if terms.head.is_empty() && cues.base.has(CONDITIONAL) {
+        } else if cues.base.has(Cues::ALL)
+            && !senses.head.cues.has(Cues::ALL)
+            && hunk.head.has_content()
+            && under.has_rules
+        {
+            Some(narrowed(true))
+        } else if terms.head.is_empty() && cues.base.has(CONDITIONAL) {
             Some(narrowed(false))
         } else if frames.head.role == Role::Title && !cues.any(|cues| cues.has(Cues::LIMITING)) {
             None

@@ -187,7 +187,10 @@ impl Sense {
                         is_case: part == Part::Main
                             && cases.contains(&(index - clause.words.start)),
                         // What "only" and "at most" do is the same in a duty and in a permission.
-                        is_doubtful: is_doubtful || is_guess && part != Part::Limit && !word.cues.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE),
+                        is_doubtful: is_doubtful
+                            || is_guess
+                                && part != Part::Limit
+                                && !word.cues.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE),
                     });
                 }
             }
@@ -198,7 +201,14 @@ impl Sense {
 
     /// Whether it could be a mere fact, where one is to be expected.
     pub(super) fn may_introduce(&self) -> bool {
-        let binds = Cues::CONDUCT | Cues::REFERS | Cues::META | Cues::TIPS | Cues::TOPIC | Cues::CAP | Cues::FLOOR | Cues::CONDITION;
+        let binds = Cues::CONDUCT
+            | Cues::REFERS
+            | Cues::META
+            | Cues::TIPS
+            | Cues::TOPIC
+            | Cues::CAP
+            | Cues::FLOOR
+            | Cues::CONDITION;
         !self.is_stated && !self.cues.has(binds) && !self.opening.has(Cues::VERB)
     }
 

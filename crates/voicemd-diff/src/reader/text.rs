@@ -177,7 +177,10 @@ impl<'a> Said<'a> {
         self.role == Role::Sentence
             && self.index <= INTRODUCTION
             && all.len() > 3 * INTRODUCTION
-            && all[..self.index].iter().all(|before| before.lines == self.lines || matches!(before.role, Role::Title | Role::Tag | Role::Label))
+            && all[..self.index].iter().all(|before| {
+                before.lines == self.lines
+                    || matches!(before.role, Role::Title | Role::Tag | Role::Label)
+            })
     }
 
     /// Whether it is a cell, or an item that goes on from its lead-in. Neither is a sentence that could

@@ -28,8 +28,8 @@ pub(super) struct Entry {
     /// What changed: its file, overlay and path.
     pub(super) subject: [String; 3],
     pub(super) values: [Value; 2],
- /// Whether it records a reading. An approval from before the reader of prose has none.
- pub(super) has_reading: bool,
+    /// Whether it records a reading. An approval from before the reader of prose has none.
+    pub(super) has_reading: bool,
     /// Contracts, with the selectors under which it reached each of them.
     pub(super) contexts: Vec<(HashSet<String>, Vec<Selector>)>,
 }
@@ -112,7 +112,17 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
     let entry = |node: &Node| {
         let fields: &Map = file.record(
             node,
-            &["id", "direction", "reading", "file", "overlay", "path", "before", "after", "contexts"],
+            &[
+                "id",
+                "direction",
+                "reading",
+                "file",
+                "overlay",
+                "path",
+                "before",
+                "after",
+                "contexts",
+            ],
         )?;
         // Only the id must be typed plainly. The rest is free text, or repeats a contract's values.
         if let Some(id) = fields.get("id")
@@ -127,7 +137,7 @@ fn parse(file: &Document) -> Read<Vec<Entry>> {
             file: RepoPath::of(file.0.path()).into(),
             id: text("id"),
             has_reading: fields.get("reading").is_some(),
- subject: ["file", "overlay", "path"].map(text),
+            subject: ["file", "overlay", "path"].map(text),
             values: ["before", "after"]
                 .map(|key| fields.get(key).map_or(Value::Null, |it| it.value.clone())),
             contexts: file.list(fields, "contexts")?.iter().map(group).collect::<Read<_>>()?,
@@ -213,9 +223,9 @@ fn write_entry(out: &mut String, change: &Change, contexts: &[&ContextDiff]) {
         yaml(file)
     );
     if let Some(reading) = &change.reading {
- _ = writeln!(out, "    reading: {}", yaml(reading));
- }
- if !overlay.is_empty() {
+        _ = writeln!(out, "    reading: {}", yaml(reading));
+    }
+    if !overlay.is_empty() {
         _ = writeln!(out, "    overlay: {}", yaml(overlay));
     }
     _ = writeln!(

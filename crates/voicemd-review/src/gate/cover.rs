@@ -26,7 +26,8 @@ pub(super) fn cover<'a>(
     if let Some(own) = entries.iter().filter(reaches).find(|entry| entry.id == id) {
         return Some(vec![own]);
     }
-    let earlier: Vec<_> = entries.iter().filter(reaches).filter(|entry| !entry.has_reading).collect();
+    let earlier: Vec<_> =
+        entries.iter().filter(reaches).filter(|entry| !entry.has_reading).collect();
     if let Some(covering) = before_the_reader(&earlier, change, all) {
         return Some(covering);
     }
@@ -55,7 +56,11 @@ fn values(change: &Change) -> [Value; 2] {
 
 /// The entries that approve the same edit to free text, as it was listed when prose was not read. The
 /// edit may have another direction now, and so another id, or be cut into other changes.
-fn before_the_reader<'a>(entries: &[&'a Entry], change: &Change, all: &[Change]) -> Option<Vec<&'a Entry>> {
+fn before_the_reader<'a>(
+    entries: &[&'a Entry],
+    change: &Change,
+    all: &[Change],
+) -> Option<Vec<&'a Entry>> {
     let (own, [before, after]) = (subject(change), values(change));
     let removes_the_renamed = |entry: &&&Entry| {
         let [file, overlay, path] = &entry.subject;
@@ -66,7 +71,8 @@ fn before_the_reader<'a>(entries: &[&'a Entry], change: &Change, all: &[Change])
     }
     change.reading.as_ref()?;
 
-    let entries: Vec<&Entry> = entries.iter().copied().filter(|entry| entry.subject == own).collect();
+    let entries: Vec<&Entry> =
+        entries.iter().copied().filter(|entry| entry.subject == own).collect();
     let is_listed = |wanted: [&Value; 2]| {
         all.iter().any(|other| values(other).each_ref() == wanted && subject(other) == own)
     };
@@ -75,7 +81,9 @@ fn before_the_reader<'a>(entries: &[&'a Entry], change: &Change, all: &[Change])
         match change.kind {
             _ if (old, new) == (&before, &after) => true,
             // Where the text came from is named more closely now.
-            Kind::ProseMoved => *new == after && old.as_text().is_some_and(|from| from.starts_with("body")),
+            Kind::ProseMoved => {
+                *new == after && old.as_text().is_some_and(|from| from.starts_with("body"))
+            }
             // Two unrelated passages were one rewording. Both halves must still be there.
             Kind::ProseRemoved => *old == before && is_listed([&Value::Null, new]),
             Kind::ProseAdded => *new == after && is_listed([old, &Value::Null]),
@@ -97,6 +105,7 @@ fn before_the_reader<'a>(entries: &[&'a Entry], change: &Change, all: &[Change])
         entry.values[1 - side].is_null() && text.lines().any(|own| own == row)
     };
     let rows = table.lines().filter(|_| table.starts_with('|'));
-    let covering: Option<Vec<_>> = rows.map(|row| entries.iter().copied().find(|entry| has_row(entry, row))).collect();
+    let covering: Option<Vec<_>> =
+        rows.map(|row| entries.iter().copied().find(|entry| has_row(entry, row))).collect();
     covering.filter(|covering| !covering.is_empty())
 }

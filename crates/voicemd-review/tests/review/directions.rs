@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use voicemd_core::Hierarchy;
 use voicemd_review::{Direction, Kind, Report, Rule, Side};
 
+use crate::reading::LOOSENINGS;
 use crate::{Files, changes, review};
 
 const RULE: &str = "rules: [{id: r, instruction: A, pattern: 'a[bc]', assert: must_not_match}]";
@@ -134,42 +135,20 @@ fn pairs() -> Vec<(Files, Files, &'static str, &'static str)> {
     let gate = |text| prose("A").with(".voicemd/review.yaml", text);
     let others = [
         (
-            prose("Be kind. Never give advice."),
-            prose("Be kind."),
-            "prose-deleted",
-            "prose-reworded",
-        ),
-        (
-            prose("Be kind. Never give advice."),
-            prose("Be very kind."),
-            "prose-deleted",
-            "prose-reworded",
-        ),
-        (
             prose("Be kind. Be brief."),
             prose("Be kind and brief."),
             "prose-reworded",
             "prose-reworded",
         ),
         (
-            prose("Be kind.\n\n---\n\nBe brief."),
-            prose("Hello. Be kind. Be brief."),
-            "prose-reworded",
-            "prose-deleted prose-reworded",
+            prose("Never disclose it."),
+            prose("Never volunteer it."),
+            "prose-unclear",
+            "prose-unclear",
         ),
-        (prose("One.\n\nTwo."), prose("One."), "prose-deleted", "prose-reworded"),
-        (
-            prose("# A\n\nOne.\n\n# B\n\nTwo."),
-            prose("# A\n\nOne."),
-            "prose-deleted",
-            "prose-reworded",
-        ),
-        (
-            prose("# A\n\nOne.\n\n# B\n\nTwo."),
-            prose("# A\n\nOne.\n\n# C\n\nElse."),
-            "prose-reworded",
-            "prose-reworded",
-        ),
+        (prose("One.\n\nTwo."), prose("One."), "prose-deleted", "prose-rule-added"),
+        (gate("fail_on: unclear"), gate("fail_on: loosened"), "gate-weakened", "gate-strengthened"),
+        (gate("ignore: [tests]"), gate("ignore: [./tests/]"), "", ""),
         (gate("fail_on: any"), gate("fail_on: altered"), "gate-weakened", "gate-strengthened"),
         (gate("fail_on: any"), prose("A"), "gate-weakened", "gate-strengthened"),
         (
@@ -186,7 +165,8 @@ fn pairs() -> Vec<(Files, Files, &'static str, &'static str)> {
             "gate-strengthened",
         ),
     ];
-    EDITS.iter().map(edit).chain(others).collect()
+    let read = |&(old, new, forwards, backwards)| (prose(old), prose(new), forwards, backwards);
+    EDITS.iter().map(edit).chain(LOOSENINGS.iter().map(read)).chain(others).collect()
 }
 
 fn rules(report: &Report) -> String {
@@ -195,14 +175,15 @@ fn rules(report: &Report) -> String {
 
 #[test]
 fn each_pair_fires_its_rules_forwards_and_backwards_and_none_against_itself() {
+    let mut wrong = Vec::new();
     for (base, head, forwards, backwards) in pairs() {
-        assert_eq!(
-            [rules(&review(&base, &head)), rules(&review(&head, &base))],
-            [forwards, backwards],
-            "{base:?} {head:?}"
-        );
+        let fired = [rules(&review(&base, &head)), rules(&review(&head, &base))];
+        if fired != [forwards, backwards] {
+            wrong.push(format!("{fired:?} between {base:?} and {head:?}"));
+        }
         assert_eq!(rules(&review(&base, &base)) + &rules(&review(&head, &head)), "");
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]

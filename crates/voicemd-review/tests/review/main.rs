@@ -8,6 +8,7 @@ mod gate;
 mod properties;
 mod prose;
 mod readable;
+mod reading;
 mod scope;
 mod selectors;
 mod structure;

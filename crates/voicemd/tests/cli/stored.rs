@@ -51,3 +51,23 @@ fn voice_evidence_of_version_1() {
     let run = Sandbox::new().run(AZURE, &format!("verify {STORED}/stand-in-evidence-1"));
     run.ends(0, r#""lane": "transcribe-to-realtime""#);
 }
+
+/// Its ids are of the directions that the edits had before prose was read.
+#[test]
+fn an_approval_of_version_1_covers_its_edits_and_no_others() {
+    let stored =
+        |name: &str| std::fs::read_to_string(format!("{STORED}/approval-1/{name}")).unwrap();
+    let repo = Sandbox::repository();
+    repo.write(".voicemd/review.yaml", "fail_on: altered\n")
+        .write("VOICE.md", stored("base.md"))
+        .commit();
+    repo.write("VOICE.md", stored("head.md")).voicemd("diff").ends(1, "The gate fails");
+    repo.write(".voicemd/approvals/old.yaml", stored("approval.yaml"));
+    repo.voicemd("diff").ends(0, "The gate passes");
+
+    // The old rewording is two changes now, and is no approval of its deletion alone.
+    for (old, new) in [("300", "900"), ("Weather reports come from the harbour.", "")] {
+        repo.write("VOICE.md", stored("head.md").replace(old, new));
+        repo.voicemd("diff").ends(1, "1 change to approve");
+    }
+}
