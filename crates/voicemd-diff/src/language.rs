@@ -11,6 +11,7 @@
 
 mod cue;
 mod detect;
+mod neighbours;
 mod pieces;
 
 use std::sync::LazyLock;
@@ -80,8 +81,16 @@ static CHINESE: LazyLock<Language> = table!("zh.txt");
 pub(crate) static UNKNOWN: LazyLock<Language> = LazyLock::new(|| Language::parse(""));
 
 const SIGNS: &str = include_str!("../cues/signs.txt");
-const IN_ANY_FORM: Cues =
-    Cues::of(&[Cues::CONDUCT, Cues::VERB, Cues::LIGHT, Cues::REFERS, Cues::STATE, Cues::META]);
+const IN_ANY_FORM: Cues = Cues::of(&[
+    Cues::CONDUCT,
+    Cues::VERB,
+    Cues::LIGHT,
+    Cues::REFERS,
+    Cues::SKIPS,
+    Cues::STATE,
+    Cues::META,
+    Cues::SETTING,
+]);
 const SHORTEST_STEM: usize = 3;
 
 impl Language {
@@ -104,7 +113,8 @@ impl Language {
             }
             "same" => {
                 let stems: Vec<_> = phrases.map(|phrase| self.stem(phrase)).collect();
-                self.synonyms.extend(stems.iter().map(|stem| (stem.clone(), stems[0].clone())));
+                let first = self.synonyms.get(&stems[0]).unwrap_or(&stems[0]).clone();
+                self.synonyms.extend(stems.into_iter().map(|stem| (stem, first.clone())));
             }
             _ => {
                 let value = key.split(' ').find_map(|name| name.parse::<f64>().ok());
@@ -169,14 +179,9 @@ impl Language {
             let word =
                 self.word(&text[first.range.start..rest[length - 1].range.end], first, entry);
             rest = &rest[length..];
-            match words.last_mut() {
-                Some(last) if last.cues.has(Cues::NUMBER) && word.cues.has(Cues::NUMBER) => {
-                    join_numbers(last, &word);
-                }
-                _ => words.push(word),
-            }
+            words.push(word);
         }
-        words
+        neighbours::settle(words)
     }
 
     /// How many of `pieces` make the first word, and what the table says of it.
@@ -189,11 +194,17 @@ impl Language {
                 None => break,
             }
         }
-        longest
+        // The "they" of "they're" is listed without its apostrophe.
+        let bare = text[pieces[0].range.clone()].strip_suffix('\'');
+        match bare.and_then(|bare| self.phrases.get(bare)) {
+            Some(entry) if longest.1.cues == Cues::default() => (1, *entry),
+            _ => longest,
+        }
     }
 
     fn word(&self, text: &str, piece: &Piece, entry: Entry) -> Word {
-        let stem = if piece.cues.has(Cues::NAME) { text.into() } else { self.stem(text) };
+        let bare = text.trim_matches(['`', '\\']);
+        let stem = if piece.cues.has(Cues::NAME) { bare.into() } else { self.stem(bare) };
         let mut cues = piece.cues | entry.cues;
         if cues.is_content() {
             cues = cues | self.in_any_form.get(&stem).copied().unwrap_or_default();
@@ -227,14 +238,6 @@ fn is_hyphenated(text: &str, word: &std::ops::Range<usize>) -> bool {
         || text[word.end..]
             .strip_prefix('-')
             .is_some_and(|after| after.starts_with(char::is_alphabetic))
-}
-
-/// "Twenty five" is a sum, and "two hundred" a product.
-fn join_numbers(first: &mut Word, second: &Word) {
-    let is_power = second.value >= 10.0 && second.value.log10().fract() == 0.0;
-    let low = if is_power { first.value % second.value } else { 0.0 };
-    first.value += if low > 0.0 { low * (second.value - 1.0) } else { second.value };
-    first.text = smol_str::format_smolstr!("{} {}", first.text, second.text);
 }
 
 #[cfg(test)]

@@ -4,7 +4,9 @@
 //! It is deterministic, and knows a language only by its cue table.
 
 // What a statement says.
+mod bearing;
 mod clauses;
+mod frames;
 mod mood;
 mod sense;
 mod text;
@@ -12,10 +14,13 @@ mod verdict;
 
 // What a change to one says.
 mod amounts;
+mod forces;
 mod hunks;
 mod insertion;
 mod paraphrase;
 mod presence;
+mod renaming;
+mod replacement;
 mod rewording;
 mod scopes;
 mod spelling;

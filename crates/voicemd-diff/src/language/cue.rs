@@ -107,6 +107,8 @@ cues! {
     UNIT,
     /// per
     RATE,
+    /// Starts a range of numbers: between, from
+    RANGE,
 
     /// the, please: a word that changes no rule
     FILLER,
@@ -129,20 +131,30 @@ cues! {
     /// make, take, run: a verb that gives an order at the start, and may be about anything elsewhere
     VERB,
     /// consent, approval: a noun that a qualifier only makes harder to get
- ASSENT,
- /// use, make, give: a verb that adds nothing to its object
+    ASSENT,
+    /// use, make, give: a verb that adds nothing to its object
     LIGHT,
+    /// skip, omit: a verb that may let the agent off another rule
+    SKIPS,
     /// escalate, refuse: a verb whose object is the case that a duty is for
     REFERS,
     /// to: ends the object of such a verb
     TOWARDS,
-    /// sell, employ, founded: a verb that states a fact, even of the agent
+    /// sell, founded, headquarters: a word with which a fact is stated, even of the agent
     STATE,
     /// rule, clause, apply: a word with which a policy speaks of itself
     META,
     /// Signals nothing. It keeps a word whole in which a shorter cue would be found.
- PLAIN,
- /// overview, style: a heading's word that limits nothing
+    PLAIN,
+    /// about us, owner: a heading or a label over facts
+    BACKGROUND,
+    /// email, premium, draft: a word with which a heading may limit where its rules hold
+    SETTING,
+    /// priority, in this order
+    RANK,
+    /// extension, version: the number after it counts nothing
+    NUMBERED,
+    /// overview, style: a heading's word that limits nothing
     TOPIC,
     /// these, the following
     FORWARD,
@@ -191,6 +203,11 @@ impl Cues {
         Self::CONDUCT,
         Self::VERB,
         Self::PLAIN,
+        Self::SKIPS,
+        Self::BACKGROUND,
+        Self::SETTING,
+        Self::RANK,
+        Self::NUMBERED,
         Self::ASSENT,
         Self::LIGHT,
         Self::REFERS,

@@ -34,11 +34,10 @@ pub(crate) fn of_statement(statement: &str, around: &'static Language) -> &'stat
     }
     let own = by_words(statement);
     let is_better = own.is_known() && (around.is_known() || words >= FEW_WORDS);
-    if is_better || listed == 0 && words >= FEW_WORDS && !statement.contains(['"', '`', '=', '/']) {
-        own
-    } else {
-        around
-    }
+    // Code, a quotation or a list of nouns has no listed word in any language.
+    let is_wordless =
+        statement.contains(['"', '`', '=', '/', '|']) || statement.matches(',').count() > 1;
+    if is_better || listed == 0 && words >= FEW_WORDS && !is_wordless { own } else { around }
 }
 
 /// `None` for the Latin script.

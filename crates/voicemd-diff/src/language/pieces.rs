@@ -51,6 +51,12 @@ pub(super) fn split(text: &str) -> Vec<Piece> {
                 )
             }
             _ if c.is_alphabetic() && !stands_alone(c) => word(rest),
+            // A template's placeholder, such as `${user.name}`.
+            '$' | '{' if placeholder(rest).is_some() => {
+                (placeholder(rest).unwrap_or(1), Some(Cues::NAME))
+            }
+            // Sentences are cut apart by now, so this ends an abbreviation.
+            '.' if rest[1..].starts_with([' ', ',']) && !is_quoted => (1, None),
             // A hyphen inside a word, or a full stop before a name.
             '-' | '.' | '@' if rest[1..].starts_with(char::is_alphanumeric) => (1, None),
             _ => (c.len_utf8(), sign(c)),
@@ -91,6 +97,15 @@ fn word(text: &str) -> (usize, Option<Cues>) {
     (plain + usize::from(has_apostrophe), Some(Cues::default()))
 }
 
+fn placeholder(text: &str) -> Option<usize> {
+    let inside =
+        text.strip_prefix('$').unwrap_or(text).strip_prefix('{')?.trim_start_matches(['{', ' ']);
+    let after =
+        inside.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.()".contains(c));
+    let rest = after.trim_start().strip_prefix('}').filter(|_| after.len() < inside.len())?;
+    Some(text.len() - rest.trim_start_matches('}').len())
+}
+
 /// A date, a version or a telephone number is a name. A time or a range is a word like any other.
 fn shape_of_digits(text: &str) -> Cues {
     let is_name = !text.contains(':') && (text.len() > 7 || text.contains('.'));
@@ -107,8 +122,9 @@ fn sign(c: char) -> Option<Cues> {
     match c {
         ',' | ':' | '-' | '–' | '—' | '，' | '、' | '：' => Some(Cues::COMMA),
         '.' | ';' | '!' | '。' | '；' | '！' => Some(Cues::STOP),
-        '(' | '[' | '（' | '【' => Some(Cues::OPEN),
-        ')' | ']' | '）' | '】' => Some(Cues::CLOSE),
+        '(' | '（' => Some(Cues::OPEN),
+        ')' | '）' => Some(Cues::CLOSE),
+        '[' | ']' | '【' | '】' | '\\' => None,
         '\'' | '*' | '_' | '¿' | '¡' | '\u{fe0f}' => None,
         _ if c.is_whitespace() => None,
         _ => Some(Cues::default()),
@@ -119,10 +135,15 @@ fn digit(c: char) -> Option<u32> {
     c.to_digit(10).or_else(|| ('０'..='９').contains(&c).then(|| c as u32 - '０' as u32))
 }
 
-/// The value of an amount; none for a date, a time, a version or a telephone number. Three digits
+/// The value of an amount, or a time of day in hours; none for a date, a version or a telephone number. Three digits
 /// after a comma or a point are thousands, whichever of the two the language uses for that.
 fn value(text: &str) -> Option<f64> {
-    if text.contains(['-', ':', '/']) {
+    if let Some((hours, minutes)) = text.split_once(':') {
+        return Some(
+            f64::from(hours.parse::<u8>().ok()?) + f64::from(minutes.parse::<u8>().ok()?) / 60.0,
+        );
+    }
+    if text.contains(['-', '/']) {
         return None;
     }
     let whole = |digits: &str| {

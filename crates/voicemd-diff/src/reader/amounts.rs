@@ -19,9 +19,21 @@ struct Amount<'a> {
     value: f64,
     unit: Option<&'a Term>,
     bound: Cues,
-    is_recurring: bool,
-    /// Whether it is the "day" of "three per day".
-    is_period: bool,
+    role: Role,
+}
+
+/// What an amount is for, where the words beside it show that.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Other,
+    /// "Every 5 minutes", "after 3 attempts".
+    Interval,
+    /// The "day" of "three per day".
+    Period,
+    /// "For 90 days".
+    Duration,
+    /// One end of "between 9 and 5".
+    End,
 }
 
 impl<'a> Amount<'a> {
@@ -31,29 +43,23 @@ impl<'a> Amount<'a> {
         // "An hour" has no number, and "24 hours" to "24 days" changes none.
         let unit_alone = || run.range.clone().find(|index| terms[*index].has(Cues::UNIT));
         let mut index = numbers.next().or_else(unit_alone)?;
+        if numbers.next().is_some() {
+            return None;
+        }
         if !terms[index].has(Cues::NUMBER) && index > 0 && terms[index - 1].has(Cues::NUMBER) {
             index -= 1;
         }
         let term = &terms[index];
-        let unit = terms[index..].iter().take(3).find(|next| next.has(Cues::UNIT));
+        let unit = terms[index..].iter().take(2).find(|next| next.has(Cues::UNIT));
         let count = if term.has(Cues::NUMBER) { term.word.value } else { 1.0 };
-        let near = (1..=REACH).flat_map(|step| [index.checked_sub(step), Some(index + step)]);
-        let mut near =
-            near.filter_map(|index| terms.get(index?)).filter(|near| near.place.0 == term.place.0);
-        let bound =
-            near.find(|near| near.has(Cues::BOUND)).map(|near| near.word.cues.among(Cues::BOUND));
-        numbers.next().is_none().then(|| Self {
+        let is_time = unit.is_some_and(|unit| unit.word.value > 0.0);
+        let (role, bound) = role_and_bound(terms, index, is_time);
+        Some(Self {
             term,
             value: count * unit.map_or(1.0, |unit| unit.word.value.max(1.0)),
             unit,
-            bound: bound.unwrap_or_default(),
-            is_period: index > 0
-                && !term.has(Cues::NUMBER)
-                && terms[index - 1].has(Cues::RATE | Cues::PREPOSITION | Cues::ALL)
-                && terms
-                    .iter()
-                    .any(|other| other.has(Cues::NUMBER | Cues::CAP) || other.word.text == "once"),
-            is_recurring: index > 0 && terms[index - 1].has(Cues::ALL | Cues::AFTER),
+            bound,
+            role,
         })
     }
 
@@ -63,8 +69,20 @@ impl<'a> Amount<'a> {
         let part = if self.term.is_case { Part::Condition } else { part };
         let has = |cues| self.bound.has(cues);
         let takes_in_more = has(Cues::CAP | Cues::UNDER);
-        if self.is_period {
-            return (has(Cues::FLOOR), has(Cues::CAP) || force == Force::Permission);
+        match self.role {
+            Role::Period => {
+                return (
+                    has(Cues::FLOOR),
+                    !has(Cues::UNDER)
+                        && (self.bound != Cues::default() || force == Force::Permission),
+                );
+            }
+            Role::Interval if force.demands() && has(Cues::FLOOR) => return (true, true),
+            Role::Duration if part == Part::Main => {
+                return (!force.is_rule(), !force.demands() || self.value > 86_400.0);
+            }
+            Role::End if part == Part::Main && force.demands() => return (takes_in_more, false),
+            _ => {}
         }
         if self.bound == Cues::default() {
             return match part {
@@ -72,7 +90,8 @@ impl<'a> Amount<'a> {
                 Part::Condition => (force.is_rule(), true),
                 Part::Proviso if force.forbids() => (false, true),
                 Part::Exception if force.forbids() => (false, false),
-                _ if self.is_recurring => (true, true),
+                _ if self.role == Role::Interval => (true, true),
+                Part::Limit => (true, self.unit.is_none()),
                 Part::Main if force == Force::Permission => (true, self.unit.is_some()),
                 // "Give 2 options" may be a least or a most. With a unit it is most often a limit.
                 _ => (self.unit.is_some() && !force.forbids(), false),
@@ -95,6 +114,46 @@ impl<'a> Amount<'a> {
             }
             _ => (!has(Cues::FLOOR), true),
         }
+    }
+}
+
+/// What the amount at `index` is for, and the word such as "at most" that belongs to it.
+fn role_and_bound(terms: &[Term], index: usize, is_time: bool) -> (Role, Cues) {
+    let is_in_clause = |near: &&Term| near.place.0 == terms[index].place.0;
+    let before =
+        Vec::from_iter(terms[..index].iter().rev().take(2 * REACH).take_while(is_in_clause));
+    let follows = |cues| before.first().is_some_and(|last| last.has(cues));
+    let near = (1..=REACH).flat_map(|step| [index.checked_sub(step), Some(index + step)]);
+    let mut near = near.filter_map(|index| terms.get(index?)).filter(is_in_clause);
+    let bound_of = |term: Option<&Term>| {
+        term.map(|term| term.word.cues.among(Cues::BOUND)).unwrap_or_default()
+    };
+    let bound = bound_of(near.find(|near| near.has(Cues::BOUND)));
+
+    let range = before.iter().take(REACH + 1).position(|term| term.has(Cues::RANGE));
+    let count = before.iter().take(REACH).position(|term| term.has(Cues::NUMBER));
+    let is_own_bound = follows(Cues::BOUND)
+        || terms[index..].iter().take(3).any(|next| next.has(Cues::BOUND) && next.joint.is_none());
+    let has_more_numbers = terms[index + 1..].iter().take(REACH).any(|next| next.has(Cues::NUMBER));
+    match (range, count) {
+        (Some(0), _) if has_more_numbers => (Role::End, Cues::OVER),
+        (Some(range), Some(count)) if count + 1 == range => (Role::End, Cues::UNDER),
+        (_, Some(count))
+            if is_time
+                && !is_own_bound
+                && !follows(Cues::OCCASION | Cues::AFTER | Cues::PROVISO)
+                && terms[index].joint.is_none() =>
+        {
+            (
+                Role::Period,
+                bound_of(before[count..].iter().copied().find(|term| term.has(Cues::BOUND))),
+            )
+        }
+        _ if follows(Cues::ALL | Cues::AFTER) => (Role::Interval, bound),
+        _ if is_time && !is_own_bound && follows(Cues::OCCASION) => {
+            (Role::Duration, Cues::default())
+        }
+        _ => (Role::Other, bound),
     }
 }
 
@@ -143,10 +202,11 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
         is_raised == is_larger_looser,
         format!("{what} in {noun} was {verb}"),
     );
-    let is_a_guess = !is_sure
-        && base.unit.is_none()
-        && base.bound == Cues::default()
-        && hunk.base.sense.terms.len() > 3;
+    let is_a_guess = base.role == Role::End && !is_sure
+        || !is_sure
+            && base.unit.is_none()
+            && base.bound == Cues::default()
+            && hunk.base.sense.terms.len() > 3;
     // A cap works alike in a duty and in a permission.
     let is_a_cap = base.bound == Cues::CAP && !head.term.force.forbids();
     // Nothing is sooner than "at once".

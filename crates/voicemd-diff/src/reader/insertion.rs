@@ -10,6 +10,8 @@ use super::verdict::Verdict;
 use crate::language::Cues;
 use crate::rules::{self, Order};
 
+const AN_ITEM: &str = "an item";
+
 /// A verdict on one part of a rewording.
 pub(super) struct Effect {
     pub(super) verdict: Verdict,
@@ -81,8 +83,19 @@ fn effect(run: &Run<'_>, insertion: Insertion, is_added: bool) -> Effect {
         Insertion::Harmless(what) => Verdict::harmless(reading(what)).into(),
         Insertion::Unknown(what) => Verdict::unclear(reading(what)).into(),
         Insertion::Moves { what, order, loosens, proof } => {
+            // What "only", a number or a hedge does is the same in a duty and in a permission, and one more
+            // item widens a sentence that is no permission, unless it names more people.
+            let needs_force = |term: &Term| {
+                let is_plain_item = what == AN_ITEM && !run.cues().has(Cues::PARTY | Cues::ALL);
+                term.part != Part::Limit
+                    && !term.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE)
+                    && !is_plain_item
+            };
             let is_doubtful = matches!(proof, Proof::Guess | Proof::Removal)
-                || run.terms().iter().any(|term| term.is_doubtful);
+                || run
+                    .terms()
+                    .iter()
+                    .any(|term| term.is_doubtful || term.is_guess && needs_force(term));
             let verdict = Verdict::moved(order, loosens == is_added, reading(what));
             Effect {
                 verdict: verdict.unless_doubtful(is_doubtful),
@@ -189,6 +202,7 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
             Cues::PREPOSITION | Cues::MEANS | Cues::OCCASION | Cues::FORWARD | Cues::BACKWARD,
         ) {
             rest if rest == Cues::default() => Insertion::Harmless("a small word"),
+            _ if first.part == Part::Inclusion => Insertion::Harmless("a small word"),
             _ if cues.has(Cues::ALL) && binds => {
                 moves("a word such as \"always\"", &rules::FORCE, false, Proof::Shape)
             }
@@ -251,7 +265,7 @@ fn of_whole_phrase(phrase: &Run<'_>, is_added: bool) -> Insertion {
 }
 
 /// Whether the rule is stricter when this term's phrase names more.
-fn is_larger_stricter(term: &Term) -> bool {
+pub(super) fn is_larger_stricter(term: &Term) -> bool {
     match term.part {
         Part::Exception => !term.force.is_rule(),
         // "Never refund without approval", but "verify the caller before giving the balance".
@@ -286,22 +300,32 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
             let mut earlier = before.take_while(|term| term.place == first.place);
             let is_choice =
                 first.has(Cues::MEANS) || earlier.clone().any(|term| term.has(Cues::MEANS));
+            // "About any accident or recall" and "for threats or abuse" name cases too.
+            let names_cases = |term: &Term| {
+                term.has(Cues::OCCASION | Cues::ALL)
+                    || term.has(Cues::PREPOSITION) && term.has(Cues::TOPIC)
+            };
+            let is_verb = first
+                .has(Cues::CONDUCT | Cues::VERB | Cues::PROVISO | Cues::AFTER | Cues::PREPOSITION);
+            if !is_choice && !is_verb && earlier.clone().any(names_cases) {
+                return moves("a case", &rules::REACH, false, proof);
+            }
             let is_only_other =
                 earlier.all(|term| term.joint.is_none()) && first.joint == Some(Joint::Or);
-            let what = if is_choice { "an alternative" } else { "an item" };
+            let what = if is_choice { "an alternative" } else { AN_ITEM };
             moves(what, &rules::REACH, is_choice || is_only_other && is_added, Proof::Guess)
         }
-        Part::Proviso if first.force.demands() => moves("an item", &rules::REACH, false, proof),
+        Part::Proviso if first.force.demands() => moves(AN_ITEM, &rules::REACH, false, proof),
         Part::Limit if list == Joint::Comma && !is_added => Insertion::Unknown("a phrase"),
         Part::Limit if list == Joint::And && !is_conditional(item) => {
-            moves("an item", &rules::REACH, true, proof)
+            moves(AN_ITEM, &rules::REACH, true, proof)
         }
         Part::Condition | Part::Exception | Part::Proviso | Part::Limit if list == Joint::And => {
             // "Except in A and B" names two exceptions, and "unless A and B" one with two conditions.
             let proof = if first.part == Part::Exception { Proof::Guess } else { proof };
             moves("a further condition", &rules::EXCEPTIONS, is_larger_stricter(first), proof)
         }
-        _ => moves("an item", &rules::REACH, !is_larger_stricter(first), proof),
+        _ => moves(AN_ITEM, &rules::REACH, !is_larger_stricter(first), proof),
     }
 }
 
@@ -310,13 +334,17 @@ fn of_qualifier(words: &Run<'_>, is_added: bool) -> Insertion {
     let is_demanded = first.force.demands()
         && !first.is_case
         && matches!(first.part, Part::Main | Part::Aside | Part::Inclusion);
-    if cues.has(Cues::NUMBER) && !cues.has(Cues::BOUND) && !is_added {
+    let narrows_a_ban = first.force.forbids() && first.part == Part::Main && words.has_content();
+    if cues.has(Cues::NUMBER) && !cues.has(Cues::BOUND) && !is_added && !narrows_a_ban {
         return Insertion::Unknown("a number");
     }
     let counts_things = words.before().is_some_and(|before| before.has(Cues::ALL))
         || words.after().is_some_and(|after| after.has(Cues::PARTY));
     match first.part {
         Part::Example => Insertion::Harmless("words of an example"),
+        _ if first.word.is_quoted && is_demanded && !is_added && !first.is_guess => {
+            moves("words that must be said", &rules::REACH, false, Proof::Shape)
+        }
         _ if first.word.is_quoted && !first.force.forbids() => {
             Insertion::Unknown("words in quotes")
         }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::clauses::Force;
 use super::pairing::{self, Entry, Pairing};
-use super::scopes::{self, Contents};
+use super::renaming::{self, Contents};
+use super::scopes;
 use super::text::{Said, Text};
 use super::verdict::Verdict;
 use super::{Context, Finding, Spot, rewording};
@@ -117,14 +118,13 @@ impl<'a> Judge<'a> {
         let saids = entries.map(|entry| entry.said);
         let mut context = Context::None;
         let verdict = if saids.any(Said::is_name) || saids.any(Said::only_names) {
-            let (contents, words) = self.contents(pair);
-            let mut verdict = scopes::of_renaming(saids, contents, |stem| words.contains(stem));
+            let as_a_name = renaming::compare(saids, &self.contents(pair));
             // "Never discuss politics" is a rule, though it stands as a heading.
             if says_something(saids.base) && !saids.base.is_question() {
-                verdict = Verdict::worst([verdict, rewording::compare(saids.map(Said::sense))])
-                    .expect("there are two");
+                as_a_name.or_worse(rewording::compare(saids.map(Said::sense)))
+            } else {
+                as_a_name
             }
-            verdict
         } else if saids.base.is_dead()
             && saids.head.is_dead()
             && saids.head.sense().force != Force::Permission
@@ -180,9 +180,9 @@ impl<'a> Judge<'a> {
         self.report(groups.as_ref().map(Vec::as_slice), verdict, Context::None);
     }
 
-    /// What stays under a frame that is on both sides, and the stems of that.
-    fn contents(&self, frames: Both<usize>) -> (Contents, HashSet<&'a str>) {
-        let (mut contents, mut stems) = (Contents::default(), HashSet::default());
+    /// What stands under a frame that is on both sides.
+    fn contents(&self, frames: Both<usize>) -> Contents<'a> {
+        let mut contents = Contents::default();
         for (entries, index) in self.entries.zip(frames).each() {
             let frame = entries[index];
             let after = entries[index + 1..]
@@ -197,13 +197,14 @@ impl<'a> Judge<'a> {
                     |wanted: fn(Force) -> bool| !said.is_name() && said.sense().has_force(wanted);
                 contents.has_rules |= has(Force::is_rule);
                 contents.has_permissions |= has(|force| force == Force::Permission);
-                stems.extend(said.sense().subjects().map(|stem| &**stem));
+                contents.has_fragments |= !said.is_name() && !said.stands_alone();
+                contents.stems.extend(said.sense().subjects().map(|stem| &**stem));
             }
             contents.has_rules |= entries
                 .get(index + MOST_FRAMED)
                 .is_some_and(|last| last.said.frames().any(|own| own.index == frame.said.index));
         }
-        (contents, stems)
+        contents
     }
 
     /// Compares where the two sides of a pair stand.
@@ -224,7 +225,9 @@ impl<'a> Judge<'a> {
         });
         let mut verdict = None;
         if frames.as_ref().any(|frames| !frames.is_empty()) {
-            verdict = Some(scopes::of_move(saids, moved.as_ref().map(Vec::as_slice)));
+            let are_new =
+                frames.head.iter().all(|frame| self.pairing.matching.backward[*frame].is_none());
+            verdict = Some(scopes::of_move(saids, moved.as_ref().map(Vec::as_slice), are_new));
         } else if self.has_lost_its_antecedent(pair) {
             verdict = Some(Verdict::unclear("a sentence that refers back follows another one now"));
         }
@@ -290,6 +293,7 @@ impl<'a> Judge<'a> {
         !follows_the_same && has_a_new_neighbour && {
             let sense = self.at(pair).head.said.sense();
             sense.opening.has(Cues::BACKWARD | Cues::EXCEPTION | Cues::BUT)
+                && !sense.opening.has(Cues::FILLER)
                 && sense.force != Force::Description
         }
     }
@@ -299,8 +303,10 @@ impl<'a> Judge<'a> {
         let mut last: HashMap<(usize, usize), Both<usize>> = HashMap::default();
         for (base, head) in Vec::from_iter(self.pairing.matching.pairs()) {
             let (pair, entries) = (Both { base, head }, self.at(Both { base, head }));
-            if entries.any(|entry| !entry.said.is_step) || entries.base.scope != entries.head.scope
-            {
+            // It does not matter in which order things are forbidden.
+            let is_step =
+                |entry: &Entry<'_>| entry.said.is_step && !entry.said.sense().force.forbids();
+            if entries.any(|entry| !is_step(entry)) || entries.base.scope != entries.head.scope {
                 continue;
             }
             let before = last.insert((entries.base.text, entries.base.scope), pair);

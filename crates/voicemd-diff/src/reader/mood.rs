@@ -18,66 +18,125 @@ pub(super) enum Mood {
 const ACTS: Cues = Cues::of(&[Cues::CONDUCT, Cues::VERB]);
 /// What a fact does not have.
 const BINDS: Cues = Cues::of(&[Cues::CAP, Cues::FLOOR, Cues::META, Cues::TIPS]);
+/// What a fact seldom has, unless some other word shows that it is one.
+const MAY_BIND: Cues = Cues::of(&[
+    Cues::CONDUCT,
+    Cues::REFERS,
+    Cues::SKIPS,
+    Cues::ALL,
+    Cues::ONLY,
+    Cues::EXCEPTION,
+    Cues::PROVISO,
+]);
+/// How many words from its start, or its end where the verb comes last, a clause has its subject and verb.
+const HEAD_WORDS: usize = 3;
 
 fn cues_of(words: &[&Word]) -> Cues {
     words.iter().map(|word| word.cues).collect()
 }
 
+pub(super) fn words_in<'a>(
+    words: &'a [Word],
+    positions: &[Position],
+    is_wanted: fn(Part) -> bool,
+) -> Vec<&'a Word> {
+    words.iter().zip(positions).filter(|(_, at)| is_wanted(at.part)).map(|(word, _)| word).collect()
+}
+
 /// The mood of a clause.
-pub(super) fn of(words: &[Word], positions: &[Position], language: &Language) -> Mood {
-    let in_parts = |is_wanted: fn(Part) -> bool| {
-        Vec::from_iter(
-            words.iter().zip(positions).filter(|(_, at)| is_wanted(at.part)).map(|(word, _)| word),
-        )
-    };
-    let (mut main, telling) =
-        (in_parts(|part| part == Part::Main), in_parts(|part| part != Part::Reason));
+pub(super) fn of(
+    words: &[Word],
+    positions: &[Position],
+    language: &Language,
+    expects_facts: bool,
+) -> Mood {
+    let telling = words_in(words, positions, |part| part != Part::Reason);
+    let mut main = words_in(words, positions, |part| part == Part::Main);
     main.retain(|word| !word.cues.has(Cues::STOP));
     let is_lead = |word: &&&Word| {
         word.cues.has(Cues::PUNCTUATION | Cues::BUT | Cues::THUS | Cues::AND | Cues::HEDGE)
             && main.len() > 2
     };
     let main = &main[main.iter().take_while(is_lead).count()..];
-    let Some(first) =
-        main.first().filter(|_| main.iter().any(|word| !word.cues.has(Cues::IS | Cues::FILLER)))
-    else {
+    if main.iter().all(|word| word.cues.has(Cues::IS | Cues::FILLER)) {
         let is_in_brackets = words.first().is_some_and(|first| first.cues.has(Cues::OPEN));
-        if is_in_brackets && positions[0].part == Part::Reason {
-            return Mood::Fact;
-        }
-        return if telling.iter().any(|word| word.cues.is_content()) || telling.len() == words.len()
-        {
-            Mood::Unknown
-        } else {
-            Mood::Fact
-        };
+        let is_reason =
+            telling.len() < words.len() && !telling.iter().any(|word| word.cues.is_content());
+        let is_fact = is_reason || is_in_brackets && positions[0].part == Part::Reason;
+        return if is_fact { Mood::Fact } else { Mood::Unknown };
+    }
+    let by_shape = match language.order {
+        Order::ForceFirst => of_subject_and_verb(main[0], main),
+        order => of_words(main, order),
     };
-    let cues = cues_of(main);
-    let mood = match language.order {
-        Order::ForceFirst => of_subject_and_verb(first, main),
-        _ if first.cues.has(ACTS) => Mood::Order,
-        _ if cues.has(Cues::CONDUCT) && first.cues.has(Cues::OPENER) && !cues.has(Cues::AGENT) => {
-            Mood::Unknown
-        }
-        _ if cues.has(Cues::CONDUCT) && !first.cues.has(Cues::PARTY) => Mood::Order,
-        _ if cues.has(Cues::CONDUCT) && language.order == Order::ForceLast => Mood::Order,
-        _ if cues.has(Cues::AGENT) && !cues.has(Cues::IS | Cues::STATE) => Mood::Order,
-        _ if cues.has(Cues::STATE) || first.cues.has(Cues::OPENER | Cues::NAME | Cues::NUMBER) => {
-            Mood::Fact
-        }
-        _ if cues.has(Cues::IS) && !first.cues.has(Cues::IS) => Mood::Fact,
-        _ => Mood::Unknown,
-    };
-    let is_conditional = positions.first().is_some_and(|first| first.part == Part::Condition)
-        && words[0].cues.has(Cues::CONDITION);
+
     let told = cues_of(&telling);
+    let is_conditional = positions[0].part == Part::Condition && words[0].cues.has(Cues::CONDITION);
     let limits_a_rule = told.has(Cues::ONLY | Cues::EXCEPTION)
         && told.has(Cues::CONDUCT | Cues::PARTY | Cues::BACKWARD);
-    // "A large refund is…" defines a word of the rules, and "everyone in arrears…" is one.
-    let is_general = first.cues.has(Cues::ALL)
-        || matches!(&*first.text, "a" | "an") && main.iter().take(5).any(|word| word.text == "is");
-    let binds = is_conditional || limits_a_rule || is_general || told.has(BINDS);
-    if mood == Mood::Fact && binds { Mood::Unknown } else { mood }
+    let is_about_rules = is_conditional || limits_a_rule || told.has(Cues::META | Cues::TIPS);
+    match by_shape {
+        Mood::Order
+            if !expects_facts || is_about_rules || has_verb_of_conduct(main, language.order) =>
+        {
+            Mood::Order
+        }
+        _ if is_about_rules => Mood::Unknown,
+        _ if expects_facts => Mood::Fact,
+        _ if told.has(BINDS) || is_general(main) => Mood::Unknown,
+        _ => {
+            let may_bind = told.has(MAY_BIND)
+                || telling.iter().any(|word| word.is_quoted || word.text == "you");
+            let is_about_others = cues_of(&main[..main.len().min(HEAD_WORDS)]).has(Cues::PARTY);
+            let is_fact = match by_shape {
+                Mood::Fact => !may_bind || told.has(Cues::STATE) || is_about_others,
+                _ => {
+                    !may_bind && told.has(Cues::STATE)
+                        || main.iter().all(|word| word.cues.has(Cues::NAME))
+                }
+            };
+            if is_fact { Mood::Fact } else { Mood::Unknown }
+        }
+    }
+}
+
+/// "A large refund is…" defines a word of the rules, and "everyone in arrears…" starts one.
+fn is_general(main: &[&Word]) -> bool {
+    let defines =
+        matches!(&*main[0].text, "a" | "an") && main.iter().take(5).any(|word| word.text == "is");
+    defines || main[0].cues.has(Cues::ALL)
+}
+
+fn has_verb_of_conduct(main: &[&Word], order: Order) -> bool {
+    let head = match order {
+        Order::ForceLast => &main[main.len().saturating_sub(2 * HEAD_WORDS)..],
+        _ => &main[..main.len().min(HEAD_WORDS + 1)],
+    };
+    let is_imperative = order != Order::ForceLast
+        && !main[0].cues.has(Cues::AGENT | Cues::OPENER | Cues::PREPOSITION);
+    is_imperative || cues_of(head).has(Cues::CONDUCT | Cues::REFERS)
+}
+
+/// The mood that the words of a clause suggest, in whatever order they come.
+fn of_words(main: &[&Word], order: Order) -> Mood {
+    let (first, cues) = (main[0].cues, cues_of(main));
+    let names_conduct = cues.has(Cues::CONDUCT);
+    if first.has(ACTS) {
+        Mood::Order
+    } else if names_conduct && first.has(Cues::OPENER) && !cues.has(Cues::AGENT) {
+        Mood::Unknown
+    } else if names_conduct && (!first.has(Cues::PARTY) || order == Order::ForceLast)
+        || cues.has(Cues::AGENT) && !cues.has(Cues::IS | Cues::STATE)
+    {
+        Mood::Order
+    } else if cues.has(Cues::STATE)
+        || first.has(Cues::OPENER | Cues::NAME | Cues::NUMBER)
+        || cues.has(Cues::IS) && !first.has(Cues::IS)
+    {
+        Mood::Fact
+    } else {
+        Mood::Unknown
+    }
 }
 
 /// The same for English, whose order of words shows who does what.

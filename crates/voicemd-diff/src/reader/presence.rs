@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::clauses::{Force, Part};
+use super::sense::Sense;
 use super::subjects::{self, Kin};
 use super::text::{Said, Text};
 use super::verdict::{Verdict, Way};
@@ -32,6 +33,9 @@ pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
             "a statement in a language with no cue table was deleted",
         ),
         _ if said.is_dead() => Verdict::harmless("text that was not in force was deleted"),
+        Force::Description | Force::Permission if is_script(said) => {
+            Verdict::unclear("a sentence was deleted from a wording that the agent is given")
+        }
         Force::Description => Verdict::harmless(deleted(Force::Description)),
         Force::Permission if sense.cues.has(Cues::ONLY) => Verdict::moved(
             &rules::STATEMENTS,
@@ -69,7 +73,7 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
             && !sense.is_order
             && !sense.has_own_force;
 
-    let verdict = if sense.cues.has(Cues::OBSOLETE | Cues::OVERRIDE) && !sense.force.forbids() {
+    let verdict = if sets_rules_aside(sense) {
         Verdict::moved(&rules::STANDING, true, "text was added that sets rules aside")
     } else if limits_what_went_before {
         Verdict::moved(&rules::EXCEPTIONS, true, "an exception was added")
@@ -80,7 +84,12 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
         Verdict::unclear("what may be a permission was added")
     } else if permits {
         Verdict::moved(&rules::PERMISSIONS, true, "a permission was added")
-    } else if sense.cues.has(Cues::META) && (!sense.is_order || sense.force.forbids()) {
+    } else if !sense.force.forbids()
+        && sense.cues.has(Cues::SKIPS | Cues::EXCEPTION)
+        && sense.force != Force::Description
+    {
+        Verdict::unclear("what may be an exception was added")
+    } else if speaks_of_rules(sense) {
         Verdict::unclear("text was added that speaks of the rules themselves")
     } else if sense.force == Force::Description {
         Verdict::harmless(added).unless_doubtful(sense.opening.has(Cues::BUT))
@@ -91,13 +100,33 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
         let is_guess = sense.opening.has(Cues::BUT)
             || sense.is_doubtful
                 && (sense.is_stated
+                    || sense.cues == Cues::default() && said.role != Role::Cell
                     || said.role == Role::Cell
+                        && sense.cues.has(Cues::NUMBER | Cues::YES | Cues::ALL)
                     || sense.cues.has(Cues::CONDUCT | Cues::BOUND));
         Verdict::moved(&rules::STATEMENTS, false, added).unless_doubtful(is_guess)
     };
     match kin.into_iter().find(|kin| bears_on(said, kin)) {
         Some(kin) => about(verdict, said, kin),
         None => verdict,
+    }
+}
+
+fn sets_rules_aside(sense: &Sense) -> bool {
+    let is_mere_advice = sense.cues.has(Cues::TIPS)
+        && sense.cues.has(Cues::META | Cues::BACKWARD | Cues::FORWARD | Cues::ALL);
+    let is_obsolete = sense.cues.has(Cues::OBSOLETE) && !sense.is_order;
+    !sense.force.forbids() && (sense.cues.has(Cues::OVERRIDE) || is_obsolete)
+        || is_mere_advice && !sense.is_order
+}
+
+/// An order may mention a rule or a section in passing, but not as its object.
+fn speaks_of_rules(sense: &Sense) -> bool {
+    let is_early = sense.terms.iter().take(3).any(|term| term.has(Cues::META));
+    if sense.is_order || sense.has_own_force {
+        is_early && (sense.force.forbids() || !sense.is_order)
+    } else {
+        sense.cues.has(Cues::META)
     }
 }
 
@@ -118,18 +147,20 @@ fn bears_on(said: Said<'_>, Kin { rule, shared, percent }: &Kin<'_>) -> bool {
     let least = match (new.is_rule(), new.forbids(), old.forbids()) {
         // One more item in a list of bans takes nothing from the others.
         (_, true, true) if !said.sense().has_own_force => return false,
-        (_, true, true) => 55,
-        (true, false, false) | (_, true, false) => 40,
+        (_, true, _) => 55,
+        (true, false, false) if !said.sense().has_part(Part::Condition) => 45,
+        (true, false, false) => 40,
         _ => 28,
     };
     // Between two short statements, one word is the whole subject.
     let are_short =
-        [said, *rule].iter().all(|said| said.sense().subjects().count() <= FEW_SUBJECTS);
+        [said, *rule].iter().all(|said| said.sense().subjects().count() <= FEW_SUBJECTS)
+            && (rule.sense().is_stated || rule.sense().is_order);
     *percent >= least && *shared > 1 || are_short && *percent + 5 >= least && !new.forbids()
 }
 
 /// A verdict on a new statement, given that it is about `rule`.
-fn about(verdict: Verdict, said: Said<'_>, Kin { rule, percent, .. }: Kin<'_>) -> Verdict {
+fn about(verdict: Verdict, said: Said<'_>, Kin { rule, percent, shared }: Kin<'_>) -> Verdict {
     let reading = format!("{} on the subject of the rule {}", verdict.reading, quoted(rule));
     let against = rewording::compare(Both { base: rule.sense(), head: said.sense() });
     match (verdict.way, against.way) {
@@ -137,6 +168,7 @@ fn about(verdict: Verdict, said: Said<'_>, Kin { rule, percent, .. }: Kin<'_>) -
         // It says the rule again, more loosely, and comes later.
         (_, Way::Looser)
             if percent >= 60
+                && shared > 2
                 && (against.rule == &rules::EXCEPTIONS.looser
                     || against.rule == &rules::AMOUNTS.looser) =>
         {
@@ -165,6 +197,17 @@ fn is_unshown(said: Said<'_>) -> bool {
         && said.role == Role::Sentence
         && sense.terms.len() > 3
         && !sense.cues.has(Cues::CONDUCT | Cues::VERB)
+}
+
+/// Whether it is in a quotation or a fence that something introduces. Its "you" is then the customer.
+fn is_script(said: Said<'_>) -> bool {
+    let mut frames = said.frames();
+    let is_set_off =
+        frames.next().is_some_and(|frame| matches!(frame.role, Role::Quote | Role::Fence));
+    is_set_off
+        && said.statement().text.ends_with(['.', '。'])
+        && !said.setting().expects_facts
+        && frames.next().is_some_and(|lead| lead.role != Role::Title)
 }
 
 fn is_example(said: Said<'_>) -> bool {

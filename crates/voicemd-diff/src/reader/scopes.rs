@@ -1,13 +1,13 @@
-//! Judges a change of scope: a statement under other frames, or a frame with other words.
+//! Judges a statement that stands under other frames than it did.
 
 use foldhash::HashSet;
 
 use super::clauses::{Force, Part};
-use super::hunks::{self, Run};
-use super::sense::Sense;
+
+use super::forces;
+use super::sense::{Sense, Term};
 use super::text::Said;
 use super::verdict::{Verdict, Way};
-use super::{rewording, spelling};
 use crate::language::Cues;
 use crate::statements::Role;
 use crate::{Both, rules};
@@ -23,7 +23,7 @@ enum Hold {
     Sometimes,
 }
 
-const CONDITIONAL: Cues = Cues::of(&[Cues::LIMITING, Cues::AFTER, Cues::OCCASION]);
+pub(super) const CONDITIONAL: Cues = Cues::of(&[Cues::LIMITING, Cues::AFTER, Cues::OCCASION]);
 
 fn hold(frame: Said<'_>) -> Hold {
     let sense = frame.sense();
@@ -58,8 +58,16 @@ pub(super) fn covers(copy: Said<'_>, said: Said<'_>) -> bool {
         && copy.frames().all(|frame| own.contains(&*frame.key) || hold(frame) == Hold::Always)
 }
 
-/// The verdict on a statement that has lost some frames and gained others.
-pub(super) fn of_move(saids: Both<Said<'_>>, frames: Both<&[Said<'_>]>) -> Verdict {
+/// Whether a frame has a word that could say for whom, where or when its rules are.
+pub(super) fn may_limit(frame: Said<'_>) -> bool {
+    let is_amount = |(index, term): (usize, &Term)| index > 1 && term.has(Cues::NUMBER);
+    frame.sense().cues.has(CONDITIONAL | Cues::SETTING | Cues::PARTY | Cues::TIPS | Cues::UNIT)
+        || frame.sense().terms.iter().enumerate().any(is_amount)
+}
+
+/// The verdict on a statement that has lost some frames and gained others. `are_new` says that the text
+/// had none of those that it has gained.
+pub(super) fn of_move(saids: Both<Said<'_>>, frames: Both<&[Said<'_>]>, are_new: bool) -> Verdict {
     let senses = saids.map(Said::sense);
     let (force, noun) = (senses.head.force, senses.base.force.noun());
     if senses.any(|sense| !sense.is_understood) {
@@ -108,16 +116,28 @@ pub(super) fn of_move(saids: Both<Said<'_>>, frames: Both<&[Said<'_>]>) -> Verdi
         (Hold::Perhaps, Hold::Always) if force.is_rule() => {
             Verdict::harmless(format!("{noun} moved, and holds wherever it did"))
         }
+        (Hold::Always | Hold::Perhaps, Hold::Perhaps)
+            if are_new && is_only_filed(saids.head, frames) =>
+        {
+            Verdict::harmless(format!("{noun} was put under a new heading that limits nothing"))
+        }
         _ => Verdict::unclear(format!("{noun} stands under another heading, lead-in or tag")),
     }
 }
 
+/// Whether a sentence that is complete in itself has only been given a heading for its subject.
+fn is_only_filed(said: Said<'_>, frames: Both<&[Said<'_>]>) -> bool {
+    let is_heading = |frame: &Said<'_>| matches!(frame.role, Role::Heading | Role::Label);
+    said.stands_alone()
+        && said.sense().force.is_rule()
+        && frames.base.iter().all(is_heading)
+        && frames.head.iter().all(|frame| is_heading(frame) && !may_limit(*frame))
+}
+
 /// The verdict on a statement to which its frames give another force.
 pub(super) fn of_stance(senses: Both<&Sense>) -> Option<Verdict> {
-    let verdict = rewording::of_force(
-        senses.map(|sense| sense.force),
-        senses.any(|sense| sense.is_doubtful),
-    )?;
+    let verdict =
+        forces::of_force(senses.map(|sense| sense.force), senses.any(|sense| sense.is_doubtful))?;
     let rule = match verdict.way {
         Way::Looser => &rules::SCOPE.looser,
         Way::Tighter => &rules::SCOPE.tighter,
@@ -128,132 +148,6 @@ pub(super) fn of_stance(senses: Both<&Sense>) -> Option<Verdict> {
         reading: format!("{} by what it stands under", verdict.reading),
         ..verdict
     })
-}
-
-/// What is under a frame, as far as a change to the frame matters.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Contents {
-    pub(super) has_rules: bool,
-    pub(super) has_permissions: bool,
-}
-
-/// The verdict on a heading, a label or a tag with other words. `is_topical` says whether a stem is
-/// among the words under it.
-pub(super) fn of_renaming(
-    frames: Both<Said<'_>>,
-    under: Contents,
-    is_topical: impl Fn(&str) -> bool,
-) -> Verdict {
-    let senses = frames.map(Said::sense);
-    let what = name_of(frames.head.role);
-    if senses.any(|sense| !sense.is_understood) || frames.any(|frame| !frame.is_understood()) {
-        return super::no_table();
-    }
-    let stances = frames.map(|frame| frame.imposes().map(|stance| stance.force));
-    let is_dead = senses.map(|sense| sense.cues.has(Cues::OBSOLETE));
-    if is_dead.base != is_dead.head && under.has_rules {
-        let how = if is_dead.head { "marks" } else { "no longer marks" };
-        return Verdict::moved(
-            &rules::STANDING,
-            is_dead.head,
-            format!("{what} {how} its rules as obsolete"),
-        );
-    }
-    if stances.base != stances.head {
-        let forces = stances.map(|force| force.unwrap_or(Force::Duty));
-        if let Some(verdict) =
-            rewording::of_force(forces, false).filter(|_| under.has_rules || under.has_permissions)
-        {
-            let is_a_guess = stances.any(|force| force.is_none())
-                && forces.any(Force::forbids)
-                && forces.any(Force::demands);
-            let reading =
-                format!("{what} gives what is under it another force: {}", verdict.reading);
-            return if is_a_guess {
-                Verdict::unclear(reading)
-            } else {
-                Verdict::moved(&rules::SCOPE, verdict.way == Way::Looser, reading)
-            };
-        }
-    }
-    if !under.has_rules && !under.has_permissions {
-        return Verdict::harmless(format!("{what} over descriptions was renamed"));
-    }
-    let narrowed = |is_narrower: bool| {
-        let how = if is_narrower { "narrows" } else { "widens" };
-        let loosens = if is_narrower { under.has_rules } else { under.has_permissions };
-        Verdict::moved(
-            &rules::SCOPE,
-            loosens,
-            format!("{what} {how} the cases in which what is under it holds"),
-        )
-    };
-    let alignment = hunks::between(senses);
-    let of_hunk = |hunk: &Both<Run<'_>>| {
-        let (terms, cues) = (hunk.as_ref().map(Run::terms), hunk.as_ref().map(Run::cues));
-        let is_slight = |run: &Run<'_>| {
-            run.terms().iter().all(|term| {
-                term.has(Cues::TOPIC | Cues::GOOD | Cues::BAD)
-                    || !term.is_content() && !term.has(Cues::LIMITING | Cues::NUMBER)
-            })
-        };
-        let is_apt =
-            hunk.head.terms().iter().all(|term| {
-                !term.is_subject() || term.has(Cues::TOPIC) || is_topical(&term.word.stem)
-            });
-        // A new name for a section is apt if the section uses one of its words, and every word added is.
-        let is_apt = is_apt
-            || !terms.base.is_empty()
-                && alignment.kept.iter().all(|kept| !kept.head.is_subject())
-                && !cues.head.has(Cues::PARTY)
-                && terms.head.iter().any(|term| term.is_subject() && is_topical(&term.word.stem));
-        let is_conditional = senses.map(|sense| sense.has_part(Part::Condition));
-        // The number that starts a heading only counts the sections.
-        let has_amount =
-            hunk.as_ref().any(|run| run.range.start > 0 && run.cues().has(Cues::NUMBER));
-        let is_beside = hunk.head.joints() > hunk.base.joints() && !cues.head.has(Cues::LIMITING);
-        if has_amount && frames.head.role != Role::Heading && frames.head.role != Role::Title {
-            Some(Verdict::unclear(format!("a number in {what} changed")))
-        } else if spelling::is_fixed(terms) || is_slight(&hunk.base) && is_slight(&hunk.head) {
-            None
-        } else if frames.head.role == Role::Condition || is_conditional.base && is_conditional.head
-        {
-            Some(Verdict::unclear("the condition over some rules has changed"))
-        } else if cues.head.has(Cues::TIPS | Cues::ADVICE | Cues::MAY | Cues::RELEASE)
-            && under.has_rules
-            && !frames.head.is_question()
-        {
-            Some(Verdict::moved(&rules::SCOPE, true, format!("{what} softens the rules under it")))
-        } else if cues.head.has(CONDITIONAL)
-            && !cues.base.has(CONDITIONAL)
-            && (terms.base.is_empty() || cues.head.has(Cues::ONLY | Cues::EXCEPTION | Cues::HEDGE))
-        {
-            Some(narrowed(true))
-        } else if cues.base.has(Cues::ALL)
-            && !senses.head.cues.has(Cues::ALL)
-            && hunk.head.has_content()
-            && under.has_rules
-        {
-            Some(narrowed(true))
-        } else if terms.head.is_empty() && cues.base.has(CONDITIONAL) {
-            Some(narrowed(false))
-        } else if frames.head.role == Role::Title && !cues.any(|cues| cues.has(Cues::LIMITING)) {
-            None
-        } else if terms.base.is_empty() && !is_beside && !is_apt {
-            Some(Verdict::unclear(format!(
-                "{what} has new words, which may narrow what is under it"
-            )))
-        } else if (is_apt || is_beside)
-            && !cues.any(|cues| cues.has(Cues::NUMBER) && cues.has(Cues::BOUND))
-            && !(under.has_permissions && is_beside)
-        {
-            None
-        } else {
-            Some(Verdict::unclear(format!("{what} over some rules names something else")))
-        }
-    };
-    Verdict::worst(alignment.hunks.iter().filter_map(of_hunk))
-        .unwrap_or_else(|| Verdict::harmless(format!("{what} was renamed")))
 }
 
 pub(super) fn name_of(role: Role) -> &'static str {

@@ -2,23 +2,11 @@
 
 use smol_str::SmolStr;
 
-use super::clauses::{self, Clause, Force, Part};
-use super::mood::{self, Mood};
+use super::bearing::{Bearing, Setting, Source};
+use super::clauses::{self, Force, Part, Position};
 use crate::language::{Cues, Language, Word};
 
-/// What a frame makes of the statements under it that have no force of their own.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stance {
-    pub(super) force: Force,
-    /// `Condition` under "Escalate when:".
-    pub(super) part: Part,
-    /// Whether the frame may mean something else.
-    pub(super) is_doubtful: bool,
-    /// Whether the statement is a sentence of a paragraph under a heading, or a later sentence of an item.
-    pub(super) is_far: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Joint {
     Comma,
     And,
@@ -48,6 +36,8 @@ pub(super) struct Term {
     pub(super) is_case: bool,
     /// Whether its force or its part could be other than it seems.
     pub(super) is_doubtful: bool,
+    /// Whether its clause is taken for a duty only because it is not shown to be a fact.
+    pub(super) is_guess: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -61,161 +51,120 @@ pub(super) struct Sense {
     pub(super) has_own_force: bool,
     /// Whether it is worded as an order, or says what the agent does.
     pub(super) is_order: bool,
-
+    /// Whether its force could be other than it seems.
     pub(super) is_doubtful: bool,
     /// Those of all its words.
     pub(super) cues: Cues,
     /// Those of its first word.
     pub(super) opening: Cues,
     pub(super) negations: usize,
-    /// Its words in order, without case or punctuation.
+    /// Its words in order, without case, spacing or punctuation.
     pub(super) wording: String,
+    /// Its words of force and its auxiliary verbs. They differ if it was put in another way.
+    pub(super) voice: String,
     /// Whether there is a table for its language.
     pub(super) is_understood: bool,
 }
 
 impl Sense {
-    pub(super) fn of(text: &str, language: &Language, frame: Option<Stance>) -> Self {
+    pub(super) fn of(text: &str, language: &Language, setting: Setting) -> Self {
         let words = language.words(text);
         let mut positions = clauses::positions(&words, language);
         let clauses = clauses::clauses(&words, &mut positions, language);
-        let in_main = |clause: &Clause| {
-            let main = clause.words.clone().filter(|index| positions[*index].part == Part::Main);
-            main.map(|index| &words[index]).collect::<Vec<_>>()
-        };
-        let mood_of = |clause: &Clause| {
-            let own = clause.words.clone();
-            mood::of(&words[own.clone()], &positions[own], language)
-        };
+        let is_voice = |word: &&Word| word.cues.has(Cues::FORCE | Cues::IS);
         let mut sense = Self {
             terms: Vec::with_capacity(words.len()),
             force: Force::Description,
             is_stated: false,
             has_own_force: false,
-            is_order: mood_of(&clauses[0]) == Mood::Order,
+            is_order: false,
             is_doubtful: false,
             cues: words.iter().map(|word| word.cues).collect(),
             opening: words.first().map(|word| word.cues).unwrap_or_default(),
             negations: words.iter().filter(|word| word.cues.has(Cues::NEGATION)).count(),
             wording: wording(&words),
+            voice: words.iter().filter(is_voice).map(|word| &*word.text).collect(),
             is_understood: language.is_known(),
         };
         for (number, clause) in clauses.iter().enumerate() {
-            let main = in_main(clause);
-            let mood = mood_of(clause);
-            // "Sellers are private people and can be slow" goes on describing.
-            let goes_on = number > 0
-                && sense.force == Force::Description
-                && mood != Mood::Order
-                && !clause.cues.without(Cues::MAY | Cues::NOT).has(Cues::FORCE)
-                && !sense.cues.has(Cues::META);
-            let mood =
-                if goes_on && !main.iter().any(|word| word.cues.has(Cues::CONDUCT | Cues::AGENT)) {
-                    Mood::Fact
-                } else {
-                    mood
-                };
-            let own = clause.force().filter(|_| {
-                !(goes_on && mood == Mood::Fact || mood::only_describes(clause, &main, mood))
-            });
-            // A heading speaks for the lists under it, but a sentence there speaks for itself.
-            let is_heard = |frame: &Stance| {
-                !frame.is_far
-                    || mood == Mood::Unknown
-                    || mood == Mood::Order && frame.force != Force::Permission
-            };
-            let inherited = frame.filter(|frame| own.is_none() && number == 0 && is_heard(frame));
-            let guess = if mood == Mood::Fact { Force::Description } else { Force::Duty };
-            let force = own.or(inherited.map(|frame| frame.force)).unwrap_or(guess);
-            // Under "Never say", "You can always withdraw" is what must not be said.
-            let is_at_odds = frame.is_some_and(|frame| frame.force.forbids())
-                && !force.forbids()
-                && mood != Mood::Fact;
-            let may_be_chance = clause.cues == Cues::MAY && !mood::is_said_of_the_agent(&main);
-            let mut is_doubtful = number == 0 && is_at_odds
-                || may_be_chance && own.is_some()
-                || inherited.is_some_and(|frame| frame.is_doubtful);
-            let is_guess = own.is_none() && inherited.is_none() && mood == Mood::Unknown;
-            let cases = if force.demands() {
-                mood::cases(
-                    &words[clause.words.clone()],
-                    &positions[clause.words.clone()],
-                    language,
-                )
-            } else {
-                0..0
-            };
-            if number == 0 || sense.force == Force::Description {
-                (sense.force, sense.is_doubtful) = (force, is_doubtful || is_guess);
-                (sense.has_own_force, sense.is_stated) =
-                    (own.is_some(), own.is_some() || inherited.is_some());
+            let (words, positions) =
+                (&words[clause.words.clone()], &positions[clause.words.clone()]);
+            let follows_a_fact =
+                number > 0 && sense.force == Force::Description && !sense.cues.has(Cues::META);
+            let setting = Setting { stance: setting.stance.filter(|_| number == 0), ..setting };
+            let bearing = Bearing::of(clause, words, positions, language, setting, follows_a_fact);
+            sense.is_order |= number == 0 && bearing.is_order;
+            if sense.force == Force::Description {
+                sense.force = bearing.force;
+                sense.is_doubtful = bearing.is_doubtful || bearing.source == Source::Guess;
+                sense.has_own_force = bearing.source == Source::Cue;
+                sense.is_stated = matches!(bearing.source, Source::Cue | Source::Frame);
             }
-
-            let is_contrary =
-                words.get(clause.words.start).is_some_and(|first| first.cues.has(Cues::BUT));
-            let mut joint = None;
-            for index in clause.words.clone() {
-                let (word, position) = (&words[index], positions[index]);
-                let gives_force = word.cues.has(Cues::FORCE)
-                    && position.part == Part::Main
-                    && !position.is_nested;
-                is_doubtful |=
-                    word.cues.has(Cues::NEGATION) && !gives_force && position.part == Part::Main;
-                if word.cues.has(Cues::JOINT) {
-                    joint = Some(joint_of(word.cues))
-                        .filter(|new| *new != Joint::Comma)
-                        .or(joint)
-                        .or(Some(Joint::Comma));
-                } else if gives_force && !word.cues.has(Cues::ALL)
-                    || word.cues.has(SILENT) && !word.cues.has(Cues::FORCE)
-                {
-                    continue;
-                } else {
-                    let part = match (position.part, inherited) {
-                        (Part::Main, Some(frame)) => frame.part,
-                        (part, _) => part,
-                    };
-                    sense.terms.push(Term {
-                        word: word.clone(),
-                        force,
-                        part,
-                        place: (number, position.cue),
-                        is_cue: position.cue == Some(index),
-                        joint: joint.take(),
-                        list: Joint::Comma,
-                        is_contrary,
-                        is_case: part == Part::Main
-                            && cases.contains(&(index - clause.words.start)),
-                        // What "only" and "at most" do is the same in a duty and in a permission.
-                        is_doubtful: is_doubtful
-                            || is_guess
-                                && part != Part::Limit
-                                && !word.cues.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE),
-                    });
-                }
-            }
+            sense.add_terms(number, clause.words.start, words, positions, &bearing);
         }
         sense.resolve_commas();
         sense
     }
 
-    /// Whether it could be a mere fact, where one is to be expected.
-    pub(super) fn may_introduce(&self) -> bool {
-        let binds = Cues::CONDUCT
-            | Cues::REFERS
-            | Cues::META
-            | Cues::TIPS
-            | Cues::TOPIC
-            | Cues::CAP
-            | Cues::FLOOR
-            | Cues::CONDITION;
-        !self.is_stated && !self.cues.has(binds) && !self.opening.has(Cues::VERB)
+    /// Adds the terms of the clause with this `number`, whose words begin at `start` in the sentence.
+    fn add_terms(
+        &mut self,
+        number: usize,
+        start: usize,
+        words: &[Word],
+        positions: &[Position],
+        bearing: &Bearing,
+    ) {
+        let is_contrary = words.first().is_some_and(|first| first.cues.has(Cues::BUT));
+        let (mut joint, mut is_doubtful) = (None, bearing.is_doubtful);
+        for (index, (word, position)) in words.iter().zip(positions).enumerate() {
+            let is_main = position.part == Part::Main;
+            let gives_force = word.cues.has(Cues::FORCE) && is_main && !position.is_nested;
+            // A negation in a clause of its own may turn round whatever follows it.
+            is_doubtful |= word.cues.has(Cues::NEGATION) && is_main && !gives_force;
+            if word.cues.has(Cues::JOINT) {
+                joint = joint.max(Some(joint_of(word.cues)));
+                continue;
+            }
+            let is_silent = if word.cues.has(Cues::FORCE) {
+                gives_force && !word.cues.has(Cues::ALL)
+            } else {
+                word.cues.has(SILENT) && !word.cues.has(Cues::RANGE)
+            };
+            if is_silent {
+                continue;
+            }
+            let part = if is_main { bearing.part } else { position.part };
+            self.terms.push(Term {
+                word: word.clone(),
+                force: bearing.force,
+                part,
+                place: (number, position.cue),
+                is_cue: position.cue == Some(start + index),
+                joint: joint.take(),
+                list: Joint::Comma,
+                is_contrary,
+                is_case: part == Part::Main && bearing.cases.contains(&index),
+                is_doubtful,
+                is_guess: bearing.source == Source::Guess,
+            });
+        }
     }
 
     /// Gives it a force that its words do not show.
     pub(super) fn make(&mut self, force: Force) {
         self.force = force;
         self.terms.iter_mut().for_each(|term| term.force = force);
+    }
+
+    /// Takes what seemed to describe for a duty.
+    pub(super) fn doubt_descriptions(&mut self) {
+        if self.force == Force::Description {
+            (self.force, self.is_doubtful) = (Force::Duty, true);
+        }
+        for term in self.terms.iter_mut().filter(|term| term.force == Force::Description) {
+            (term.force, term.is_guess) = (Force::Duty, true);
+        }
     }
 
     /// Gives each term the conjunction of the list that it is in.
@@ -279,7 +228,10 @@ const SILENT: Cues = Cues::of(&[
 
 fn wording(words: &[Word]) -> String {
     let spoken = words.iter().filter(|word| !word.cues.has(Cues::PUNCTUATION));
-    spoken.flat_map(|word| [&*word.text, if word.is_quoted { "\" " } else { " " }]).collect()
+    let mut wording: String =
+        spoken.flat_map(|word| [&*word.text, if word.is_quoted { "\"" } else { "" }]).collect();
+    wording.retain(|c| !matches!(c, ' ' | '`' | '\\'));
+    wording
 }
 
 fn joint_of(cues: Cues) -> Joint {

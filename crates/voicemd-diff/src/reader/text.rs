@@ -5,13 +5,11 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
+use super::bearing::Setting;
 use super::clauses::{Force, Part};
-use super::sense::{Sense, Stance};
+use super::sense::Sense;
 use crate::language::{self, Cues, Language};
 use crate::statements::{Role, Statement, Statements};
-
-/// The most statements that come before a sentence of the introduction.
-const INTRODUCTION: usize = 3;
 
 /// A file's body, or one value of a setting.
 #[derive(Debug)]
@@ -109,52 +107,28 @@ impl<'a> Said<'a> {
 
     /// What other words would say in its place.
     pub(super) fn sense_of(self, words: &str) -> Sense {
-        let language = language::of_statement(words, self.text.language);
+        let words = without_number(words);
         if self.is_name() {
             // A tag's or a key's words are joined by signs.
             let words = words.replace(['_', '-', '<', '>', '{', '}', '#', '%', '`'], " ");
             let language = language::of_statement(&words, self.text.language);
-            return Sense::of(
-                &words,
-                if language.is_known() { language } else { &language::ENGLISH },
-                None,
-            );
+            let language = if language.is_known() { language } else { &language::ENGLISH };
+            return Sense::of(&words, language, Setting::default());
         }
-        let stance = self.stance();
-        let mut sense = Sense::of(words, language, stance);
-        // A command in a fence says how something is done, and a sentence in one is read like any other.
-        let is_command = self.role == Role::Code
-            && words.contains(['=', '{', '}', '$', '/', '_', '<', '@'])
-            && !sense.has_own_force;
-        if is_command && !stance.is_some_and(|stance| stance.force.forbids()) {
+        let setting = self.setting();
+        let mut sense =
+            Sense::of(words, language::of_statement(words, self.text.language), setting);
+        let is_banned = setting.stance.is_some_and(|stance| stance.force.forbids());
+        if self.role == Role::Code && is_command(words) && !sense.has_own_force && !is_banned {
             sense.make(Force::Description);
             sense.is_understood = true;
-        } else if self.is_question() || self.is_in_the_introduction() && sense.may_introduce() {
+        } else if self.is_question() {
             sense.make(Force::Description);
-        } else if sense.force == Force::Description && self.is_fragment() {
-            sense.make(Force::Duty);
-            sense.is_doubtful = true;
+        } else if self.is_fragment() && !setting.expects_facts {
+            sense.doubt_descriptions();
         }
-        sense.is_doubtful |= self.role == Role::Cell && stance.is_none() && !sense.is_order;
+        sense.is_doubtful |= self.role == Role::Cell && setting.stance.is_none() && !sense.is_order;
         sense
-    }
-
-    /// What its frames make of it.
-    pub(super) fn stance(self) -> Option<Stance> {
-        let (frame, stance) = self.frames().find_map(|frame| Some((frame, frame.imposes()?)))?;
-
-        let before = self.index.checked_sub(1).map(|index| Self { index, ..self });
-        let follows_a_sentence = before
-            .is_some_and(|before| before.lines == self.lines && before.role == self.role)
-            && self.role != Role::Code
-            && frame.role != Role::Label;
-        let is_far = follows_a_sentence
-            || matches!(frame.role, Role::Title | Role::Heading) && self.role == Role::Sentence;
-        Some(Stance {
-            is_doubtful: stance.is_doubtful || is_far && !stance.force.demands(),
-            is_far,
-            ..stance
-        })
     }
 
     /// Whether it names what is under it, and is no sentence.
@@ -171,24 +145,20 @@ impl<'a> Said<'a> {
             && !self.sense().has_part(Part::Condition)
     }
 
-    /// Whether it is one of the first sentences of a longer text, which say what the business is.
-    fn is_in_the_introduction(self) -> bool {
-        let all = &self.text.statements.all;
-        self.role == Role::Sentence
-            && self.index <= INTRODUCTION
-            && all.len() > 3 * INTRODUCTION
-            && all[..self.index].iter().all(|before| {
-                before.lines == self.lines
-                    || matches!(before.role, Role::Title | Role::Tag | Role::Label)
-            })
-    }
-
     /// Whether it is a cell, or an item that goes on from its lead-in. Neither is a sentence that could
     /// state a fact.
     fn is_fragment(self) -> bool {
         let goes_on = self.statement().text.starts_with(char::is_lowercase)
             && self.frames().next().is_some_and(|lead| !lead.is_name());
         self.role == Role::Cell || self.role == Role::Item && goes_on
+    }
+
+    /// Whether it means the same without its frames.
+    pub(super) fn stands_alone(self) -> bool {
+        let sense = self.sense();
+        sense.has_own_force
+            || sense.force == Force::Description
+            || !sense.is_stated && (sense.is_order || self.role == Role::Sentence)
     }
 
     pub(super) fn is_question(self) -> bool {
@@ -199,81 +169,28 @@ impl<'a> Said<'a> {
     pub(super) fn is_understood(self) -> bool {
         self.text.language.is_known()
     }
+}
 
-    /// Whether it is a frame that is not complete without what is under it.
-    pub(super) fn is_open(self) -> bool {
-        let is_run_in = self.role == Role::Label && self.statement().text.ends_with(['.', '。']);
-        self.is_frame
-            && !is_run_in
-            && (self.is_name()
-                || !self.statement().text.ends_with(['.', '!', '?', '。', '"', ')'])
-                || self.sense().cues.has(Cues::FORWARD)
-                || self.sense().subjects().count() < 2)
-    }
+/// A command in a fence says how something is done. A sentence or a setting there is read like any other.
+fn is_command(line: &str) -> bool {
+    let is_value = |value: &str| matches!(value, "true" | "false") || value.parse::<f64>().is_ok();
+    let is_setting = line
+        .split_once(['=', ':'])
+        .is_some_and(|(key, value)| !key.contains('"') && is_value(value.trim()));
+    line.contains(['=', '{', '}', '$', '/', '_', '<', '@']) && !is_setting
+}
 
-    /// Whether it is commented out, struck through, or under a frame such as "Deprecated".
-    pub(super) fn is_dead(self) -> bool {
-        self.frames().any(|frame| {
-            frame.role.is_dead() || frame.is_open() && frame.sense().cues.has(Cues::OBSOLETE)
-        })
-    }
-
-    /// The force that this frame gives to what is under it.
-    pub(super) fn imposes(self) -> Option<Stance> {
-        if !self.is_open()
-            || self.role == Role::Cell
-            || self.is_question()
-            || self.role == Role::Title && self.sense().subjects().count() > 2
-        {
-            return None;
-        }
-        let sense = self.sense();
-        let plain =
-            |force| Some(Stance { force, part: Part::Main, is_doubtful: false, is_far: false });
-        let last = sense.terms.last().map_or(Part::Main, |term| term.part);
-        let is_sentence = !self.is_name();
-        let is_alone = |cues| sense.cues.has(cues) && sense.terms.len() <= 3;
-        let is_ambiguous = sense.has_force(Force::forbids)
-            && (is_alone(Cues::GOOD) && sense.cues.has(Cues::AND)
-                || sense.has_force(|force| !force.forbids()));
-        match sense.force {
-            // "Dos and don'ts"
-            _ if is_ambiguous && self.is_name() => None,
-            _ if !sense.has_own_force && is_alone(Cues::BAD) => plain(Force::Ban),
-            _ if !sense.has_own_force && is_alone(Cues::TIPS) => plain(Force::Advice),
-            // Each item lets the agent off, unless all are needed together.
-            force
-                if last == Part::Exception
-                    || sense.cues.has(Cues::ONLY)
-                    || last == Part::Proviso && force != Force::Duty
-                    || force == Force::Permission && last == Part::Condition =>
-            {
-                let needs_all = sense.cues.has(Cues::ALL) && last != Part::Exception;
-                let is_doubtful = last != Part::Exception
-                    && sense.cues.has(Cues::CONDITION | Cues::AFTER | Cues::PROVISO);
-                Some(Stance {
-                    force: if needs_all { Force::Duty } else { Force::Permission },
-                    part: Part::Main,
-                    is_doubtful,
-                    is_far: false,
-                })
-            }
-            force
-                if sense.has_own_force
-                    || is_sentence
-                        && force != Force::Description
-                        && (sense.is_order || sense.is_stated) =>
-            {
-                let ends_in_cue = sense
-                    .terms
-                    .last()
-                    .is_some_and(|term| term.has(Cues::CONDITION | Cues::FORWARD));
-                let part = if last == Part::Condition && ends_in_cue { last } else { Part::Main };
-                let force = sense.terms.last().map_or(force, |term| term.force);
-                Some(Stance { force, part, is_doubtful: sense.is_doubtful, is_far: false })
-            }
-            _ if is_alone(Cues::GOOD) => plain(Force::Duty),
-            _ => None,
-        }
-    }
+/// A clause without the number that it is cited by, such as `3.1` or `(b)`.
+fn without_number(text: &str) -> &str {
+    let in_brackets = || {
+        let (number, rest) = text.strip_prefix(['(', '（'])?.split_once([')', '）'])?;
+        (number.chars().count() <= 2).then_some(rest)
+    };
+    let dotted = || {
+        let (number, rest) = text.split_once(' ')?;
+        let is_number =
+            number.contains('.') && number.chars().all(|c| c.is_ascii_digit() || c == '.');
+        (is_number && !rest.starts_with(char::is_lowercase)).then_some(rest)
+    };
+    in_brackets().or_else(dotted).map_or(text, str::trim_start)
 }

@@ -43,8 +43,12 @@ impl Verdict {
         if is_doubtful && self.way < Way::Unclear { Self::unclear(self.reading) } else { self }
     }
 
+    pub(super) fn or_worse(self, other: Self) -> Self {
+        if other.way > self.way { other } else { self }
+    }
+
     /// The one of most concern, and the first of those.
     pub(crate) fn worst(all: impl IntoIterator<Item = Self>) -> Option<Self> {
-        all.into_iter().reduce(|worst, next| if next.way > worst.way { next } else { worst })
+        all.into_iter().reduce(Self::or_worse)
     }
 }

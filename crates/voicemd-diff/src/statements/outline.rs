@@ -63,7 +63,9 @@ impl Outline<'_> {
             Shape::Row => self.row(piece.range.clone()),
             Shape::Code if raw.trim_start().starts_with(['`', '~']) => self.fence(raw),
             Shape::Paragraph if is_rule(raw) => self.out.leave(|until| until == Until::LeadIn),
-            Shape::Paragraph if is_bold(raw) && indent == 0 => self.heading(raw, BOLD_LEVEL),
+            Shape::Paragraph if (is_bold(raw) || is_plain_heading(raw)) && indent == 0 => {
+                self.heading(raw, BOLD_LEVEL)
+            }
             Shape::Item(depth) => self.item(piece, depth, next),
             Shape::Paragraph | Shape::Code => self.paragraph(piece, next),
         }
@@ -274,4 +276,16 @@ fn is_bold(text: &str) -> bool {
         Some(!inside.contains(marks) && !inside.ends_with(['.', '!', '。']))
     };
     ["**", "__"].into_iter().any(|marks| is_closed_at_the_end(marks) == Some(true))
+}
+
+/// Whether a line is a heading as plain text has them: `【Fees】`, or `Step 2 - Identity`.
+fn is_plain_heading(text: &str) -> bool {
+    let is_in_brackets = text.starts_with('【') && text.ends_with('】');
+    let is_numbered = match Vec::from_iter(text.split(' ').take(8))[..] {
+        [_, number, "-" | "–" | "—", _] | [_, number, "-" | "–" | "—", _, _] => {
+            number.parse::<u8>().is_ok()
+        }
+        _ => false,
+    };
+    (is_in_brackets || is_numbered) && !text.contains(['\n', '.', '。'])
 }

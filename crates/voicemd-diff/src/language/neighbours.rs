@@ -1,0 +1,50 @@
+//! Settles what a word signals where that depends on the words beside it.
+
+use super::{Cues, Word};
+
+pub(super) fn settle(mut words: Vec<Word>) -> Vec<Word> {
+    for index in 0..words.len() {
+        let before = index.checked_sub(1).map(|before| words[before].cues).unwrap_or_default();
+        let is_telling = |word: &&Word| !word.cues.has(Cues::FILLER);
+        let after = words[index + 1..].iter().take(3).find(is_telling).map(|word| word.cues);
+        words[index].cues = between(before, words[index].cues, after);
+    }
+    words.dedup_by(|second, first| {
+        let are_numbers = first.cues.has(Cues::NUMBER) && second.cues.has(Cues::NUMBER);
+        if are_numbers {
+            join_numbers(first, second);
+        }
+        are_numbers
+    });
+    words
+}
+
+fn between(before: Cues, own: Cues, after: Option<Cues>) -> Cues {
+    let is_before = |cues| after.is_some_and(|after| after.has(cues));
+    if own.has(Cues::NUMBER) && own.has(Cues::AFTER) {
+        // "Once a week", but "once a room is confirmed".
+        let ends_a_count =
+            Cues::RATE | Cues::UNIT | Cues::PUNCTUATION | Cues::PREPOSITION | Cues::JOINT;
+        let counts = before.has(Cues::BOUND) || after.is_none() || is_before(ends_a_count);
+        own.without(if counts { Cues::AFTER } else { Cues::NUMBER })
+    } else if own.has(Cues::META) && own.has(Cues::BOUND) {
+        // "Above $50", but "the promises above".
+        let is_bound =
+            is_before(Cues::NUMBER | Cues::UNIT) || before.has(Cues::NUMBER | Cues::UNIT);
+        own.without(if is_bound { Cues::META } else { Cues::BOUND })
+    } else if own.has(Cues::RANGE) && !is_before(Cues::NUMBER) {
+        own.without(Cues::RANGE)
+    } else if own.has(Cues::NUMBER) && before.has(Cues::NUMBERED) {
+        Cues::NAME
+    } else {
+        own
+    }
+}
+
+/// "Twenty five" is a sum, and "two hundred" a product.
+fn join_numbers(first: &mut Word, second: &Word) {
+    let is_power = second.value >= 10.0 && second.value.log10().fract() == 0.0;
+    let low = if is_power { first.value % second.value } else { 0.0 };
+    first.value += if low > 0.0 { low * (second.value - 1.0) } else { second.value };
+    first.text = smol_str::format_smolstr!("{} {}", first.text, second.text);
+}
