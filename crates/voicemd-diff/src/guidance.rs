@@ -13,6 +13,8 @@ use crate::{Both, Kind, Rule, rules};
 
 /// A value of so few words is a label, such as `warm`, and no sentence.
 const FEW_WORDS: usize = 3;
+/// More letters in a row are taken for words that were run together.
+const LONGEST_WORD: usize = 20;
 
 /// A rule that a difference falls under, with the reading if it is one of free text.
 type Ground = (&'static Rule, Option<String>);
@@ -103,6 +105,8 @@ impl Guidance {
         if !told::is_section(delta.path.name(0)) {
             return None;
         }
+        let is_phrase = delta.path.name(0) == "lexicon";
+        let has_several_words = text.contains(' ') || is_phrase && !is_one_word(text);
         match rules {
             [rule] if **rule == rules::OTHER => {
                 Some(Verdict::unclear("a setting that the model is told has another value"))
@@ -110,7 +114,7 @@ impl Guidance {
             [rule]
                 if **rule == rules::NO_EFFECT
                     && delta.kind == Kind::ItemAdded
-                    && text.contains(' ') =>
+                    && has_several_words =>
             {
                 Some(Verdict::unclear("the item changes no check, but its words reach the model"))
             }
@@ -124,6 +128,12 @@ impl Guidance {
             _ => None,
         }
     }
+}
+
+/// Signs can join words, and a script with no capitals may write a sentence with no space.
+fn is_one_word(text: &str) -> bool {
+    let is_cased = |letter: char| letter.is_lowercase() || letter.is_uppercase();
+    text.chars().count() <= LONGEST_WORD && text.chars().all(is_cased)
 }
 
 fn of_free_text(delta: &Delta, verdict: Option<Verdict>, texts: Both<&Arc<Text>>) -> Verdict {

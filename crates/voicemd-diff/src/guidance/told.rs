@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use voicemd_core::{Map, Node, Value};
+use voicemd_core::{Axis, Map, Node, Value};
 
 use crate::delta::{Delta, Holders};
 use crate::{Both, KeyPath, Step};
@@ -22,7 +22,7 @@ const GUIDANCE: [&str; 9] = [
 /// The prompt has the first of these that a rule has.
 const RULE_TEXTS: [&str; 3] = ["instruction", "description", "message"];
 /// Stands over every setting, since none of them merely describes.
-const ALL_ARE_RULES: &str = "must";
+const ALL_ARE_RULES: &str = "Must";
 
 /// Whether the prompt has this section.
 pub(super) fn is_section(key: &str) -> bool {
@@ -62,20 +62,36 @@ pub(super) fn by<'a>(delta: &'a Delta, holders: &Both<Holders<'a>>) -> Option<Bo
     nodes.try_map(text).ok().filter(|_| GUIDANCE.contains(&path[0]))
 }
 
-/// All the guidance of some settings, as Markdown.
+/// All the guidance of some settings, as Markdown. That of an overlay stands under a condition.
 pub(super) fn all(data: &Map) -> String {
-    let mut out = format!("# {ALL_ARE_RULES}\n\n");
-    data.enabled("rules").filter_map(text_of).for_each(|(_, text)| item(&mut out, text));
-    for section in GUIDANCE.into_iter().filter_map(|key| data.map(key)) {
-        settings(&mut out, section, 2);
+    let mut out = String::new();
+    layer(&mut out, data, 1);
+    for axis in Axis::ALL {
+        for overlay in axis.names(data).filter_map(|name| axis.overlay(data, name)) {
+            _ = writeln!(out, "\n# If the {axis} is selected");
+            layer(&mut out, overlay, 2);
+        }
     }
     out
+}
+
+fn layer(out: &mut String, data: &Map, level: usize) {
+    heading(out, ALL_ARE_RULES, level);
+    data.enabled("rules").filter_map(text_of).for_each(|(_, text)| item(out, text));
+    for section in GUIDANCE.into_iter().filter_map(|key| data.map(key)) {
+        settings(out, section, level + 1);
+    }
+}
+
+/// A reading quotes it before the item that it gives its force, hence the colon.
+fn heading(out: &mut String, title: &str, level: usize) {
+    _ = writeln!(out, "\n{} {title}:\n", "#".repeat(level.min(6)));
 }
 
 fn settings(out: &mut String, map: &Map, level: usize) {
     for (key, node) in map.iter() {
         let key = key.replace(['_', '\n'], " ");
-        _ = writeln!(out, "\n{} {key}\n", "#".repeat(level.min(6)));
+        heading(out, &key, level);
         for value in node.as_list().unwrap_or(std::slice::from_ref(node)) {
             match &value.value {
                 Value::Text(text) => item(out, text),

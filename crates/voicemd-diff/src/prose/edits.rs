@@ -270,7 +270,9 @@ fn reword(Both { base: olds, head: news }: &Both<Vec<Loose<'_>>>, edits: &mut Ve
     let Ok(_) =
         matching.by_likeness(REWORDING_LIKENESS, |old| print(&olds[old]), |new| print(&news[new]));
     let alike = matching.backward.clone();
-    matching.by_key(|_| Some(()), |_| Some(()));
+    // Other text in a table's place is no rewording of its header.
+    let is_row = |loose: &Loose<'_>| Some(loose.block.shape == Shape::Row);
+    matching.by_key(|old| is_row(&olds[old]), |new| is_row(&news[new]));
 
     for (old, new) in matching.pairs() {
         let blocks = Both { base: &[olds[old].block][..], head: &[news[new].block][..] };

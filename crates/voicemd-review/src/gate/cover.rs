@@ -1,9 +1,10 @@
 //! Which approvals cover a change.
 
+use foldhash::{HashMap, HashSet};
 use voicemd_core::Value;
 
 use super::approvals::{Entry, subject};
-use crate::{Change, ContextDiff, Kind};
+use crate::{Change, ContextDiff, Kind, Side};
 
 /// The entries that cover `change` in `context`: its own, or a chain from its old value to its new one.
 pub(super) fn cover<'a>(
@@ -73,39 +74,43 @@ fn before_the_reader<'a>(
 
     let entries: Vec<&Entry> =
         entries.iter().copied().filter(|entry| entry.subject == own).collect();
-    let is_listed = |wanted: [&Value; 2]| {
-        all.iter().any(|other| values(other).each_ref() == wanted && subject(other) == own)
-    };
     let is_the_edit = |entry: &&&Entry| {
         let [old, new] = &entry.values;
-        match change.kind {
-            _ if (old, new) == (&before, &after) => true,
-            // Where the text came from is named more closely now.
-            Kind::ProseMoved => {
-                *new == after && old.as_text().is_some_and(|from| from.starts_with("body"))
-            }
-            // Two unrelated passages were one rewording. Both halves must still be there.
-            Kind::ProseRemoved => *old == before && is_listed([&Value::Null, new]),
-            Kind::ProseAdded => *new == after && is_listed([old, &Value::Null]),
-            _ => false,
-        }
+        // Where moved text came from is named more closely now.
+        let is_a_path = old.as_text().is_some_and(|from| from.starts_with("body"));
+        *new == after && (*old == before || change.kind == Kind::ProseMoved && is_a_path)
     };
     if let Some(same) = entries.iter().find(is_the_edit) {
         return Some(vec![same]);
     }
+    if !matches!(change.kind, Kind::ProseAdded | Kind::ProseRemoved | Kind::ProseChanged) {
+        return None;
+    }
 
-    // A table came or went row by row.
-    let (side, table) = match change.kind {
-        Kind::ProseRemoved => (0, before.as_text()?),
-        Kind::ProseAdded => (1, after.as_text()?),
-        _ => return None,
-    };
-    let has_row = |entry: &Entry, row: &str| {
-        let text = entry.values[side].as_text().unwrap_or_default();
-        entry.values[1 - side].is_null() && text.lines().any(|own| own == row)
-    };
-    let rows = table.lines().filter(|_| table.starts_with('|'));
+    // Unrelated passages were one rewording, and a table came or went row by row. So each piece must be in
+    // an entry of which every piece still comes or goes.
+    let neighbours = all.iter().filter(|other| other.path == change.path && subject(other) == own);
+    let listed: Vec<_> = neighbours.map(values).collect();
+    let listed: HashSet<_> = listed.iter().flat_map(pieces).collect();
+    let is_carried_out =
+        |entry: &&Entry| pieces(&entry.values).all(|piece| listed.contains(&piece));
+    let mut approved = HashMap::default();
+    for entry in entries.into_iter().filter(is_carried_out) {
+        approved.extend(pieces(&entry.values).map(|piece| (piece, entry)));
+    }
+    let texts = [before, after];
     let covering: Option<Vec<_>> =
-        rows.map(|row| entries.iter().copied().find(|entry| has_row(entry, row))).collect();
+        pieces(&texts).map(|piece| approved.get(&piece).copied()).collect();
     covering.filter(|covering| !covering.is_empty())
+}
+
+/// The text on each side of an edit, with a table cut into its rows.
+fn pieces([before, after]: &[Value; 2]) -> impl Iterator<Item = (Side, &str)> {
+    [(Side::Base, before), (Side::Head, after)].into_iter().flat_map(|(side, value)| {
+        let pieces = match value.as_text() {
+            Some(table) if table.lines().all(|line| line.contains('|')) => table.lines().collect(),
+            text => Vec::from_iter(text),
+        };
+        pieces.into_iter().map(move |piece| (side, piece))
+    })
 }
