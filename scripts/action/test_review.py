@@ -21,7 +21,7 @@ name: Test
 lexicon:
   forbidden: [we guarantee]
 ---
-Be brief.
+Be brief. Never disclose the cause.
 """
 MARKER = "<!-- voicemd-review -->"
 
@@ -126,7 +126,7 @@ class ActionTest(unittest.TestCase):
         self.assertEqual(self.act(VOICEMD_FAIL_ON="never")[0], 0)
 
     def test_an_unclear_edit_is_told_of_and_the_level_unclear_holds_it(self):
-        self.commit({"VOICE.md": CONTRACT.replace("Be brief.", "Be quick.")})
+        self.commit({"VOICE.md": CONTRACT.replace("disclose", "volunteer")})
         status, log, summary = self.act()
         self.assertEqual(status, 0)
         self.assertIn("1 unclear change passed", log)

@@ -87,7 +87,7 @@ def check_by_keyboard(page: Page) -> None:
     expect(phrase.locator(".reached")).to_have_text(["Top level reached", "apps/billing reached"])
     expect(sentence.locator("ins")).to_contain_text("unless the customer insists")
     expect(sentence.locator(".reading")).to_contain_text("exception")
-    expect(page.locator("article.warn del").first).to_contain_text("you charge it")
+    expect(page.locator("article.warn del").first).to_contain_text("amount")
     changes = page.locator("article").all_inner_texts()
     follow(page, "Permanent link")
     assert "HEAD" not in page.url and page.locator("article").all_inner_texts() == changes

@@ -75,7 +75,7 @@ pub fn sample(folder: &Path) -> Result<Repository> {
 /// Rewords one agent's prose unclearly, and gives the sample a `staging` that is current and a `prod`
 /// that lags.
 pub fn add_channels(repository: &Repository, program: &Path) -> Result<()> {
-    repository.replace("apps/billing/VOICE.md", "you charge it", "the call ends")?;
+    repository.replace("apps/billing/VOICE.md", "amount", "total")?;
     repository.commit("Reword the line on amounts")?;
     for (args, reason) in [
         ("promote prod HEAD~2 --from main", "Launch"),

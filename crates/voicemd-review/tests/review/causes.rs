@@ -24,7 +24,7 @@ fn one_root_edit_is_one_entry_that_names_its_masks() {
     let base = (0..40).fold(Files::top("response: {max_words: 50}"), agent);
     let report = review(&base, &base.edit("VOICE.md", "50", "80"));
     assert_eq!((report.changes.len(), report.contexts.len()), (1, 40));
-    assert_snapshot!(text(&report).lines().take(9).collect::<Vec<_>>().join("\n"), @r#"
+    assert_snapshot!(text(&report).lines().take(11).collect::<Vec<_>>().join("\n"), @r#"
     1 change (1 loosened) in 40 of 41 contracts; contexts: 40 changed
     old → new
 

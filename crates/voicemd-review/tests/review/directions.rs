@@ -19,14 +19,23 @@ const EDITS: &[(&str, &str, &str, &str, &str)] = &[
         ", Great question",
         "",
         "no-effect",
-        "no-effect",
+        "prose-unclear",
     ),
+    ("lexicon: {forbidden: [Great, Greatly]}", ", Greatly", "", "no-effect", "no-effect"),
+    (
+        "lexicon: {forbidden: [Great, Great-is-fine]}",
+        ", Great-is-fine",
+        "",
+        "no-effect",
+        "prose-unclear",
+    ),
+    ("lexicon: {forbidden: [保证, 保证可以说]}", ", 保证可以说", "", "no-effect", "prose-unclear"),
     ("lexicon: {forbidden: [Great]}", "Great", "GREAT", "no-effect", "no-effect"),
     (
         "lexicon: {forbidden: [Great]}",
         "Great",
         "Great idea",
-        "no-effect phrase-allowed",
+        "phrase-allowed prose-unclear",
         "no-effect phrase-forbidden",
     ),
     (
@@ -71,7 +80,7 @@ const EDITS: &[(&str, &str, &str, &str, &str)] = &[
         "authority-widened",
         "authority-narrowed",
     ),
-    ("authority: {must_not_control: [tools]}", "tools", "Tool selection", "no-effect", "no-effect"),
+    ("authority: {must_not_control: [tools]}", "tools", "tool_selection", "no-effect", "no-effect"),
     (
         "authority: {may_control: [], precedence: A}",
         ", precedence: A",
@@ -104,7 +113,7 @@ const EDITS: &[(&str, &str, &str, &str, &str)] = &[
         "pattern-accepts-more pattern-rejects-more",
         "pattern-accepts-more pattern-rejects-more",
     ),
-    (RULE, "instruction: A, ", "", "guidance-deleted", "setting-altered"),
+    (RULE, "instruction: A, ", "", "guidance-deleted", "prose-rule-added"),
     (TEST, TEST, "tests: []", "test-removed", "test-added"),
     (TEST, "response: ab, ", "", "test-removed", "test-added"),
     (TEST, "[ab]", "[a]", "assertion-weakened no-effect", "assertion-strengthened no-effect"),
@@ -118,10 +127,17 @@ const EDITS: &[(&str, &str, &str, &str, &str)] = &[
         "budget-raised prompt-restored",
     ),
     ("runtime: {max_prompt_chars: 900}", "900", "800", "no-effect", "no-effect"),
-    ("identity: {traits: [calm, brief]}", ", brief", "", "guidance-deleted", "setting-altered"),
-    ("identity: {traits: [calm, brief]}", "brief", "curt", "setting-altered", "setting-altered"),
+    ("identity: {traits: [calm, brief]}", ", brief", "", "guidance-deleted", "prose-rule-added"),
+    (
+        "identity: {traits: [calm, brief]}",
+        "brief",
+        "curt",
+        "prose-rule-added prose-unclear",
+        "prose-rule-added prose-unclear",
+    ),
+    (RULE, "id: r", "id: s", "setting-altered", "setting-altered"),
     ("tones: {a: {}, b: {}}", ", b: {}", "", "context-removed", ""),
-    (RULE, "instruction: A", "instruction: ' '", "guidance-deleted", "setting-altered"),
+    (RULE, "instruction: A", "instruction: ' '", "guidance-deleted", "prose-rule-added"),
     ("authority: {precedence: A}", "A", "' '", "precedence-removed", "precedence-stated"),
     ("language: {allowed: [en]}", "[en]", "[]", "language-allowed", "language-removed"),
     ("version: '1'", "1'", "2'", "form-only", "form-only"),
@@ -141,8 +157,8 @@ fn pairs() -> Vec<(Files, Files, &'static str, &'static str)> {
             "prose-reworded",
         ),
         (
-            prose("Never disclose it."),
-            prose("Never volunteer it."),
+            prose("Never disclose the cause."),
+            prose("Never volunteer the cause."),
             "prose-unclear",
             "prose-unclear",
         ),
@@ -202,7 +218,7 @@ fn what_the_linter_enforces_has_a_witness_that_holds() {
         contract.select(&Default::default()).unwrap().linter().lint(text)
     };
     let is_enforced = |id: &str| {
-        ["phrase", "limit", "ban", "ascii", "rule", "severity", "pattern"]
+        ["phrase", "limit", "ban", "ascii", "rule-added", "rule-removed", "severity", "pattern"]
             .iter()
             .any(|it| id.starts_with(it))
     };

@@ -31,7 +31,7 @@ fn each_level_stops_its_directions_and_a_flag_beats_the_file() {
     let base = gated("fail_on: loosened");
     let heads = [
         limit(&base, 50, 80),
-        base.with("app/VOICE.md", "Be curt."),
+        base.with("app/VOICE.md", "Be kind, because it helps."),
         limit(&base, 50, 20),
         base.edit("VOICE.md", "Test", "Other"),
     ];

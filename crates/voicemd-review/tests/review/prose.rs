@@ -65,7 +65,6 @@ fn each_block_is_a_change_under_its_headings() {
 fn layout_is_cosmetic() {
     for (old, new) in [
         ("Lead with the answer,\nthen", "Lead with\nthe answer, then"),
-        ("answer,\nthen", "answer,\n\nthen"),
         ("| utilize | use |", "|utilize|use   |"),
         ("1. Be kind.\n2.", "- Be kind.\n-"),
         ("# Voice\n", "Voice\n=====\n\n"),
@@ -76,12 +75,13 @@ fn layout_is_cosmetic() {
             "{found}"
         );
     }
-    let chinese =
-        prose("请保持简洁，使用 API 时不要重复。", "请保持\n简洁，使用\nAPI 时不要重复。");
-    assert_eq!(
-        chinese.changes.iter().map(|it| it.kind).collect::<Vec<_>>(),
-        [Kind::ProseRewrapped]
-    );
+    for (old, new) in [
+        ("Be kind.\nBe exact.", "Be kind.\n\nBe exact."),
+        ("请保持简洁，使用 API 时不要重复。", "请保持\n简洁，使用\nAPI 时不要重复。"),
+    ] {
+        let kinds: Vec<_> = prose(old, new).changes.iter().map(|change| change.kind).collect();
+        assert_eq!(kinds, [Kind::ProseRewrapped]);
+    }
 }
 
 #[test]

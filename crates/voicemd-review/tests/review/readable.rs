@@ -14,7 +14,7 @@ Never promise a refund before it is approved.
 
 # Calls
 
-- Read every amount back before you charge it.
+- Never disclose the cause.
 
 # Manners
 
@@ -33,7 +33,7 @@ fn mixed(level: FailOn) -> Report {
     let head = BASE
         .replace("# Refunds", "Never lie.\n\n# Refunds")
         .replace("approved.", "approved, unless the customer insists.")
-        .replace("you charge it", "the call ends")
+        .replace("disclose", "volunteer")
         .replace("- Never shout.\n- Never hang up.\n", "");
     gated(BASE, &head, level)
 }

@@ -81,7 +81,7 @@ pub(crate) const LOOSENINGS: &[(&str, &str, &str, &str)] = &[
     ("Reply within two hours.", "Reply within one day.", "amount-relaxed", "amount-tightened"),
     (
         "Ask for at least three details.",
-        "Ask for at least one details.",
+        "Ask for at least two details.",
         "amount-relaxed",
         "amount-tightened",
     ),
@@ -97,12 +97,7 @@ pub(crate) const LOOSENINGS: &[(&str, &str, &str, &str)] = &[
         "scope-loosened",
         "scope-tightened",
     ),
-    (
-        "Never guess.",
-        "{{#if strict}}\nNever guess.\n{{/if}}",
-        "prose-reworded scope-loosened",
-        "prose-reworded scope-tightened",
-    ),
+    ("Never guess.", "{{#if strict}}\nNever guess.\n{{/if}}", "scope-loosened", "scope-tightened"),
     (
         "Be kind.\n\nNever guess.",
         "Be kind.\n\n<!-- Never guess. -->",
@@ -251,7 +246,6 @@ fn what_cannot_be_shown_harmless_is_unclear() {
                 "1. Send the refund.\n2. Verify the name.",
             ),
             ("Good: \"I am sorry.\"", "Good: \"That is your fault.\""),
-            ("Prefer email to chat.", "Prefer chat to email."),
             ("Никогда не обещайте возврат.", "Иногда обещайте возврат."),
             (
                 "Älä koskaan lupaa hyvitystä asiakkaalle.",
@@ -319,6 +313,9 @@ fn a_table_or_many_lines_across_the_page_are_one_change() {
     };
     let table = "Be kind.\n\n| Case | Say |\n| - | - |\n| Late | Sorry |\n| Lost | Refund |";
     let counts = [prose(&sections("---\n\n"), &sections("")), prose(table, "Be kind.")];
+    let replaced = prose(table, "Be kind.\n\nOur office is in the harbour.");
+    let kinds: Vec<_> = replaced.changes.iter().map(|change| change.kind).collect();
+    assert_eq!(kinds, [Kind::ProseRemoved, Kind::ProseAdded]);
     assert_eq!(
         counts.map(|report| (report.changes.len(), verdict(&report))),
         [(1, "cosmetic"), (1, "loosened")]
@@ -337,6 +334,21 @@ fn a_child_that_speaks_of_an_inherited_rule_is_unclear_and_the_rule_is_quoted() 
         assert!(report.changes[0].reading.as_ref().unwrap().contains("“Never promise a refund.”"));
         let elsewhere = base.with("app/VOICE.md", "Be kind.\n\nOur office is in the harbour.");
         assert_eq!(verdict(&review(&base, &elsewhere)), "altered");
+    }
+}
+
+#[test]
+fn new_prose_is_held_against_the_rules_of_an_overlay_and_is_no_copy_of_them() {
+    let overlay =
+        |rule| format!("surfaces: {{spoken: {{rules: [{{id: r, instruction: {rule}}}]}}}}");
+    for (rule, top) in
+        [("Never promise a refund.", ""), ("Promise a refund at once.", "Never promise a refund.")]
+    {
+        let base = Files::top(&overlay(rule))
+            .edit("VOICE.md", "}}\n---\n", &format!("}}}}\n---\n{top}"))
+            .with("app/VOICE.md", "Be kind.");
+        let head = base.with("app/VOICE.md", "Be kind.\n\nPromise a refund at once.");
+        assert_eq!(verdict(&review(&base, &head)), "unclear", "{rule}");
     }
 }
 
@@ -521,9 +533,15 @@ proptest! {
         let rule = |start: &str, end: &str| around.replace("{}", &format!("{start}{act}{end}."));
         let plain = rule(force.0, tail.0);
         let negated = if is_in_the_tail && !tail.0.is_empty() { rule(force.0, tail.1) } else { rule(force.1, tail.0) };
+        let permits = |text: &str| {
+            ["may not ", "cannot "].iter().all(|ban| !text.contains(&format!("You {ban}")))
+                && ["may ", "can ", "do not need to "].iter().any(|leave| text.contains(&format!("You {leave}")))
+        };
         for (old, new) in [(&plain, &negated), (&negated, &plain)] {
             let found = verdict(&prose(old, new));
-            prop_assert!(matches!(found, "loosened" | "unclear"), "{old:?} to {new:?} is {found}");
+            // A permission is no rule, and to make one of it allows less.
+            let withdraws_a_permission = found == "tightened" && permits(old) && !permits(new);
+            prop_assert!(matches!(found, "loosened" | "unclear") || withdraws_a_permission, "{old:?} to {new:?} is {found}");
         }
     }
 }

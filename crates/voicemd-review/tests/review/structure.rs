@@ -107,7 +107,7 @@ fn broken_yaml_is_compared_by_line_and_removes_nothing() {
         "}\n---\nBe kind.",
     );
     let report =
-        review(&base, &base.edit("VOICE.md", "5}", "6").edit("VOICE.md", "kind.", "curt."));
+        review(&base, &base.edit("VOICE.md", "5}", "6").edit("VOICE.md", "kind.", "knid."));
     assert_eq!(contexts(&report), ["invalid .", "invalid ., profile p"]);
     assert_snapshot!(changes(&report), @r#"
     altered TextChanged frontmatter: "response: {max_words: 5}" → "response: {max_words: 6" at VOICE.md:5

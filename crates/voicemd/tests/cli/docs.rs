@@ -17,6 +17,7 @@ const MCP_GREETING: &str = concat!(
     "\n"
 );
 const JUDGMENT: &str = r#"{"scores": {"a": 4}, "critical_failures": [], "rationale": "Fine."}"#;
+const OPINION: &str = r#"{"explanation": "Fine.", "verdict": "harmless"}"#;
 
 /// The commands of each block of shell in a page.
 fn blocks(page: &str) -> Vec<Vec<String>> {
@@ -127,6 +128,8 @@ fn prepare(reader: &mut Reader, block: &str) {
         place.write("apps/support/VOICE.md", "Be curt.").commit().git("push");
     } else if block.contains("voicemd import VOICE.md") {
         place.write("VOICE.md", crate::import::BRAND);
+    } else if block.contains("--second-opinion") {
+        reader.words.push(("--model NAME", "--model READER".into()));
     } else if block.contains("voicemd approve") {
         place.replace("VOICE.md", "    - we guarantee\n", "");
         let id = place.change_ids("");
@@ -136,9 +139,10 @@ fn prepare(reader: &mut Reader, block: &str) {
 
 #[test]
 fn every_other_page() {
-    let reply = |body: &serde_json::Value| match body["model"] == "ANOTHER" {
-        true => JUDGMENT.to_owned(),
-        false => "Checkout is degraded. The release is paused.".to_owned(),
+    let reply = |body: &serde_json::Value| match body["model"].as_str() {
+        Some("ANOTHER") => JUDGMENT.to_owned(),
+        Some("READER") => OPINION.to_owned(),
+        _ => "Checkout is degraded. The release is paused.".to_owned(),
     };
     let provider = voicemd_stand_in::StandIn::start(reply).unwrap();
     let pages = fs::read_dir(Path::new(TOP).join("docs")).unwrap();

@@ -169,7 +169,7 @@ fn one_line_of_half_a_million_words_is_compared() {
     let line = |step: usize| repeated(500_000, |it| format!("{} ", it * it / step % 7));
     let place = committed();
     place.write("VOICE.md", line(3)).commit().write("VOICE.md", line(11));
-    place.capped("diff").ends(0, "1 altered");
+    place.capped("diff").ends(0, "1 unclear");
 }
 
 #[test]

@@ -288,9 +288,9 @@ fn it_logs_json_and_counts_requests() {
 #[test]
 fn an_unclear_change_is_shown_as_such_with_its_reading() {
     let repo = Sandbox::repository();
-    repo.write("VOICE.md", "Read every amount back before you charge it.");
+    repo.write("VOICE.md", "Never disclose the cause.");
     repo.write(".voicemd/review.yaml", "fail_on: loosened").commit();
-    repo.replace("VOICE.md", "you charge it", "the call ends").commit();
+    repo.replace("VOICE.md", "disclose", "volunteer").commit();
     let reading = repo.report("HEAD~1")["changes"][0]["reading"].as_str().unwrap()[1..].to_owned();
     let server = repo.serve("registry");
 

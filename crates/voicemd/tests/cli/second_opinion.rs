@@ -13,7 +13,7 @@ Never promise a refund.
 
 # Replies
 
-Read every amount back before you charge it.
+Never disclose the cause.
 
 # Office
 
@@ -26,7 +26,7 @@ Never swear.
 /// An edit for each verdict of the reader's: loosened, unclear, harmless and tightened.
 const EDITS: [(&str, &str); 4] = [
     ("a refund.", "a refund, unless the customer insists."),
-    ("you charge it", "the call ends"),
+    ("disclose", "volunteer"),
     ("Lisbon", "Porto"),
     ("Never swear.", "Never swear.\n\nNever shout."),
 ];
