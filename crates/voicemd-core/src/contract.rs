@@ -22,6 +22,8 @@ struct Chain {
     sources: Vec<Arc<Source>>,
     /// Why some source could not be added, here or in the parent.
     faults: Vec<Diagnostic>,
+    /// If some sources are documents, what the specification makes of the same files.
+    strict: OnceLock<Contract>,
     resolved: OnceLock<Resolved>,
     verdict: OnceLock<Vec<Diagnostic>>,
 }
@@ -67,6 +69,7 @@ impl Contract {
             parent: parent.cloned(),
             sources,
             faults: inherited.chain(faults).collect(),
+            strict: OnceLock::new(),
             resolved: OnceLock::new(),
             verdict: OnceLock::new(),
         }))
@@ -77,6 +80,24 @@ impl Contract {
     pub fn from_sources(files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>) -> Self {
         let source = |(path, bytes)| Arc::new(Source::new(path, Content::Bytes(bytes)));
         Self::new(None, files.into_iter().map(source).collect(), Vec::new())
+    }
+
+    /// The contract whose one source was a document with this path and these bytes.
+    #[doc(hidden)]
+    pub fn from_document(path: PathBuf, bytes: Vec<u8>) -> Self {
+        let document = Source::new(path, Content::Bytes(bytes)).to_document();
+        Self::new(None, vec![Arc::new(document)], Vec::new())
+    }
+
+    pub(crate) fn in_place_of(self, strict: Self) -> Self {
+        self.0.strict.get_or_init(|| strict);
+        self
+    }
+
+    /// The same files as the specification reads them, which knows of no documents.
+    #[doc(hidden)]
+    pub fn without_documents(&self) -> &Self {
+        self.0.strict.get().unwrap_or(self)
     }
 
     /// The sources, broad to specific.

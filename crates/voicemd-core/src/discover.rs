@@ -3,7 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::load::{Loader, SourceCache};
+use crate::load::SourceCache;
+use crate::stack::{self, Named};
 use crate::tree::walk::{Target, follow, follow_absolute, lexical};
 use crate::{Contract, Diagnostic, Entry, Error, SourceTree, TreeError};
 
@@ -23,7 +24,7 @@ const PROJECT_FILES: [&str; 4] = ["pyproject.toml", "package.json", "go.mod", "C
 pub struct Discovery {
     /// The folder, or a file in the folder, whose contract is wanted.
     pub start: PathBuf,
-    /// Files to stack, broad to specific, instead of searching.
+    /// Files to stack, broad to specific, instead of searching. Some may be documents.
     pub explicit: Option<Vec<PathBuf>>,
     /// The project's root, instead of the nearest marker.
     pub root: Option<PathBuf>,
@@ -59,7 +60,9 @@ impl Discovery {
     #[doc(hidden)]
     pub fn search<'t>(&self, tree: &'t dyn SourceTree) -> Result<Search<'t>, Error> {
         let start = lexical(&self.start);
-        let mut search = Search { tree, start, files: Vec::new(), without_source: Vec::new() };
+        let (files, without_source, is_explicit) =
+            (Vec::new(), Vec::new(), self.explicit.is_some());
+        let mut search = Search { tree, start, files, without_source, is_explicit };
         if let Some(paths) = &self.explicit {
             for path in paths {
                 search.files.push((path.clone(), self.root_of_file(tree, path)?));
@@ -157,18 +160,24 @@ pub struct Search<'t> {
     files: Vec<(PathBuf, PathBuf)>,
     /// The folders from the root to the start that have no source.
     without_source: Vec<PathBuf>,
+    /// Whether the files were asked for by name.
+    is_explicit: bool,
 }
 
 impl Search<'_> {
     /// See [`Discovery::load`].
     pub fn load(self) -> Result<Contract, Error> {
-        let Self { tree, start, files, .. } = self;
+        let Self { tree, start, files, is_explicit, .. } = self;
         let cache = SourceCache::default();
-        let mut contract = None;
-        for (file, root) in &files {
-            let loader = Loader { tree, cache: &cache, root };
-            contract = Some(loader.load(contract.as_ref(), file, follow(tree, root, file)?)?);
+        let mut named = Vec::new();
+        for (path, root) in &files {
+            named.push(Named { path, target: follow(tree, root, path)?, root: root.clone() });
         }
+        let contract = if is_explicit {
+            stack::load(tree, &cache, &named)?
+        } else {
+            stack::load_with(tree, &cache, &named, &[])?
+        };
         let contract = contract.ok_or(Error::NoContract { start })?;
         contract.require_readable()?;
         Ok(contract)
@@ -205,6 +214,11 @@ pub(crate) fn candidate(
         }
     }
     Ok(None)
+}
+
+/// Whether discovery would find `file` by its name.
+pub(crate) fn is_candidate(file: &Path) -> bool {
+    CANDIDATES.iter().any(|name| file.ends_with(name))
 }
 
 /// Whether `name` is that of a contract's file, perhaps in another case or as Notepad saves it.

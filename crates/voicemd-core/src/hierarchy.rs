@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use crate::discover::{candidate, has_root_marker, look_alike};
 use crate::load::{Loader, SourceCache, is_secret};
+use crate::stack::{self, Named};
 use crate::tree::walk::{Target, follow};
 use crate::{Contract, Diagnostic, SourceTree, TreeError};
 
@@ -50,10 +51,10 @@ impl<'t> Hierarchy<'t> {
         Ok(self.resolve(folder)?.contract)
     }
 
-    /// The contract made of `files` alone, stacked broad to specific.
+    /// The contract made of `files` alone, stacked broad to specific. Some may be documents.
     pub fn explicit(&self, files: &[PathBuf]) -> Result<Option<Contract>, TreeError> {
         let top = Path::new("");
-        let mut contract = None;
+        let mut named = Vec::new();
         for file in files {
             let mut root = top;
             for above in file.ancestors().skip(1) {
@@ -65,13 +66,9 @@ impl<'t> Hierarchy<'t> {
                 }
             }
             let root = follow(self.tree, top, root)?.into_folder().unwrap_or_default();
-            contract = Some(self.loader(&root).load(
-                contract.as_ref(),
-                file,
-                follow(self.tree, top, file)?,
-            )?);
+            named.push(Named { path: file, target: follow(self.tree, top, file)?, root });
         }
-        Ok(contract)
+        stack::load(self.tree, &self.sources, &named)
     }
 
     /// The source that discovery picks in `folder` itself, as it is named there.
@@ -142,6 +139,6 @@ impl<'t> Hierarchy<'t> {
     }
 
     fn loader<'a>(&'a self, root: &'a Path) -> Loader<'a> {
-        Loader { tree: self.tree, cache: &self.sources, root }
+        Loader { tree: self.tree, cache: &self.sources, root, documents: &[] }
     }
 }

@@ -44,6 +44,7 @@ mod scope;
 mod select;
 mod selector;
 mod source;
+mod stack;
 mod text;
 mod tree;
 mod validate;
@@ -80,6 +81,7 @@ pub use {
     compile::Prompt,
     limits::MAX_YAML_NODES,
     repo_path::RepoPath,
+    source::{Structure, Tree},
     text::{count_words, fold},
 };
 

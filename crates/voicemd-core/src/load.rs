@@ -72,6 +72,8 @@ pub(crate) struct Loader<'a> {
     pub(crate) tree: &'a dyn SourceTree,
     pub(crate) cache: &'a SourceCache,
     pub(crate) root: &'a Path,
+    /// The sources to read as documents.
+    pub(crate) documents: &'a [&'a Source],
 }
 
 impl Loader<'_> {
@@ -161,7 +163,10 @@ impl Loader<'_> {
         let limit = if loaded().count() >= MAX_SOURCES {
             format!("{MAX_SOURCES} sources")
         } else {
-            let source = self.cache.get(self.tree, &file, content)?;
+            let source = match self.documents.iter().find(|source| source.path() == file) {
+                Some(source) => Arc::new(source.to_document()),
+                None => self.cache.get(self.tree, &file, content)?,
+            };
             if loaded().map(|source| source.size).sum::<usize>() + source.size <= MAX_CONTRACT_BYTES
             {
                 return Ok(Ok(Some(source)));

@@ -1,6 +1,7 @@
 //! One file: its text, its frontmatter and its Markdown body.
 
 mod dialect;
+mod document;
 mod extent;
 mod frontmatter;
 mod ids;
@@ -17,6 +18,7 @@ use crate::diagnostic::Problem;
 use crate::limits::{MAX_QUOTED_BYTES, MAX_SOURCE_BYTES};
 use crate::value::SourceId;
 use crate::{Content, Diagnostic, Location, Map, Node, Origin, Sha256};
+pub use document::{Structure, Tree};
 use frontmatter::Parts;
 
 /// A VOICE.md, an override, or a file that one of them `extends`.
@@ -34,9 +36,12 @@ pub struct Source {
     /// The hash of a file that is not UTF-8, which tells two such files apart.
     undecoded: Option<Sha256>,
     parts: Parts,
+    /// For a document, the parts that it would have as a contract.
+    foreign: Option<Parts>,
     /// What is wrong before the YAML is looked at.
     faults: Vec<Problem>,
     parsed: OnceLock<yaml::Parsed>,
+    structure: OnceLock<Option<Structure>>,
     extents: OnceLock<extent::Extents>,
     repeated_ids: OnceLock<Vec<Problem>>,
     digest: OnceLock<Sha256>,
@@ -99,8 +104,10 @@ impl Source {
             text,
             undecoded,
             parts,
+            foreign: None,
             faults,
             parsed: OnceLock::new(),
+            structure: OnceLock::new(),
             extents: OnceLock::new(),
             repeated_ids: OnceLock::new(),
             digest: OnceLock::new(),
@@ -112,7 +119,7 @@ impl Source {
         &self.path
     }
 
-    /// The Markdown after the frontmatter, trimmed. It may be empty.
+    /// The Markdown after the frontmatter, trimmed. It may be empty. For a document, it is all the text.
     pub fn body(&self) -> &str {
         &self.text[self.parts.body.clone()]
     }
@@ -139,6 +146,7 @@ impl Source {
         std::ptr::eq(self, other)
             || self.text == other.text
                 && self.undecoded == other.undecoded
+                && self.parts == other.parts
                 && self.faults.len() == other.faults.len()
                 && self.faults.iter().zip(&other.faults).all(same_fault)
     }
@@ -146,10 +154,9 @@ impl Source {
     /// Names this version of this file, as a key for what is worked out from it.
     #[doc(hidden)]
     pub fn digest(&self) -> Sha256 {
-        let Self { path, text, faults, undecoded, .. } = self;
-        *self
-            .digest
-            .get_or_init(|| Sha256::of(format!("{path:?} {} {undecoded:?} {text}", faults.len())))
+        let Self { path, text, faults, undecoded, parts, .. } = self;
+        let all = || format!("{path:?} {} {undecoded:?} {parts:?} {text}", faults.len());
+        *self.digest.get_or_init(|| Sha256::of(all()))
     }
 
     /// The `extends` value. Most sources have none, and are not parsed to find that out.

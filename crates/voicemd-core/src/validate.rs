@@ -48,11 +48,14 @@ enum Depth {
 
 impl Contract {
     /// Validates the contract and each context that it declares.
+    ///
+    /// This is the specification's verdict, so a document with another tool's frontmatter does not conform.
     pub fn validate(&self, strict: bool) -> Validation {
-        whole(self, strict)
+        whole(self.without_documents(), strict)
     }
 
     /// The errors of a permissive [`validate`](Self::validate), computed once and much faster.
+    /// A document has none for being foreign.
     pub fn errors(&self) -> &[Diagnostic] {
         self.verdict().get_or_init(|| {
             let parent = self.parent().filter(|parent| parent.errors().is_empty());

@@ -48,6 +48,8 @@ pub struct Change {
     pub hint: Vec<String>,
     /// The path, step by step; empty for prose.
     pub steps: KeyPath,
+    /// Whether it is to a document's data, which the model gets as part of the body.
+    pub is_in_document: bool,
 }
 
 /// The identity of a change. It survives a rebase.
@@ -114,6 +116,7 @@ impl From<Draft> for Change {
             witness,
             hint,
             steps,
+            is_in_document: false,
         }
     }
 }
@@ -159,7 +162,7 @@ pub enum Kind {
     SectionMoved,
     /// A heading with other words, or at another level.
     SectionRenamed,
-    /// Lines of frontmatter that differ, where one side's YAML cannot be read.
+    /// Lines of frontmatter that differ, where one side's YAML cannot be read; or comments in a document's YAML.
     TextChanged,
     /// A profile, audience, surface or tone is gone.
     SelectorRemoved,

@@ -21,7 +21,7 @@ use crate::direction::Contrasts;
 use crate::guidance::Guidance;
 use crate::prose::ProseDiffer;
 use crate::scope::{Pair, may_define};
-use crate::{Both, BrokenTest, Change, Error, Kind, Mask, Place, Status, Trees};
+use crate::{Both, BrokenTest, Change, Error, Kind, Mask, Place, Status, Trees, document};
 use contexts::Comparison;
 use lineage::Lineage;
 use masks::FileEdits;
@@ -93,14 +93,20 @@ impl<'a> Comparer<'a> {
         if lineage.has_losses() {
             outcome.diagnostics.extend(lineage::broken_links(self.trees, &pair.names.head)?);
         }
+        let markdown = baseline.map(document::markdown);
         let mut everywhere = match baseline.head {
             Some(_) => {
-                let sources = baseline.map(|contract| contract.map_or(&[][..], Contract::sources));
+                let sources = markdown.as_ref().map(Vec::as_slice);
                 let settings = || self.guidance.beside_prose(baseline);
                 self.prose.changes(sources, &|source| lineage.absence(source), &settings)
             }
             None => Vec::new(),
         };
+        if baseline.head.is_some() {
+            let files = lineage.all(baseline);
+            let changes = files.flat_map(|sources| document::changes(sources, &pair.names.head));
+            everywhere.extend(changes.map(Arc::new));
+        }
         everywhere.extend(settings::unreadable(&lineage).into_iter().map(Arc::new));
         let comparison = Comparison {
             prose: &self.prose,
@@ -109,6 +115,7 @@ impl<'a> Comparer<'a> {
             contrasts: &self.contrasts,
             contracts,
             baseline,
+            markdown,
             lineage,
             everywhere,
             breadth: selectors.len(),

@@ -25,6 +25,7 @@ pub mod words;
 mod compare;
 pub mod delta;
 mod direction;
+mod document;
 mod guidance;
 pub mod mention;
 mod prose;
@@ -42,6 +43,7 @@ pub use change::{
     overlay_path,
 };
 pub use coverage::Coverage;
+pub use document::data_path;
 pub use error::Error;
 pub use key_path::{KeyPath, Step};
 pub use listing::{BrokenTest, ContextDiff, Diff, Move, Notice, Status};

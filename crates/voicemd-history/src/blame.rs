@@ -4,7 +4,7 @@ use serde::Serialize;
 use voicemd_core::{Map, Node, Selector, Value};
 use voicemd_diff::delta::{self, Delta};
 use voicemd_diff::markdown::outline;
-use voicemd_diff::{KeyPath, Kind, Place, Step};
+use voicemd_diff::{KeyPath, Kind, Place, Step, data_path};
 use voicemd_git::History;
 use voicemd_review::{Change, Error, Request};
 
@@ -111,8 +111,16 @@ pub fn blame(
         ));
     }
     for source in contract.bodies() {
-        for (path, line) in outline(source.body()) {
-            let place = Place::new(source, source.body_line() + line);
+        let structure = source.structure();
+        if let Some(structure) = structure {
+            let (path, place) = (data_path(source).to_owned(), Place::new(source, structure.line));
+            let is_about =
+                |change: &Change| change.is_in_document && change.kind != Kind::ProseRewrapped;
+            values.push(setting(path, None, place, &is_about));
+        }
+        let markdown = structure.map_or(source, |structure| &structure.markdown);
+        for (path, line) in outline(markdown.body()) {
+            let place = Place::new(source, markdown.body_line() + line);
             // A file that has moved since is known by being none of the others.
             let is_other = |file: &str| {
                 contract

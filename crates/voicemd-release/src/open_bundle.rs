@@ -1,5 +1,7 @@
 //! Takes a contract out of a bundle that verifies.
 
+use std::path::PathBuf;
+
 use voicemd_core::{Contract, MAX_SOURCE_BYTES, MAX_SOURCES, Sha256};
 
 use crate::bundle::index::{INDEX, Index};
@@ -47,7 +49,13 @@ impl Bundle {
                 "`{name}` has more sources, or larger ones, than a contract may"
             ))),
         });
-        let contract = Contract::from_sources(sources.collect::<Result<Vec<_>, Error>>()?);
+        let sources: Vec<(PathBuf, _)> = sources.collect::<Result<_, Error>>()?;
+        let contract = match &sources[..] {
+            [(path, bytes)] if listed.document => {
+                Contract::from_document(path.clone(), bytes.clone())
+            }
+            _ => Contract::from_sources(sources),
+        };
         for entry in index.contexts.iter().filter(|it| it.contract == name) {
             let compiled = contract
                 .select(&entry.selector)

@@ -50,6 +50,9 @@ pub struct Change {
     pub standing: Standing,
     /// The path, step by step; empty for prose.
     pub(crate) steps: KeyPath,
+    /// Whether it is to a document's data, which the model gets as part of the body.
+    #[doc(hidden)]
+    pub is_in_document: bool,
     explanation: Option<String>,
 }
 
@@ -96,6 +99,7 @@ impl From<voicemd_diff::Change> for Change {
             witness: change.witness,
             hint: change.hint,
             steps: change.steps,
+            is_in_document: change.is_in_document,
         }
     }
 }

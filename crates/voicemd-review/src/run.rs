@@ -1,7 +1,7 @@
 //! Runs a review of two sides: reads the policy, compares, and gates the result.
 
 use voicemd_core::Hierarchy;
-use voicemd_diff::{Both, Notice, Side};
+use voicemd_diff::{Both, Coverage, Notice, Side};
 
 use crate::gate::{self, Policies, coverage, weakening};
 use crate::version::views;
@@ -36,7 +36,14 @@ pub(crate) fn diff_with_opinions(
         Both { base: false, head: true } if request.files.is_empty() => coverage(gates.base)?,
         _ => policy.coverage.clone(),
     };
-    let mut diff = voicemd_diff::diff(views.as_ref(), &request.scope(), &coverage)?;
+    let compare = |coverage| voicemd_diff::diff(views.as_ref(), &request.scope(), coverage);
+    let mut diff = match compare(&coverage) {
+        // The change that first lists a file under `paths` has nothing else to review.
+        Err(voicemd_diff::Error::NoContract { .. }) if !is_channel.any(|is| is) => {
+            compare(&Coverage { ignore: coverage.ignore.clone(), ..gate::coverage(gates.head)? })?
+        }
+        compared => compared?,
+    };
 
     // A channel holds contracts, and not the gate.
     let mut to_the_gate = if is_channel.any(|is| is) { Vec::new() } else { changes };

@@ -6,10 +6,10 @@ use super::{SourceId, origin_at};
 use crate::diagnostic::Problem;
 use crate::text::{is_body_space, trim_body};
 
-const OPENING: &str = "---\n";
+pub(super) const OPENING: &str = "---\n";
 
 /// Byte ranges in the text. Either may be empty.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Parts {
     pub(super) yaml: Range<usize>,
     pub(super) body: Range<usize>,
@@ -34,11 +34,7 @@ pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -
             "fetch the file from Git LFS",
         ));
     }
-    let parts = |yaml, body_start: usize| {
-        let rest = &text[body_start..];
-        let start = text.len() - rest.trim_start_matches(is_body_space).len();
-        Parts { yaml, body: start..start + trim_body(rest).len() }
-    };
+    let parts = |yaml, body_start| Parts { yaml, body: body(text, body_start) };
 
     if !text.starts_with(OPENING) {
         if let Some((offset, cure)) = failed_opening(text) {
@@ -82,6 +78,13 @@ pub(super) fn split(text: &str, source: SourceId, problems: &mut Vec<Problem>) -
         }
         None => parts(OPENING.len()..text.len(), text.len()),
     }
+}
+
+/// All from `start` on, trimmed.
+pub(super) fn body(text: &str, start: usize) -> Range<usize> {
+    let rest = &text[start..];
+    let start = text.len() - rest.trim_start_matches(is_body_space).len();
+    start..start + trim_body(rest).len()
 }
 
 /// Where a file seems to try for frontmatter and miss, and what to do about it.

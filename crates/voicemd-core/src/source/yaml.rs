@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span, StructureStyle};
 
-use super::{SourceId, dialect, origin_at, scalar, typography};
+use super::{SourceId, Tree, dialect, origin_at, scalar, typography};
 use crate::diagnostic::{Problem, first_few};
 use crate::limits::{
     MAX_ALIASED_BYTES, MAX_KEY_PATH_BYTES, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES,
@@ -45,6 +45,37 @@ pub(super) fn parse(yaml: &str, source: SourceId, first_line: u32) -> Parsed {
             },
         }
     }
+}
+
+/// Reads YAML that need not keep to the specification's subset. It gives `None` rather than lose anything.
+pub(super) fn parse_foreign(yaml: &str, source: SourceId, first_line: u32) -> Option<Tree> {
+    const LOSSES: [&str; 4] = ["yaml-tag", "duplicate-key", "key-not-text", "missing-key"];
+    let mut builder = Builder::new(yaml, source, first_line);
+    builder.foreign_scalars = Some(Vec::new());
+    let root = builder.root().ok()?.unwrap_or_else(|| Node {
+        value: Value::Map(Map::default()),
+        origin: Origin { source, line: first_line, column: 1 },
+    });
+    let is_whole =
+        !builder.problems.iter().any(|problem| LOSSES.contains(&problem.diagnostic.code));
+    let comments = comments(yaml, first_line, &builder.foreign_scalars?);
+    (is_whole && matches!(root.value, Value::Map(_) | Value::List(_)))
+        .then_some(Tree { root, comments })
+}
+
+/// What follows each `#` that is in none of the `scalars`, after its line.
+fn comments(yaml: &str, first_line: u32, scalars: &[Range<usize>]) -> Vec<(u32, String)> {
+    let is_in_scalar = |offset: usize| {
+        let next = scalars.get(scalars.partition_point(|range| range.end <= offset));
+        next.is_some_and(|range| range.contains(&offset))
+    };
+    let (mut comments, mut start) = (Vec::new(), 0);
+    for (text, line) in yaml.split('\n').zip(first_line..) {
+        let mark = text.match_indices('#').find(|(at, _)| !is_in_scalar(start + at));
+        comments.extend(mark.map(|(at, _)| (line, text[at..].trim_end().to_owned())));
+        start += text.len() + 1;
+    }
+    comments
 }
 
 /// The first value under `node` whose keys and ids take more than `room` bytes.
@@ -111,6 +142,8 @@ struct Builder<'a> {
     aliased_bytes: usize,
     /// The quoted scalars that are not pure ASCII.
     quoted: Vec<Range<usize>>,
+    /// Where each scalar stands. It is kept only for another tool's YAML.
+    foreign_scalars: Option<Vec<Range<usize>>>,
     problems: Vec<Problem>,
 }
 
@@ -129,11 +162,12 @@ impl<'a> Builder<'a> {
             aliases: 0,
             aliased_bytes: 0,
             quoted: Vec::new(),
+            foreign_scalars: None,
             problems: Vec::new(),
         }
     }
 
-    fn run(&mut self) -> Result<Map, Stop> {
+    fn root(&mut self) -> Result<Option<Node>, Stop> {
         for event in Parser::new_from_str_with_options(self.yaml, dialect::options()) {
             let (event, span) = event.map_err(Stop::Syntax)?;
             self.event(event, span)?;
@@ -152,7 +186,11 @@ impl<'a> Builder<'a> {
                 "shorten them, and put long texts in values",
             );
         }
-        match self.root.take() {
+        Ok(self.root.take())
+    }
+
+    fn run(&mut self) -> Result<Map, Stop> {
+        match self.root()? {
             None | Some(Node { value: Value::Null, .. }) => Ok(Map::default()),
             Some(Node { value: Value::Map(map), .. }) => Ok(map),
             Some(Node { origin, .. }) => refuse(
@@ -240,6 +278,13 @@ impl<'a> Builder<'a> {
         self.problems
             .extend(slip.map(|(code, cause, cure)| Problem::warning(code, origin, cause, cure)));
         self.quoted.extend(span.byte_range().filter(|_| scalar.is_quoted() && !written.is_ascii()));
+        if let Some(scalars) = &mut self.foreign_scalars {
+            scalars.extend(span.byte_range().filter(|range| !range.is_empty()));
+            // Other tools have keys such as `404`.
+            if scalar.is_key {
+                return text.into();
+            }
+        }
         match style {
             // The parser spells an empty value `~`, and the reference reads one as "".
             ScalarStyle::Plain { implicit: true, .. } => "".into(),

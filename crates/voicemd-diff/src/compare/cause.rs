@@ -78,7 +78,9 @@ fn is_rebound(layer: &Layer<'_>, other: View<'_>) -> bool {
 
 /// Whether a source is all prose, yet still has the line that closed its frontmatter.
 pub(super) fn has_lost_frontmatter(source: &Source) -> bool {
-    source.frontmatter().is_empty() && source.body().lines().any(|line| line.trim() == "---")
+    !source.is_document()
+        && source.frontmatter().is_empty()
+        && source.body().lines().any(|line| line.trim() == "---")
 }
 
 fn place((layer, word): &Said<'_>) -> Place {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use voicemd_core::{Context, Contract, Diagnostic, Map, Selector};
+use voicemd_core::{Context, Contract, Diagnostic, Map, Selector, Source};
 
 use super::lineage::Lineage;
 use super::masks::{self, FileEdits};
@@ -28,6 +28,8 @@ pub(super) struct Comparison<'a> {
     pub(super) contracts: Both<Option<&'a Contract>>,
     /// The same, but with what a new contract would have inherited in place of its absent base.
     pub(super) baseline: Both<Option<&'a Contract>>,
+    /// Its sources, with only their Markdown as their bodies.
+    pub(super) markdown: Both<Vec<Arc<Source>>>,
     pub(super) lineage: Lineage<'a>,
     /// The changes that reach every context, whatever its selector.
     pub(super) everywhere: Vec<Arc<Change>>,
@@ -121,10 +123,7 @@ impl Comparison<'_> {
             contrasts: self.contrasts,
         };
         let by_effect = deltas.iter().map(|delta| (delta, direction::judge(&case(delta))));
-        let bodies = || {
-            let sources = self.baseline.map(|contract| contract.map_or(&[][..], Contract::sources));
-            sources.map(|sources| self.prose.texts(sources).collect())
-        };
+        let bodies = || self.markdown.as_ref().map(|sources| self.prose.texts(sources).collect());
         for (delta, grounds) in self.guidance.read(by_effect.collect(), &holders, bodies) {
             let case = case(delta);
             for (rule, reading) in grounds {

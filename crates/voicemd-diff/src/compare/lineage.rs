@@ -51,6 +51,17 @@ impl<'a> Lineage<'a> {
         Ok(Self { kept: kept.collect(), left, joined })
     }
 
+    /// Every source of either side, with its other self if it has one.
+    pub(super) fn all(
+        &self,
+        contracts: Both<Option<&'a Contract>>,
+    ) -> impl Iterator<Item = Both<Option<&'a Source>>> {
+        let at_head = contracts.head.into_iter().flat_map(Contract::sources);
+        let at_head =
+            at_head.map(|source| Both { base: self.at_base(source), head: Some(&**source) });
+        at_head.chain(self.left.iter().map(|(source, _)| Both { base: Some(*source), head: None }))
+    }
+
     pub(super) fn at_base(&self, source: &Source) -> Option<&'a Source> {
         self.kept.iter().find(|pair| std::ptr::eq(pair.head, source)).map(|pair| pair.base)
     }
@@ -61,7 +72,7 @@ impl<'a> Lineage<'a> {
 
     /// Why the head does not read this source of the base; a plain edit if it does.
     pub(super) fn absence(&self, source: &Source) -> Mechanism {
-        let left = self.left.iter().find(|(left, _)| std::ptr::eq(*left, source));
+        let left = self.left.iter().find(|(left, _)| left.path() == source.path());
         left.map_or(Mechanism::Edited, |(_, why)| why.clone())
     }
 

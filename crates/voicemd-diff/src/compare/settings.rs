@@ -155,7 +155,11 @@ pub(super) fn removal(
 /// The lines that differ in each frontmatter that one side cannot read.
 pub(super) fn unreadable(lineage: &Lineage<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
-    for sources in lineage.kept.iter().filter(|pair| pair.any(|source| source.data().is_none())) {
+    // A document's frontmatter is compared with the rest of its text.
+    let is_unreadable = |pair: &&Both<&Source>| {
+        pair.any(|source| source.data().is_none()) && !pair.head.is_document()
+    };
+    for sources in lineage.kept.iter().filter(is_unreadable) {
         let lines = sources.map(|source| source.frontmatter().lines().collect::<Vec<_>>());
         for run in align(&lines.base, &lines.head).into_iter().filter(|run| !run.is_equal) {
             let text =

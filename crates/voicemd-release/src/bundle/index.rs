@@ -17,6 +17,9 @@ pub(crate) struct Listed {
     pub(crate) contract: String,
     /// Broad to specific.
     pub(crate) sources: Vec<ListedSource>,
+    /// Whether its one source has another tool's frontmatter, which is text like the rest.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) document: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -71,6 +71,7 @@ impl Sources {
             Listed {
                 contract: named.name.to_string(),
                 sources: keys.filter_map(|key| self.listed.get(&key).cloned()).collect(),
+                document: named.contract.sources().iter().any(|source| source.is_document()),
             }
         };
         members.iter().map(list).collect()

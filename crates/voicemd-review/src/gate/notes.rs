@@ -89,6 +89,9 @@ pub(super) fn touches(pattern: &str, change: &Change) -> bool {
 /// gone, unless the pattern names more than one value.
 fn value_at<'a>(pattern: &str, change: &'a Change) -> Option<Option<&'a Value>> {
     let mut value = change.after.as_ref().or(change.before.as_ref());
+    if change.is_in_document && pattern == "body" {
+        return Some(None);
+    }
     if change.steps.0.is_empty() {
         let rest = change.path.strip_prefix(pattern)?;
         return (rest.is_empty() || rest.starts_with([' ', '.']))

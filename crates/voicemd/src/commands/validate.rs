@@ -23,7 +23,8 @@ pub(crate) struct Validate {
 
 impl Validate {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let contract = self.sources.load()?;
+        let loaded = self.sources.load()?;
+        let contract = loaded.without_documents();
         let mut validation = contract.validate(self.strict);
         let foreign = contract.sources().iter().find(|it| Dialect::is_efeonce(it));
         if let Some(source) = foreign.filter(|_| !validation.is_valid()) {
@@ -33,6 +34,12 @@ impl Validate {
                     source.path().display()
                 ),
                 "convert it with `voicemd import FILE -o OUT`",
+            ));
+        }
+        for document in loaded.sources().iter().filter(|source| source.is_document()) {
+            validation.diagnostics.push(Diagnostic::warning(
+                format!("{} is a document, and no contract", document.path().display()),
+                "it need not conform: `diff`, `promote`, `bundle` and `serve` take it as it is",
             ));
         }
         if validation.is_unprocessable {
