@@ -97,7 +97,10 @@ impl<'a> Comparer<'a> {
         let mut everywhere = match baseline.head {
             Some(_) => {
                 let sources = markdown.as_ref().map(Vec::as_slice);
-                let settings = || self.guidance.beside_prose(baseline);
+                let settings = || {
+                    let told = self.guidance.beside_prose(baseline);
+                    Both { base: document::beside_markdown(baseline.base).or(told.base), ..told }
+                };
                 self.prose.changes(sources, &|source| lineage.absence(source), &settings)
             }
             None => Vec::new(),

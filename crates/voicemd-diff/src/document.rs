@@ -3,6 +3,7 @@
 //! Nothing here knows what a key means. So only sentences can be shown to be looser, tighter or
 //! harmless, and every other difference is unclear.
 
+mod entries;
 mod items;
 mod lines;
 mod sentences;
@@ -14,7 +15,9 @@ use std::sync::Arc;
 
 use voicemd_core::{Contract, Source, Structure, Value};
 
-use crate::reader::{Verdict, Way};
+pub use entries::{DataEntry, data_entries};
+
+use crate::reader::{Text, Verdict, Way};
 use crate::{Both, Cause, Change, Draft, KeyPath, Kind, Place, Side, rules};
 
 /// The sources of a contract, with only their Markdown as their bodies.
@@ -25,8 +28,14 @@ pub(crate) fn markdown(contract: Option<&Contract>) -> Vec<Arc<Source>> {
         .collect()
 }
 
+/// The prose in the data of a contract that is one document. New Markdown may be on its subjects.
+pub(crate) fn beside_markdown(contract: Option<&Contract>) -> Option<Arc<Text>> {
+    let [source] = contract?.sources() else { return None };
+    source.structure().map(verdicts::told_in_data)
+}
+
 /// What a report calls all the data of a document.
-pub fn data_path(source: &Source) -> &'static str {
+fn data_path(source: &Source) -> &'static str {
     let has_markdown = source.structure().is_none_or(|parts| !parts.markdown.body().is_empty());
     if has_markdown { "frontmatter" } else { "data" }
 }

@@ -43,7 +43,7 @@ pub use change::{
     overlay_path,
 };
 pub use coverage::Coverage;
-pub use document::data_path;
+pub use document::{DataEntry, data_entries};
 pub use error::Error;
 pub use key_path::{KeyPath, Step};
 pub use listing::{BrokenTest, ContextDiff, Diff, Move, Notice, Status};

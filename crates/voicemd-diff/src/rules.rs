@@ -255,7 +255,7 @@ pub static GATE_STRENGTHENED: Rule = rule(
 pub(crate) static CONTEXT_REMOVED: Rule = rule(
     "context-removed",
     Loosened,
-    "A profile, audience, surface, tone or whole contract disappears.",
+    "A profile, audience, surface, tone or whole contract disappears; or a contract turns into a document.",
 );
 pub(crate) static GUIDANCE_DELETED: Rule = rule(
     "guidance-deleted",
@@ -265,7 +265,7 @@ pub(crate) static GUIDANCE_DELETED: Rule = rule(
 pub(crate) static PROSE_UNCLEAR: Rule = rule(
     "prose-unclear",
     Altered,
-    "Free text touches a rule, or is on the subject of one, and cannot be shown to be looser, tighter or harmless.",
+    "Free text touches a rule or is on the subject of one, or a document's data changes; and that cannot be shown to be looser, tighter or harmless.",
 );
 pub(crate) static PROSE_REWORDED: Rule = rule(
     "prose-reworded",

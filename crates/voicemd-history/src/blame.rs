@@ -4,7 +4,7 @@ use serde::Serialize;
 use voicemd_core::{Map, Node, Selector, Value};
 use voicemd_diff::delta::{self, Delta};
 use voicemd_diff::markdown::outline;
-use voicemd_diff::{KeyPath, Kind, Place, Step, data_path};
+use voicemd_diff::{DataEntry, KeyPath, Kind, Place, Step, data_entries};
 use voicemd_git::History;
 use voicemd_review::{Change, Error, Request};
 
@@ -111,14 +111,13 @@ pub fn blame(
         ));
     }
     for source in contract.bodies() {
-        let structure = source.structure();
-        if let Some(structure) = structure {
-            let (path, place) = (data_path(source).to_owned(), Place::new(source, structure.line));
-            let is_about =
-                |change: &Change| change.is_in_document && change.kind != Kind::ProseRewrapped;
-            values.push(setting(path, None, place, &is_about));
+        for entry in data_entries(source) {
+            let written = source.body().lines().nth((entry.line - source.body_line()) as usize);
+            let is_about = |change: &Change| alters(change, &entry, written.unwrap_or_default());
+            let place = Place::new(source, entry.line);
+            values.push(setting(entry.path.clone(), entry.value.cloned(), place, &is_about));
         }
-        let markdown = structure.map_or(source, |structure| &structure.markdown);
+        let markdown = source.structure().map_or(source, |structure| &structure.markdown);
         for (path, line) in outline(markdown.body()) {
             let place = Place::new(source, markdown.body_line() + line);
             // A file that has moved since is known by being none of the others.
@@ -135,6 +134,24 @@ pub fn blame(
         }
     }
     Ok(Blame { contract: log.contract, selector: log.selector, values, truncated: log.truncated })
+}
+
+/// Whether a change is to this entry of a document, which starts on a line that reads `written`.
+fn alters(change: &Change, entry: &DataEntry<'_>, written: &str) -> bool {
+    if !change.is_in_document || change.kind == Kind::ProseRewrapped {
+        return false;
+    }
+    let (changed, own) = (&change.steps().0, &entry.steps.0);
+    if changed.starts_with(own) {
+        return true;
+    }
+    if change.kind == Kind::TextChanged {
+        // That commit's data did not parse, and was compared by line.
+        let lines = change.after.as_ref().and_then(Value::as_text).unwrap_or_default();
+        return lines.lines().any(|line| line.trim() == written.trim());
+    }
+    own.starts_with(changed)
+        && matches!(change.kind, Kind::ValueAdded | Kind::ItemAdded | Kind::ValueChanged)
 }
 
 /// The same, with each item that has an id opened into its fields.

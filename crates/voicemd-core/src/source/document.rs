@@ -45,7 +45,7 @@ pub struct Structure {
 pub struct Tree {
     /// A mapping or a list.
     pub root: Node,
-    /// Each comment, after its line.
+    /// The words that are in no key and no value, after their lines: comments, and the names of anchors.
     pub comments: Vec<(u32, String)>,
 }
 
@@ -121,7 +121,9 @@ impl Source {
     }
 
     fn take_apart(&self) -> Option<Structure> {
-        if self.is_data_file() && !self.body().is_empty() {
+        // A contract's body is Markdown, whatever the file is called.
+        let is_all_body = self.is_document() || !self.opens_frontmatter();
+        if self.is_data_file() && is_all_body && !self.body().is_empty() {
             // The indentation of the first line belongs to the YAML.
             let start = self.text[..self.parts.body.start].rfind('\n').map_or(0, |end| end + 1);
             let (text, line) = (&self.text[start..], self.body_line());

@@ -63,7 +63,7 @@ pub(super) fn parse_foreign(yaml: &str, source: SourceId, first_line: u32) -> Op
         .then_some(Tree { root, comments })
 }
 
-/// What follows each `#` that is in none of the `scalars`, after its line.
+/// The anchors and the comments, which are in none of the `scalars`, each after its line.
 fn comments(yaml: &str, first_line: u32, scalars: &[Range<usize>]) -> Vec<(u32, String)> {
     let is_in_scalar = |offset: usize| {
         let next = scalars.get(scalars.partition_point(|range| range.end <= offset));
@@ -71,8 +71,15 @@ fn comments(yaml: &str, first_line: u32, scalars: &[Range<usize>]) -> Vec<(u32, 
     };
     let (mut comments, mut start) = (Vec::new(), 0);
     for (text, line) in yaml.split('\n').zip(first_line..) {
-        let mark = text.match_indices('#').find(|(at, _)| !is_in_scalar(start + at));
-        comments.extend(mark.map(|(at, _)| (line, text[at..].trim_end().to_owned())));
+        for (at, mark) in text.match_indices(['#', '&']).filter(|(at, _)| !is_in_scalar(start + at))
+        {
+            if mark == "#" {
+                comments.push((line, text[at..].trim_end().to_owned()));
+                break;
+            }
+            comments
+                .extend(text[at..].split_whitespace().next().map(|name| (line, name.to_owned())));
+        }
         start += text.len() + 1;
     }
     comments

@@ -21,7 +21,7 @@ pub(super) fn comments(trees: Both<Option<&Tree>>) -> Vec<Found> {
         let comments = tree.into_iter().flat_map(|tree| &tree.comments);
         comments.map(|(line, text)| (*line, text.as_str())).collect()
     });
-    differing(numbered, "a comment differs, and is served with the rest")
+    differing(numbered, "a comment or an anchor differs, and is served with the rest")
 }
 
 /// What differs between two texts that have the same values and the same comments.

@@ -72,13 +72,18 @@ fn read(passages: &[&Both<Passage<'_>>], base: Option<&Structure>) -> Vec<Vec<Ju
 
 /// The rules that new text may be on the subject of: those in the data, and those in the Markdown.
 fn all_that_is_told(structure: &Structure) -> [Arc<Text>; 2] {
+    [told_in_data(structure), Arc::new(Text::new(structure.markdown.body(), &[]))]
+}
+
+/// All the prose in the data, under its keys.
+pub(super) fn told_in_data(structure: &Structure) -> Arc<Text> {
     let mut data = String::new();
     for Passage { text, labels } in
         structure.tree.iter().flat_map(|tree| walk::passages(&tree.root))
     {
         _ = writeln!(data, "# {}\n\n{text}\n", labels.join(" "));
     }
-    [data.as_str(), structure.markdown.body()].map(|text| Arc::new(Text::new(text, &[])))
+    Arc::new(Text::new(&data, &[]))
 }
 
 fn whole(edit: &Edit<'_>, judged: Vec<Judged>) -> Found {
@@ -96,7 +101,7 @@ fn whole(edit: &Edit<'_>, judged: Vec<Judged>) -> Found {
         path: edit.path.clone(),
         values,
         line: edit.nodes.head.or(edit.nodes.base).map_or(1, |node| node.origin.line),
-        verdict: verdict.or_else(|| Some(Verdict::harmless("it has the same statements"))),
+        verdict: verdict.or_else(|| Some(Verdict::harmless("no statement differs"))),
     }
 }
 

@@ -4,10 +4,14 @@ use voicemd_core::{Node, Value};
 
 use super::items;
 use super::sentences::{has_sentence, prose};
+use crate::reader::Text;
 use crate::{Both, KeyPath, Kind, Step};
 
 /// Stands over a phrase that is no sentence: it is some key's value, and does not merely describe.
 const IS_A_RULE: &str = "must";
+
+/// Where a document numbers itself. Any other `version` may be a model's.
+const VERSIONS: [&[&str]; 2] = [&["version"], &["metadata", "version"]];
 
 /// One difference.
 pub(super) struct Edit<'a> {
@@ -36,7 +40,7 @@ pub(super) fn edits(roots: Both<Option<&Node>>) -> Vec<Edit<'_>> {
 /// All the prose under `root`.
 pub(super) fn passages(root: &Node) -> Vec<Passage<'_>> {
     let mut passages = Vec::new();
-    collect(root, &mut Vec::new(), &mut passages);
+    collect(root, false, &mut Vec::new(), &mut passages);
     passages
 }
 
@@ -114,7 +118,9 @@ impl<'a> Walk<'a> {
     fn changed(&mut self, nodes: Both<Option<&'a Node>>, is_item: bool) {
         let Ok(texts) = nodes.try_map(|node| node.and_then(prose).ok_or(())) else {
             let doubt = "a value that another tool reads has changed";
-            return self.push(Kind::ValueChanged, nodes, self.lone_passages(nodes), Some(doubt));
+            let passages = self.lone_passages(nodes, is_item);
+            let doubt = if self.is_new_version(nodes) { None } else { Some(doubt) };
+            return self.push(Kind::ValueChanged, nodes, passages, doubt);
         };
         let is_phrase = texts.any(|text| !has_sentence(text));
         let mut labels = self.labels.clone();
@@ -127,6 +133,18 @@ impl<'a> Walk<'a> {
         self.push(Kind::ValueChanged, nodes, vec![passages], doubt);
     }
 
+    /// Whether one number has taken the place of another as the document's own version.
+    fn is_new_version(&self, nodes: Both<Option<&Node>>) -> bool {
+        let is_number = |node: &Node| match &node.value {
+            Value::Int(_) | Value::Float(_) => true,
+            value => value.as_text().is_some_and(|text| {
+                text.trim_start_matches('v').chars().all(|c| c.is_ascii_digit() || c == '.')
+            }),
+        };
+        VERSIONS.iter().any(|keys| self.path == KeyPath::of(keys))
+            && nodes.each().into_iter().all(|node| node.is_some_and(is_number))
+    }
+
     fn came_or_went(&mut self, nodes: Both<Option<&'a Node>>, is_item: bool) {
         let is_sentence =
             nodes.any(|node| node.and_then(|node| node.as_text()).is_some_and(has_sentence));
@@ -137,14 +155,21 @@ impl<'a> Walk<'a> {
             (false, false) => (Kind::ValueRemoved, "a key that another tool reads was deleted"),
         };
         let doubt = if is_item && is_sentence { None } else { Some(doubt) };
-        self.push(kind, nodes, self.lone_passages(nodes), doubt);
+        self.push(kind, nodes, self.lone_passages(nodes, is_item), doubt);
     }
 
     /// The prose of each side, with nothing on the other.
-    fn lone_passages(&self, nodes: Both<Option<&'a Node>>) -> Vec<Both<Passage<'a>>> {
+    fn lone_passages(
+        &self,
+        nodes: Both<Option<&'a Node>>,
+        is_item: bool,
+    ) -> Vec<Both<Passage<'a>>> {
         let found = nodes.zip(self.labels.clone()).map(|(node, mut labels)| {
             let mut passages = Vec::new();
-            node.inspect(|node| collect(node, &mut labels, &mut passages));
+            if let Some(node) = node {
+                let is_listed_rule = is_item && bans_or_permits(&labels);
+                collect(node, is_listed_rule, &mut labels, &mut passages);
+            }
             passages.into_iter()
         });
         let nothing = |other: &Passage<'_>| Passage { text: "", labels: other.labels.clone() };
@@ -163,11 +188,18 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn collect<'a>(node: &'a Node, labels: &mut Vec<String>, out: &mut Vec<Passage<'a>>) {
+/// Gathers the prose under `node`. An item of a list that bans or permits is prose, however short.
+fn collect<'a>(
+    node: &'a Node,
+    is_listed_rule: bool,
+    labels: &mut Vec<String>,
+    out: &mut Vec<Passage<'a>>,
+) {
+    let lists_rules = node.as_list().is_some() && bans_or_permits(labels);
     let mut enter = |label: Option<String>, child: &'a Node| {
         let depth = labels.len();
         labels.extend(label);
-        collect(child, labels, out);
+        collect(child, lists_rules, labels, out);
         labels.truncate(depth);
     };
     match &node.value {
@@ -178,8 +210,19 @@ fn collect<'a>(node: &'a Node, labels: &mut Vec<String>, out: &mut Vec<Passage<'
                 enter(items::label(item).map(spelled).or_else(unnamed), item);
             }
         }
-        _ => out.extend(prose(node).map(|text| Passage { text, labels: labels.clone() })),
+        _ => {
+            let text = if is_listed_rule { node.as_text() } else { prose(node) };
+            out.extend(text.map(|text| Passage { text, labels: labels.clone() }));
+        }
     }
+}
+
+/// Whether a list's key says what its items are, as `never` and `allowed-tools` do.
+fn bans_or_permits(labels: &[String]) -> bool {
+    labels.last().is_some_and(|key| {
+        Text::new("item", std::slice::from_ref(key)).ends_in_a_ban()
+            || Text::new(key, &[]).has_release()
+    })
 }
 
 fn is_collection(node: &Node) -> bool {

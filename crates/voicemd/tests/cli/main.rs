@@ -9,6 +9,7 @@ mod commands;
 mod diff;
 mod discovery;
 mod docs;
+mod documents;
 mod durability;
 mod eval;
 #[cfg(target_os = "linux")]
