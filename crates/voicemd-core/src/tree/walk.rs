@@ -6,7 +6,7 @@ use super::{Entry, SourceTree, TreeError};
 use crate::limits::MAX_SYMLINK_HOPS;
 
 /// Where a path leads.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Target {
     /// A path without links, and what is there.
     Found(PathBuf, Entry),
