@@ -168,7 +168,8 @@ fn new_warnings(head: &Contract, contexts: &[Listed]) -> Vec<Diagnostic> {
     let added = contexts
         .iter()
         .flat_map(|it| &it.changes)
-        .filter(|it| matches!(it.kind, Kind::ValueAdded | Kind::ItemAdded));
+        .filter(|change| !change.is_in_document)
+        .filter(|change| matches!(change.kind, Kind::ValueAdded | Kind::ItemAdded));
     let paths: HashSet<&str> =
         added.filter(|it| *own.path() == *it.source.file).map(|it| it.path.as_str()).collect();
     if paths.is_empty() || !head.errors().is_empty() {

@@ -111,8 +111,10 @@ pub fn blame(
         ));
     }
     for source in contract.bodies() {
+        let lines = Vec::from_iter(source.body().lines());
         for entry in data_entries(source) {
-            let written = source.body().lines().nth((entry.line - source.body_line()) as usize);
+            let index = entry.line.saturating_sub(source.body_line());
+            let written = lines.get(index as usize).copied();
             let is_about = |change: &Change| alters(change, &entry, written.unwrap_or_default());
             let place = Place::new(source, entry.line);
             values.push(setting(entry.path.clone(), entry.value.cloned(), place, &is_about));

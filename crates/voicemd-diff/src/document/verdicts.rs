@@ -10,7 +10,7 @@ use super::walk::{self, Edit, Passage};
 use super::{Found, items};
 use crate::align::align;
 use crate::reader::{Reading, Spot, Text, Verdict, Way};
-use crate::{Both, Kind};
+use crate::{Both, KeyPath, Kind};
 
 /// A verdict on some lines of one passage, counted from 0.
 struct Judged {
@@ -24,7 +24,13 @@ pub(super) fn of(edits: &[Edit<'_>], structures: Both<Option<&Structure>>) -> Ve
     let lines = structures.map(Lines::of);
     let mut found = Vec::new();
     for edit in edits {
-        let own: Vec<_> = judged.by_ref().take(edit.passages.len()).flatten().collect();
+        let mut own: Vec<_> = judged.by_ref().take(edit.passages.len()).flatten().collect();
+        if edit.path == KeyPath::of(&["description"]) {
+            // Tools choose a file by this key, so a new ban in it may switch off all the file's rules.
+            for judged in own.iter_mut().filter(|judged| judged.verdict.way == Way::Tighter) {
+                judged.verdict = Verdict::unclear("the file may now be used in fewer cases");
+            }
+        }
         match &edit.passages[..] {
             [passage] if edit.kind == Kind::ValueChanged && edit.doubt.is_none() => {
                 found.extend(by_stretch(edit, passage, &own, &lines));

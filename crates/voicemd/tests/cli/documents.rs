@@ -133,6 +133,22 @@ fn frontmatter_is_compared_by_key_path() {
 }
 
 #[test]
+fn a_new_key_is_not_checked_against_the_fields_of_a_contract() {
+    let repo = gated(&[("SKILL.md", SKILL)]);
+    let report = repo.replace("SKILL.md", "name: desk\n", "name: desk\nmodel: large\n").report("");
+    assert_eq!(verdicts(&report["changes"]), ["unclear model"]);
+    assert_eq!(report["warnings"], json!([]));
+}
+
+#[test]
+fn a_ban_in_the_description_may_switch_the_file_off() {
+    let (old, new) = ("about orders.", "about orders. Never use it for refunds.");
+    assert_eq!(edit("SKILL.md", SKILL, old, new), ["unclear description"]);
+    let elsewhere = SKILL.replace("description", "system");
+    assert_eq!(edit("SKILL.md", &elsewhere, old, new), ["tightened system"]);
+}
+
+#[test]
 fn a_key_that_changes_its_parent_is_held() {
     let text = "staff:\n  greet: true\n  refunds: true\nguests:\n  greet: true\n";
     let (old, new) = ("  refunds: true\nguests:\n", "guests:\n  refunds: true\n");
@@ -275,11 +291,12 @@ fn documents_are_promoted_bundled_verified_and_served_as_they_are() {
         let prompt = repo.read(&format!("../out/contexts/{name}/selector=none.txt"));
         assert!(prompt.contains(text.trim()), "{prompt}");
         let from_registry = format!("/v1/repos/repo/prompt?rev=@prod&contract={name}");
-        assert_eq!(registry.get(&from_registry).body, prompt);
+        assert_eq!(registry.json(&from_registry)["prompt"], prompt);
         for from in
             [format!("--rev @prod --path {name}"), format!("--bundle ../out --contract {name}")]
         {
-            assert_eq!(repo.serve(&format!("serve {from}")).get("/v1/voice/prompt").body, prompt);
+            let sidecar = repo.serve(&format!("serve {from}"));
+            assert_eq!(sidecar.json("/v1/voice/prompt")["prompt"], prompt);
         }
     }
 }
