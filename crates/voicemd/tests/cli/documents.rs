@@ -293,7 +293,7 @@ fn documents_are_promoted_bundled_verified_and_served_as_they_are() {
         let from_registry = format!("/v1/repos/repo/prompt?rev=@prod&contract={name}");
         assert_eq!(registry.json(&from_registry)["prompt"], prompt);
         for from in
-            [format!("--rev @prod --path {name}"), format!("--bundle ../out --contract {name}")]
+            [format!("--rev @prod --path {name}"), format!("--bundle ../out --start {name}")]
         {
             let sidecar = repo.serve(&format!("serve {from}"));
             assert_eq!(sidecar.json("/v1/voice/prompt")["prompt"], prompt);
