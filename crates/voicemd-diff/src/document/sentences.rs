@@ -27,7 +27,9 @@ pub(super) fn has_sentence(text: &str) -> bool {
 /// Whether at least half of it is ordinary words, and not names, paths or items between commas.
 fn is_phrase(text: &str) -> bool {
     let is_ordinary = |word: &&str| word.chars().all(|c| c.is_alphabetic() && !c.is_uppercase());
-    let words = text.split_whitespace();
+    // Bullets and the marks of headings are no words.
+    let is_mark = |word: &&str| word.chars().all(|c| "-*+#>".contains(c));
+    let words = text.split_whitespace().filter(|word| !is_mark(word));
     let count = words.clone().count();
     count >= FEWEST_WORDS && 2 * words.filter(is_ordinary).count() >= count
         || text.chars().filter(|c| is_unspaced(*c)).count() >= FEWEST_CHARACTERS
@@ -40,8 +42,12 @@ mod tests {
     #[test]
     fn lists_globs_and_commands_are_no_prose() {
         let is_prose = |text| has_sentence(text) || is_phrase(text);
-        for text in ["Be brief.", "Use when the user asks for notes", "返金を約束しないでください"]
-        {
+        for text in [
+            "Be brief.",
+            "Use when the user asks for notes",
+            "# Rules\n- Never lie\n- Keep it short",
+            "返金を約束しないでください",
+        ] {
             assert!(is_prose(text), "{text}");
         }
         for text in [

@@ -10,6 +10,8 @@ use crate::{Both, KeyPath, Kind, Step};
 /// Stands over a phrase that is no sentence: it is some key's value, and does not merely describe.
 const IS_A_RULE: &str = "must";
 
+const OTHER_VALUE: &str = "a value that another tool reads has changed";
+
 /// Where a document numbers itself. Any other `version` may be a model's.
 const VERSIONS: [&[&str]; 2] = [&["version"], &["metadata", "version"]];
 
@@ -116,11 +118,15 @@ impl<'a> Walk<'a> {
     }
 
     fn changed(&mut self, nodes: Both<Option<&'a Node>>, is_item: bool) {
-        let Ok(texts) = nodes.try_map(|node| node.and_then(prose).ok_or(())) else {
-            let doubt = "a value that another tool reads has changed";
-            let passages = self.lone_passages(nodes, is_item);
-            let doubt = if self.is_new_version(nodes) { None } else { Some(doubt) };
-            return self.push(Kind::ValueChanged, nodes, passages, doubt);
+        let is_prose = nodes.map(|node| node.and_then(prose).is_some());
+        let texts = nodes.try_map(|node| node.and_then(|node| node.as_text()).ok_or(()));
+        let texts = match texts {
+            Ok(texts) if is_prose.base || is_prose.head => texts,
+            _ => {
+                let passages = self.lone_passages(nodes, is_item);
+                let doubt = if self.is_new_version(nodes) { None } else { Some(OTHER_VALUE) };
+                return self.push(Kind::ValueChanged, nodes, passages, doubt);
+            }
         };
         let is_phrase = texts.any(|text| !has_sentence(text));
         let mut labels = self.labels.clone();
@@ -128,8 +134,12 @@ impl<'a> Walk<'a> {
             labels = labels.map(|labels| [vec![IS_A_RULE.to_owned()], labels].concat());
         }
         let passages = texts.zip(labels).map(|(text, labels)| Passage { text, labels });
-        // Whether a longer list allows more or less depends on a key that means nothing here.
-        let doubt = (is_item && is_phrase).then_some("an item that another tool reads has changed");
+        let doubt = if is_item && is_phrase {
+            // Whether a longer list allows more or less depends on a key that means nothing here.
+            Some("an item that another tool reads has changed")
+        } else {
+            (is_prose.base != is_prose.head).then_some(OTHER_VALUE)
+        };
         self.push(Kind::ValueChanged, nodes, vec![passages], doubt);
     }
 

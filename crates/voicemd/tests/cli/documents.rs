@@ -158,6 +158,15 @@ fn a_key_that_changes_its_parent_is_held() {
 }
 
 #[test]
+fn a_string_needs_no_full_stop_to_be_read() {
+    let text = "system: |\n  # Règles\n  - Be brief\n  - Never promise refunds\n";
+    let loosened = edit("a.yaml", text, "refunds", "refunds unless asked");
+    assert_eq!(loosened, ["loosened system"]);
+    // What is left is too short to be prose, but the rule is not gone.
+    assert_eq!(edit("a.yaml", "system: Be brief.\n", ".", ""), ["unclear system"]);
+}
+
+#[test]
 fn a_list_is_read_under_its_key() {
     let text = "never:\n  - swear\n  - quote prices\nalways:\n  - greet\ntags: [a, b]\n";
     assert_eq!(edit("a.yaml", text, "  - quote prices\n", ""), ["loosened never"]);
@@ -287,6 +296,7 @@ fn documents_are_promoted_bundled_verified_and_served_as_they_are() {
     repo.run(env!("CARGO_BIN_EXE_verify-release"), "../out --source-root . --channel prod")
         .ends(0, "all 7 contexts compile again");
     let registry = repo.serve("registry");
+    assert!(registry.get("/repos/repo/contract?contract=tone.mdc").body.contains("globs: **/*"));
     for (name, text, ..) in KINDS {
         let prompt = repo.read(&format!("../out/contexts/{name}/selector=none.txt"));
         assert!(prompt.contains(text.trim()), "{prompt}");
