@@ -67,24 +67,42 @@ impl fmt::Display for Axis {
 
 /// A name, or none, on each axis. The default is the empty selector.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Selector([Option<crate::Text>; 4]);
+pub struct Selector {
+    profile: Option<crate::Text>,
+    audience: Option<crate::Text>,
+    surface: Option<crate::Text>,
+    tone: Option<crate::Text>,
+}
 
 impl Selector {
     /// The selector that has what `name` gives on each axis.
     pub fn from_fn<'a>(name: impl Fn(Axis) -> Option<&'a str>) -> Self {
-        Self(Axis::ALL.map(|axis| name(axis).map(Into::into)))
+        Axis::ALL
+            .into_iter()
+            .fold(Self::default(), |selector, axis| selector.with(axis, name(axis)))
     }
 
     /// This selector with `name` on `axis`.
     #[must_use]
     pub fn with<'a>(mut self, axis: Axis, name: impl Into<Option<&'a str>>) -> Self {
-        self.0[axis as usize] = name.into().map(Into::into);
+        let field = match axis {
+            Axis::Profile => &mut self.profile,
+            Axis::Audience => &mut self.audience,
+            Axis::Surface => &mut self.surface,
+            Axis::Tone => &mut self.tone,
+        };
+        *field = name.into().map(Into::into);
         self
     }
 
     /// The name on `axis`.
     pub fn get(&self, axis: Axis) -> Option<&str> {
-        self.0[axis as usize].as_deref()
+        match axis {
+            Axis::Profile => self.profile.as_deref(),
+            Axis::Audience => self.audience.as_deref(),
+            Axis::Surface => self.surface.as_deref(),
+            Axis::Tone => self.tone.as_deref(),
+        }
     }
 
     /// The axes that have a name, with that name.
@@ -144,6 +162,8 @@ impl<'de> serde::Deserialize<'de> for Selector {
             tone: Option<String>,
         }
         let Names { profile, audience, surface, tone } = Names::deserialize(deserializer)?;
-        Ok(Self([profile, audience, surface, tone].map(|name| name.as_deref().map(Into::into))))
+        let [profile, audience, surface, tone] =
+            [profile, audience, surface, tone].map(|name| name.as_deref().map(Into::into));
+        Ok(Self { profile, audience, surface, tone })
     }
 }

@@ -16,7 +16,7 @@ pub enum Direction {
     Loosened,
     /// The head stops what the base allowed, checks more, or applies in more places.
     Tightened,
-    /// It matters, but has no order.
+    /// It matters, but is neither looser nor tighter.
     Altered,
     /// It has no effect on meaning.
     Cosmetic,
@@ -52,7 +52,7 @@ impl Rule {
     }
 }
 
-/// The two rules of something that has an order.
+/// The two rules of something that can get looser or tighter.
 pub(crate) struct Order {
     pub(crate) looser: Rule,
     pub(crate) tighter: Rule,
@@ -272,10 +272,16 @@ pub(crate) static PROSE_REWORDED: Rule = rule(
     Altered,
     "Free text changes harmlessly: in a spelling, a description, a reason, or a rule that also stands elsewhere.",
 );
-pub(crate) static OTHER: Rule =
-    rule("setting-altered", Altered, "A setting that has no order comes or changes.");
-pub(crate) static NO_EFFECT: Rule =
-    rule("no-effect", Cosmetic, "A field that has an order changes, and allows just what it did.");
+pub(crate) static OTHER: Rule = rule(
+    "setting-altered",
+    Altered,
+    "A setting is added or changed, and is neither looser nor tighter.",
+);
+pub(crate) static NO_EFFECT: Rule = rule(
+    "no-effect",
+    Cosmetic,
+    "A setting that could loosen or tighten is written otherwise, and allows just what it did.",
+);
 /// The rule for a change that no note or gate need look at.
 pub static LAYOUT: Rule = rule(
     "form-only",

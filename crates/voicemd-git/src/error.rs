@@ -191,10 +191,10 @@ impl Error {
             Self::NoChannel { known, .. } => format!("there are: {}", known.join(", ")),
             Self::Diverged => {
                 "set yours aside with `git branch --move voicemd/channels voicemd/unpushed`, \
-                and promote them again, pushing each"
+                and then promote and push each again"
                     .into()
             }
-            Self::NotInRevision { is_channel: true, .. } => "name a contract that the channel holds, or promote this".into(),
+            Self::NotInRevision { is_channel: true, .. } => "name a contract that the channel holds, or promote this contract first".into(),
             Self::NotInRevision { .. } => "check the path, and that a VOICE.md was committed at or above it".into(),
             Self::Channel { cure, .. } => cure.clone(),
             Self::Tree(error) => error.help.clone(),

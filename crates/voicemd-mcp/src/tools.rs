@@ -112,6 +112,7 @@ fn log(project: &Project, given: Log, selector: Selector) -> Result<String, Erro
 fn layout() -> TextOptions {
     let mut options = TextOptions::default();
     options.width = 120;
+    options.see_all = Some("`json` lists them");
     options
 }
 

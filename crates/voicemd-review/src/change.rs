@@ -9,6 +9,7 @@ use voicemd_diff::{Cause, ChangeId, Direction, KeyPath, Kind, Label, Mask, Place
 use crate::SecondOpinion;
 
 /// One difference. The same change may reach many contexts.
+// It repeats the fields of `voicemd_diff::Change`, since programs read them here beside `standing`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Change {

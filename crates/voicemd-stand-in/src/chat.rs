@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::Shared;
-use crate::http::Request;
+use crate::request::Request;
 
 /// `None` if no provider has such a route.
 pub(crate) fn complete(Request { target, body, .. }: &Request, shared: &Shared) -> Option<Value> {

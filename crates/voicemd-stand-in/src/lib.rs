@@ -6,6 +6,7 @@
 mod chat;
 mod http;
 mod realtime;
+mod request;
 
 use std::collections::VecDeque;
 use std::io::{Read, Write};
@@ -171,7 +172,7 @@ fn accept(mut stream: TcpStream, config: Arc<ServerConfig>, shared: &Shared) -> 
     stream.peek(&mut first)?;
     match first {
         [b'C'] => {
-            shared.see(&http::Request::read(&mut stream)?.target, &Value::Null);
+            shared.see(&request::Request::read(&mut stream)?.target, &Value::Null);
             stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
         }
         [TLS_HANDSHAKE] => {}

@@ -32,9 +32,8 @@ pub fn decode(bytes: &[u8]) -> Result<&str, NotUtf8<'_>> {
 
 /// The text of `bytes` exactly as it is, which is how the specification has a reply checked.
 pub fn decode_keeping_mark(bytes: &[u8]) -> Result<&str, NotUtf8<'_>> {
-    // UTF-16 with no mark and no accent is valid UTF-8. Only a zero byte at the very start is
-    // refused, since the reference accepts one in the middle of a text.
-    if bytes.iter().take(2).any(|byte| *byte == 0) {
+    // UTF-16 with no mark and no accent is valid UTF-8, and would be read as prose with no rules.
+    if matches!(bytes, [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]) {
         return Err(NotUtf8 { before: "" });
     }
     str::from_utf8(bytes).map_err(|_| {
@@ -73,12 +72,12 @@ mod tests {
     }
 
     #[test]
-    fn other_encodings_are_refused_but_a_later_zero_byte_is_not() {
+    fn other_encodings_are_refused_but_a_zero_byte_is_not() {
         for bytes in [&b"\xff\xfeH\0"[..], b"\xfe\xff\0H", b"H\0i\0", b"\0H\0i"] {
             assert_eq!(decode(bytes), Err(NotUtf8 { before: "" }), "{bytes:?}");
         }
         assert_eq!(decode(b"\xef\xbb\xbfHi\ncaf\xe9"), Err(NotUtf8 { before: "Hi\ncaf" }));
-        assert_eq!(decode(b"Hi\0"), Ok("Hi\0"));
+        assert_eq!(decode(b"a\0bc"), Ok("a\0bc"));
     }
 
     #[test]

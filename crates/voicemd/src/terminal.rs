@@ -34,6 +34,7 @@ impl Output {
 
     pub(crate) fn text_options(&self, verbose: bool) -> TextOptions {
         let mut options = TextOptions::default();
+        options.see_all = Some("--verbose lists them");
         (options.width, options.color, options.verbose) = (self.width(), self.has_color(), verbose);
         options
     }

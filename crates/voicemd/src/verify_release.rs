@@ -79,7 +79,7 @@ impl VerifyRelease {
 
         let mut verification = voicemd_release::verify(&request)?;
         for check in &mut verification.checks {
-            check.word(hints::release::describe);
+            check.describe_with(hints::release::describe);
         }
         if self.json { write_versioned(&verification, out) } else { print(&verification, out) }?;
         Ok(Verdict::negative_if(!verification.passed))

@@ -41,7 +41,7 @@ pub struct Check {
 impl Check {
     /// Writes its detail and its problems from its reasons, in the words of `describe`.
     #[doc(hidden)]
-    pub fn word(&mut self, describe: impl Fn(&Reason) -> String) {
+    pub fn describe_with(&mut self, describe: impl Fn(&Reason) -> String) {
         if let Some(first) = self.reasons.first() {
             self.detail = describe(first);
         }
@@ -130,7 +130,7 @@ impl Verification {
         self.passed &= status != Status::Failed;
         self.signed_by = self.signed_by.filter(|_| self.passed);
         let mut check = Check { name, status, detail, problems: Vec::new(), reasons };
-        check.word(Reason::to_string);
+        check.describe_with(Reason::to_string);
         self.checks.push(check);
     }
 

@@ -3,7 +3,7 @@
 //! Text from the repository, or from a model, appears only as plain words or inside code that it cannot
 //! close, so it can make no HTML, mention, link, image or table.
 
-mod entry;
+mod change;
 
 use std::io::{self, Write};
 
@@ -85,7 +85,7 @@ fn listed(
     let until_full = |runs: &[(&[Change], &[&ContextDiff])]| {
         let (mut items, mut size) = (Vec::new(), 0);
         for (run, contexts) in runs {
-            let item = entry::entry(report, run, contexts);
+            let item = change::entry(report, run, contexts);
             size += item.len();
             items.push(item);
             if size > room {

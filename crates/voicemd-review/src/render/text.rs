@@ -1,6 +1,6 @@
 //! The report for a terminal. It reads the same without colour.
 
-mod entry;
+mod change;
 mod passage;
 
 use std::io::{self, Write};
@@ -24,18 +24,20 @@ pub struct TextOptions {
     pub color: bool,
     /// List every contract, context and error, not just the first few, and show whole hashes.
     pub verbose: bool,
+    /// What tells the reader how to see all of a list that is cut short, such as a flag to give.
+    pub see_all: Option<&'static str>,
 }
 
 impl Default for TextOptions {
     fn default() -> Self {
-        Self { width: 80, color: false, verbose: false }
+        Self { width: 80, color: false, verbose: false, see_all: None }
     }
 }
 
 /// Writes the report for a person to read.
 pub fn text(report: &Report, options: TextOptions, out: &mut impl Write) -> io::Result<()> {
     let page = Page::new(out, options.width, options.color);
-    let mut writer = Writer { report, page, verbose: options.verbose };
+    let mut writer = Writer { report, page, verbose: options.verbose, see_all: options.see_all };
     writer.summary()?;
     writer.notices(true)?;
     writer.changes()?;
@@ -49,6 +51,7 @@ struct Writer<'a> {
     report: &'a Report,
     page: Page<'a>,
     verbose: bool,
+    see_all: Option<&'static str>,
 }
 
 impl Writer<'_> {
@@ -61,7 +64,8 @@ impl Writer<'_> {
     }
 
     fn more(&mut self, hidden: usize, noun: &str) -> io::Result<()> {
-        let text = format!("and {}; --verbose lists them", count(hidden, &format!("more {noun}")));
+        let how = self.see_all.map(|how| format!("; {how}")).unwrap_or_default();
+        let text = format!("and {}{how}", count(hidden, &format!("more {noun}")));
         if hidden == 0 { Ok(()) } else { self.page.hang((PLAIN, "  "), &[(DIM, &text)]) }
     }
 
@@ -106,9 +110,9 @@ impl Writer<'_> {
         for group in entries(self.report) {
             let first = group.first();
             self.page.blank()?;
-            entry::title(&mut self.page, first)?;
+            change::title(&mut self.page, first)?;
             for alike in group.runs() {
-                entry::body(&mut self.page, alike)?;
+                change::body(&mut self.page, alike)?;
                 let notes =
                     alike.iter().flat_map(|it| &it.notes).map(|note| ("note", phrase::note(note)));
                 let mut said = foldhash::HashSet::default();

@@ -14,6 +14,7 @@ mod durability;
 mod eval;
 #[cfg(target_os = "linux")]
 mod faults;
+mod file_variants;
 mod gate;
 mod git;
 mod hints;
@@ -26,7 +27,6 @@ mod mcp;
 mod providers;
 mod registry;
 mod sandbox;
-mod saved;
 mod second_opinion;
 mod server;
 mod sidecar;

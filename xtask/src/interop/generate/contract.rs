@@ -37,8 +37,12 @@ const BOUNDARY: [&str; 9] = [
 
 /// The names on an axis. The top source defines the first.
 pub(super) fn names(axis: Axis) -> [&'static str; 2] {
-    [["spoken", "default"], ["experts", "고객"], ["chat", "phone line"], ["calm", "1"]]
-        [axis as usize]
+    match axis {
+        Axis::Profile => ["spoken", "default"],
+        Axis::Audience => ["experts", "고객"],
+        Axis::Surface => ["chat", "phone line"],
+        Axis::Tone => ["calm", "1"],
+    }
 }
 
 /// `is_top` asks for a source that can stand alone.
