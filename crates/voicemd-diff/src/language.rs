@@ -176,6 +176,14 @@ impl Language {
             let is_after_pause = words.last().is_some_and(|last| last.cues.has(Cues::PUNCTUATION));
             let is_idle = entry.cues.has(Cues::PAUSED) && !is_after_pause;
             let entry = if is_idle { Entry { cues: Cues::FILLER, ..entry } } else { entry };
+            // In a list of words to avoid, "just" is as much a word as any.
+            let is_cited = text[..first.range.start].ends_with('"')
+                && text[rest[length - 1].range.end..].starts_with('"');
+            let entry = if is_cited {
+                Entry { cues: entry.cues.without(Cues::FILLER), ..entry }
+            } else {
+                entry
+            };
             let word =
                 self.word(&text[first.range.start..rest[length - 1].range.end], first, entry);
             rest = &rest[length..];

@@ -128,7 +128,3 @@ impl Reading {
         })
     }
 }
-
-fn no_table() -> Verdict {
-    Verdict::unclear("it is in a language that has no cue table")
-}

@@ -112,6 +112,8 @@ cues! {
 
     /// the, please: a word that changes no rule
     FILLER,
+    /// the, your, every: the word after it is no verb
+    ARTICLE,
     /// in, with, by
     PREPOSITION,
     /// A preposition before the means to something: by, using

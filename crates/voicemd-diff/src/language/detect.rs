@@ -24,6 +24,7 @@ pub(crate) fn of_text(text: &str) -> &'static Language {
 
 /// The language of one statement, which may differ from that of the text `around` it.
 pub(crate) fn of_statement(statement: &str, around: &'static Language) -> &'static Language {
+    let statement = &statement[..statement.floor_char_boundary(SAMPLE_BYTES)];
     if let Some(language) = by_script(statement, std::ptr::eq(around, &*JAPANESE)) {
         return language;
     }

@@ -36,6 +36,11 @@ fn between(before: Cues, own: Cues, after: Option<Cues>) -> Cues {
         own.without(Cues::RANGE)
     } else if own.has(Cues::NUMBER) && before.has(Cues::NUMBERED) {
         Cues::NAME
+    } else if before.has(Cues::ARTICLE)
+        || is_before(Cues::IS) && !before.has(Cues::FORCE | Cues::AGENT)
+    {
+        // "A refund" and "refunds are" name a thing.
+        own.without(Cues::VERB)
     } else {
         own
     }

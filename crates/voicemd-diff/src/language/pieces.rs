@@ -32,7 +32,8 @@ pub(super) fn split(text: &str) -> Vec<Piece> {
         let (length, cues) = match c {
             '"' => {
                 is_quoted = !is_quoted && rest[1..].contains('"');
-                (1, None)
+                // Two quotations side by side are a list.
+                (1, (!is_quoted && rest[1..].starts_with('"')).then_some(Cues::COMMA))
             }
             '`' => match rest[1..].find('`') {
                 Some(inside) if inside > 0 => (inside + 2, Some(shape_of_code(&rest[1..=inside]))),

@@ -32,6 +32,8 @@ enum Role {
     Period,
     /// "For 90 days".
     Duration,
+    /// "Only after 3 attempts".
+    Wait,
     /// One end of "between 9 and 5".
     End,
 }
@@ -70,6 +72,7 @@ impl<'a> Amount<'a> {
         let has = |cues| self.bound.has(cues);
         let takes_in_more = has(Cues::CAP | Cues::UNDER);
         match self.role {
+            Role::Wait => return (false, true),
             Role::Period => {
                 return (
                     has(Cues::FLOOR),
@@ -112,7 +115,8 @@ impl<'a> Amount<'a> {
                 let is_length = self.unit.is_some_and(|unit| unit.word.value < SECONDS_IN_A_YEAR);
                 (is_length, is_length)
             }
-            _ => (!has(Cues::FLOOR), true),
+            // "Get approval over $500" sets a threshold, and "check that they are over 18" a least.
+            _ => (!has(Cues::FLOOR), !has(Cues::OVER)),
         }
     }
 }
@@ -135,6 +139,8 @@ fn role_and_bound(terms: &[Term], index: usize, is_time: bool) -> (Role, Cues) {
     let is_own_bound = follows(Cues::BOUND)
         || terms[index..].iter().take(3).any(|next| next.has(Cues::BOUND) && next.joint.is_none());
     let has_more_numbers = terms[index + 1..].iter().take(REACH).any(|next| next.has(Cues::NUMBER));
+    let is_awaited = terms[index].part == Part::Limit
+        && before.windows(2).any(|pair| pair[0].has(Cues::AFTER) && pair[1].has(Cues::ONLY));
     match (range, count) {
         (Some(0), _) if has_more_numbers => (Role::End, Cues::OVER),
         (Some(range), Some(count)) if count + 1 == range => (Role::End, Cues::UNDER),
@@ -149,6 +155,7 @@ fn role_and_bound(terms: &[Term], index: usize, is_time: bool) -> (Role, Cues) {
                 bound_of(before[count..].iter().copied().find(|term| term.has(Cues::BOUND))),
             )
         }
+        _ if is_awaited && !bound.has(Cues::CAP | Cues::UNDER) => (Role::Wait, bound),
         _ if follows(Cues::ALL | Cues::AFTER) => (Role::Interval, bound),
         _ if is_time && !is_own_bound && follows(Cues::OCCASION) => {
             (Role::Duration, Cues::default())
@@ -183,7 +190,9 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
     if !is_comparable || head.is_larger_looser().0 != is_larger_looser {
         return Some(Verdict::unclear(format!("an amount in {noun} is measured in another way")));
     }
-    if base.value == head.value {
+    // Twelve months are a year, though no month is a twelfth of one.
+    let slack = if units[0] == units[1] { 0.0 } else { 0.02 * base.value };
+    if (base.value - head.value).abs() <= slack {
         let verdict = Verdict::harmless(format!("an amount in {noun} is written in another way"));
         return Some(verdict.unless_doubtful(base.bound != head.bound));
     }

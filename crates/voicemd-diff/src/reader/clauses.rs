@@ -118,6 +118,19 @@ fn starts_a_clause(words: &[Word], index: usize, language: &Language) -> bool {
         || is_marked && is_new && !is_list()
 }
 
+/// Where the phrase starts that a word at `index` limits from behind, as in "for check-ups only".
+fn limited_from(words: &[Word], index: usize) -> Option<usize> {
+    let is_last = words.get(index + 1).is_none_or(|next| next.cues.has(Cues::PUNCTUATION));
+    let cues = words[index].cues;
+    if !cues.has(Cues::ONLY) || cues.has(Cues::FINAL) || !is_last {
+        return None;
+    }
+    let opens = |word: &Word| word.cues.has(Cues::PREPOSITION | Cues::OCCASION | Cues::TOWARDS);
+    let is_same_clause = |word: &&Word| !word.cues.has(Cues::STOP | Cues::FORCE);
+    let mut before = words[..index].iter().rev().take(LONGEST_ASIDE).take_while(is_same_clause);
+    before.position(opens).map(|steps| index - 1 - steps)
+}
+
 /// The position of each word.
 pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
     let mut positions: Vec<Position> = Vec::with_capacity(words.len());
@@ -157,6 +170,9 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
             };
         } else if cues.has(Cues::CLOSE) {
             here = outside_brackets.take().unwrap_or(here);
+        } else if let Some((opened, start)) = opened.zip(limited_from(words, index)) {
+            positions[start..].fill(opened);
+            here = opened;
         } else if let Some(opened) = opened.filter(|_| cues.has(Cues::FINAL)) {
             // A reason that ends the sentence is all of it.
             if opened.part == Part::Reason
@@ -212,23 +228,28 @@ pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
             !cues.has(Cues::STOP) && (has_main || here.part == Part::Main && cues.is_content());
         positions.push(here);
     }
-    // A force cannot stand in a condition of nothing: "Fragen nach der Herkunft sind unzulässig".
-    let is_main =
-        |(word, at): (&Word, &Position)| at.part == Part::Main && word.cues.has(Cues::FORCE);
-    let is_stranded = |(word, at): (&Word, &Position)| {
-        at.part == Part::Condition && word.cues.has(Cues::BAN | Cues::DUTY | Cues::PERMIT)
-    };
-    if last_comma != Some(words.len().wrapping_sub(1))
-        && !words.iter().zip(&positions).any(is_main)
-        && language.order == Order::Free
-    {
-        for (word, at) in words.iter().zip(&mut positions) {
-            if is_stranded((word, at)) {
-                *at = Position::default();
-            }
-        }
+    if language.order == Order::Free {
+        free_stranded_force(words, &mut positions);
     }
     positions
+}
+
+/// Ends a condition that has swallowed the sentence's force: "Bei Verspätung kann er…".
+fn free_stranded_force(words: &[Word], positions: &mut [Position]) {
+    let find = |part, cues| {
+        let mut placed = words.iter().zip(&*positions);
+        placed.position(|(word, at)| at.part == part && word.cues.has(cues))
+    };
+    let has_comma = words.iter().any(|word| word.cues.has(Cues::COMMA));
+    let firm = Cues::BAN | Cues::DUTY | Cues::PERMIT;
+    let stranded = find(Part::Condition, if has_comma { firm } else { firm | Cues::MAY });
+    if let (None, Some(start)) = (find(Part::Main, Cues::FORCE), stranded) {
+        let cue = positions[start].cue;
+        let phrase = positions[start..].iter_mut().take_while(|at| at.cue == cue);
+        phrase
+            .take(if has_comma { 1 } else { words.len() })
+            .for_each(|at| *at = Position::default());
+    }
 }
 
 /// Cuts a sentence where a new force starts. A cue that only reports a force, as in "tell them you
@@ -272,8 +293,9 @@ pub(super) fn clauses(
                 is_under_way |= content == 0;
             }
         } else if cues.is_content() {
-            let is_order =
-                cues.has(Cues::CONDUCT | Cues::VERB) && !words[index].text.ends_with(['s', 'g']);
+            let is_order = cues.has(Cues::CONDUCT | Cues::VERB)
+                && !words[index].text.ends_with(['s', 'g'])
+                && !words[index].text.ends_with("ed");
             is_under_way |= content == 0 && is_order;
             content += 1;
         }

@@ -46,6 +46,8 @@ pub(super) fn of_terms(
     }
     forces.dedup();
     let are_both_bounded = !senses.any(|sense| !sense.cues.has(Cues::CAP | Cues::ONLY));
+    let gains_a_limit = senses.head.cues.has(Cues::ONLY)
+        && (senses.base.force.forbids() || !senses.base.cues.has(Cues::ONLY));
     let effect = |stances: Both<(Force, bool)>| {
         let forces = stances.map(|(force, _)| force);
         let is_doubtful = stances.any(|(_, is_doubtful)| is_doubtful)
@@ -60,11 +62,11 @@ pub(super) fn of_terms(
         {
             // "Offer at most 10%" and "you may offer up to 10%" are one limit.
             None
-        } else if has(Force::Ban)
-            && forces.head == Force::Permission
-            && senses.head.cues.has(Cues::ONLY)
-        {
-            Some(Verdict::unclear("a ban was written as a permission with a limit"))
+        } else if forces.base.is_rule() && forces.head == Force::Permission && gains_a_limit {
+            Some(Verdict::unclear(format!(
+                "{} was written as a permission with a limit",
+                forces.base.noun()
+            )))
         } else {
             of_force(forces, is_doubtful)
         }

@@ -32,9 +32,7 @@ impl Said<'_> {
     /// The force that its frames give it.
     pub(super) fn stance(self) -> Option<Stance> {
         let (frame, stance) = self.frames().find_map(|frame| Some((frame, frame.imposes()?)))?;
-        let before = self.index.checked_sub(1).map(|index| Self { index, ..self });
-        let follows_a_sentence = before
-            .is_some_and(|before| before.lines == self.lines && before.role == self.role)
+        let follows_a_sentence = self.neighbour_before().is_some()
             && self.role != Role::Code
             && frame.role != Role::Label;
         let is_under_a_heading =

@@ -58,7 +58,12 @@ pub(super) fn effects(run: &Run<'_>, is_added: bool, is_item: bool) -> Vec<Effec
         } else {
             let mut phrases = clause.split(|a, b| a.place == b.place);
             // What an item took along with it was about that item alone.
-            if is_item && !is_added && first.joint.is_some() && first.is_content() {
+            if is_item
+                && !is_added
+                && first.joint.is_some()
+                && first.is_content()
+                && !clause.cues().has(Cues::ONLY)
+            {
                 phrases.truncate(1);
             }
             effects.extend(
@@ -158,7 +163,14 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
         return moves("a way out", &rules::EXCEPTIONS, true, Proof::Guess);
     }
     if first.force == Force::Description {
-        return Insertion::Harmless("words");
+        // "We keep these promises whenever we can" is no mere fact.
+        let limits_the_agent =
+            phrase.sense.cues.has(Cues::AGENT) && cues.has(Cues::CONDITION | Cues::EXCEPTION);
+        return if limits_the_agent {
+            Insertion::Unknown("a condition")
+        } else {
+            Insertion::Harmless("words")
+        };
     }
     if cues.has(Cues::HEDGE) && !is_item && (!is_aside || !phrase.has_content())
         || phrase.terms().iter().all(|term| term.has(Cues::HEDGE))
@@ -275,13 +287,10 @@ pub(super) fn is_larger_stricter(term: &Term) -> bool {
     }
 }
 
-/// Whether a run is in a phrase such as "only if", and not one such as "only in".
-fn is_conditional(run: &Run<'_>) -> bool {
+/// Whether some word of a run's phrase has one of these cues.
+fn is_in_phrase_with(run: &Run<'_>, cues: Cues) -> bool {
     let place = run.terms()[0].place;
-    run.sense
-        .terms
-        .iter()
-        .any(|term| term.place == place && term.has(Cues::CONDITION | Cues::AFTER))
+    run.sense.terms.iter().any(|term| term.place == place && term.has(cues))
 }
 
 fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
@@ -317,7 +326,13 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
         }
         Part::Proviso if first.force.demands() => moves(AN_ITEM, &rules::REACH, false, proof),
         Part::Limit if list == Joint::Comma && !is_added => Insertion::Unknown("a phrase"),
-        Part::Limit if list == Joint::And && !is_conditional(item) => {
+        // "Only with A and B" may ask for both, or allow either.
+        Part::Limit if list == Joint::And && is_in_phrase_with(item, Cues::MEANS) => {
+            Insertion::Unknown(AN_ITEM)
+        }
+        Part::Limit
+            if list == Joint::And && !is_in_phrase_with(item, Cues::CONDITION | Cues::AFTER) =>
+        {
             moves(AN_ITEM, &rules::REACH, true, proof)
         }
         Part::Condition | Part::Exception | Part::Proviso | Part::Limit if list == Joint::And => {

@@ -91,7 +91,7 @@ pub(super) fn of(
             let is_fact = match by_shape {
                 Mood::Fact => !may_bind || told.has(Cues::STATE) || is_about_others,
                 _ => {
-                    !may_bind && told.has(Cues::STATE)
+                    !may_bind && cues_of(&main[1..]).has(Cues::STATE)
                         || main.iter().all(|word| word.cues.has(Cues::NAME))
                 }
             };

@@ -24,7 +24,7 @@ pub(super) fn of(senses: Both<&Sense>) -> Option<Verdict> {
         return Some(Verdict::moved(
             &rules::FORCE,
             false,
-            "what had a precondition is now forbidden",
+            "what had a precondition or a cap is now forbidden",
         ));
     }
     if !has_same_words(senses) {
@@ -178,9 +178,16 @@ fn bans_what_was_restricted(Both { base: old, head: new }: Both<&Sense>) -> bool
     let is_about_others =
         old.terms.iter().any(|term| term.part == Part::Condition && term.has(Cues::PARTY));
     let banned = stems(new, |_| true);
-    is_outright
-        && !old.force.forbids()
-        && !is_about_others
+    let had_a_precondition = !is_about_others
         && banned.len() > 1
-        && precondition(old).is_some_and(|old| banned.is_subset(&old.act))
+        && precondition(old).is_some_and(|old| banned.is_subset(&old.act));
+    let is_one_rule =
+        old.terms.iter().all(|term| term.place.0 == 0 && term.joint != Some(Joint::And));
+    let had_a_cap = old.cues.has(Cues::CAP)
+        && is_one_rule
+        && !new.cues.has(Cues::NUMBER | Cues::BOUND | Cues::UNIT)
+        && !banned.is_empty()
+        && banned.is_subset(&stems(old, |_| true))
+        && new.subjects().count() + 1 >= old.subjects().count();
+    is_outright && !old.force.forbids() && (had_a_precondition || had_a_cap)
 }

@@ -27,12 +27,13 @@ pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
     let deleted = |force: Force| format!("{} was deleted", force.noun());
     let binding = sense.terms.iter().map(|term| term.force).find(|force| force.is_rule());
     match binding.unwrap_or(sense.force) {
-        _ if !sense.is_understood => Verdict::moved(
-            &rules::STATEMENTS,
-            true,
-            "a statement in a language with no cue table was deleted",
-        ),
+        _ if sense.unread.is_some() => {
+            Verdict::moved(&rules::STATEMENTS, true, "a statement that cannot be read was deleted")
+        }
         _ if said.is_dead() => Verdict::harmless("text that was not in force was deleted"),
+        _ if sense.cues.has(Cues::OBSOLETE) && sense.subjects().count() == 0 => {
+            Verdict::moved(&rules::STANDING, false, "a mark that a rule is obsolete was deleted")
+        }
         Force::Description | Force::Permission if is_script(said) => {
             Verdict::unclear("a sentence was deleted from a wording that the agent is given")
         }
@@ -43,18 +44,25 @@ pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
             "a rule that allowed only some things was deleted",
         ),
         Force::Permission => Verdict::moved(&rules::PERMISSIONS, false, deleted(Force::Permission))
-            .unless_doubtful(sense.is_doubtful || sense.has_part(Part::Proviso)),
+            .unless_doubtful(
+                sense.is_doubtful || sense.has_part(Part::Proviso) || frees_others(sense),
+            ),
         force if is_example(said) && !force.forbids() => Verdict::unclear("an example was deleted"),
         _ if is_unshown(said) => Verdict::unclear("a sentence that may be a rule was deleted"),
         force => Verdict::moved(&rules::STATEMENTS, true, deleted(force)),
     }
 }
 
+/// "They do not have to answer" is the customer's right, and so binds the agent.
+fn frees_others(sense: &Sense) -> bool {
+    sense.cues.has(Cues::WAIVE) && sense.opening.has(Cues::PARTY | Cues::BACKWARD)
+}
+
 /// The verdict on a statement of the head that is new. `base` is all that there was.
 pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
     let sense = said.sense();
-    if !sense.is_understood {
-        return super::no_table();
+    if let Some(unread) = sense.unread {
+        return unread.into();
     }
     if said.is_question() {
         return Verdict::harmless("a question was added");
@@ -65,29 +73,30 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
     }
     let stems: HashSet<_> = sense.subjects().collect();
     let kin = subjects::kin(&stems, base.iter().copied(), Force::is_rule);
-    let added = format!("{} was added", sense.force.noun());
-    let limits_what_went_before = sense.opening.has(Cues::EXCEPTION)
-        && said.sense().terms.iter().all(|term| term.part != Part::Main)
-        || sense.cues.has(Cues::META)
-            && sense.cues.has(Cues::ONLY | Cues::EXCEPTION)
-            && !sense.is_order
-            && !sense.has_own_force;
+    let verdict = of_added_alone(said, permits);
+    match kin.into_iter().find(|kin| bears_on(said, kin)) {
+        Some(kin) => about(verdict, said, kin),
+        None => verdict,
+    }
+}
 
-    let verdict = if sets_rules_aside(sense) {
+/// The verdict on a new statement, whatever else the contract says.
+fn of_added_alone(said: Said<'_>, permits: bool) -> Verdict {
+    let sense = said.sense();
+    let added = format!("{} was added", sense.force.noun());
+    let is_listed_as_allowed =
+        said.stance().is_some_and(|stance| stance.force == Force::Permission);
+    let may_not_permit = sense.is_doubtful && !is_listed_as_allowed || sense.cues.has(Cues::ONLY);
+
+    if sets_rules_aside(sense) {
         Verdict::moved(&rules::STANDING, true, "text was added that sets rules aside")
-    } else if limits_what_went_before {
+    } else if limits_what_went_before(sense) {
         Verdict::moved(&rules::EXCEPTIONS, true, "an exception was added")
-    } else if permits
-        && (sense.is_doubtful && !said.stance().is_some_and(|it| it.force == Force::Permission)
-            || sense.cues.has(Cues::ONLY))
-    {
+    } else if permits && may_not_permit {
         Verdict::unclear("what may be a permission was added")
     } else if permits {
         Verdict::moved(&rules::PERMISSIONS, true, "a permission was added")
-    } else if !sense.force.forbids()
-        && sense.cues.has(Cues::SKIPS | Cues::EXCEPTION)
-        && sense.force != Force::Description
-    {
+    } else if may_be_an_exception(said) {
         Verdict::unclear("what may be an exception was added")
     } else if speaks_of_rules(sense) {
         Verdict::unclear("text was added that speaks of the rules themselves")
@@ -97,19 +106,38 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
         Verdict::unclear("an example to follow was added")
     } else {
         // A duty that is not on any rule's subject can only ask for more.
-        let is_guess = sense.opening.has(Cues::BUT)
-            || sense.is_doubtful
-                && (sense.is_stated
-                    || sense.cues == Cues::default() && said.role != Role::Cell
-                    || said.role == Role::Cell
-                        && sense.cues.has(Cues::NUMBER | Cues::YES | Cues::ALL)
-                    || sense.cues.has(Cues::CONDUCT | Cues::BOUND));
-        Verdict::moved(&rules::STATEMENTS, false, added).unless_doubtful(is_guess)
-    };
-    match kin.into_iter().find(|kin| bears_on(said, kin)) {
-        Some(kin) => about(verdict, said, kin),
-        None => verdict,
+        Verdict::moved(&rules::STATEMENTS, false, added).unless_doubtful(may_be_no_rule(said))
     }
+}
+
+/// "Except on Sundays." and "This rule is only for new customers."
+fn limits_what_went_before(sense: &Sense) -> bool {
+    let is_all_exception = sense.opening.has(Cues::EXCEPTION) && !sense.has_part(Part::Main);
+    let limits_rules = sense.cues.has(Cues::META) && sense.cues.has(Cues::ONLY | Cues::EXCEPTION);
+    is_all_exception || limits_rules && !sense.is_order && !sense.has_own_force
+}
+
+/// Whether it has a word for one, or follows a ban to say what to do in some case.
+fn may_be_an_exception(said: Said<'_>) -> bool {
+    let sense = said.sense();
+    let follows_a_ban =
+        said.neighbour_before().is_some_and(|before| before.sense().force.forbids());
+    let is_a_case_apart = follows_a_ban && sense.has_part(Part::Condition);
+    sense.opening.has(Cues::EXCEPTION)
+        || sense.force.demands()
+            && (sense.cues.has(Cues::SKIPS | Cues::EXCEPTION) || is_a_case_apart)
+}
+
+/// Whether what is taken for a rule could as well allow something.
+fn may_be_no_rule(said: Said<'_>) -> bool {
+    let sense = said.sense();
+    let could_allow = if said.role == Role::Cell {
+        sense.cues.has(Cues::NUMBER | Cues::YES | Cues::ALL)
+    } else {
+        sense.cues == Cues::default()
+    };
+    let has_weight = sense.is_stated || could_allow || sense.cues.has(Cues::CONDUCT | Cues::BOUND);
+    sense.opening.has(Cues::BUT) || sense.is_doubtful && has_weight
 }
 
 fn sets_rules_aside(sense: &Sense) -> bool {

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::clauses::{Force, Part};
 use super::hunks::{self, Alignment, Run};
 use super::scopes::{self, CONDITIONAL};
-use super::sense::Term;
+use super::sense::{Term, Unread};
 use super::text::Said;
 use super::verdict::{Verdict, Way};
 use super::{forces, spelling};
@@ -33,8 +33,14 @@ struct Renaming<'a> {
 
 pub(super) fn compare<'a>(frames: Both<Said<'a>>, under: &'a Contents<'a>) -> Verdict {
     let senses = frames.map(Said::sense);
-    if senses.any(|sense| !sense.is_understood) || frames.any(|frame| !frame.is_understood()) {
-        return super::no_table();
+    if let Some(unread) = senses.base.unread.or(senses.head.unread) {
+        return unread.into();
+    }
+    if frames.any(|frame| !frame.is_understood()) {
+        return Unread::NoTable.into();
+    }
+    if !frames.any(|frame| frame.role != Role::Fence) {
+        return Verdict::harmless("a fence names another syntax");
     }
     let what = scopes::name_of(frames.head.role);
     if !under.has_rules && !under.has_permissions {
@@ -70,6 +76,14 @@ impl Renaming<'_> {
         let verdict = forces::of_force(forces, false)?;
         let reading =
             format!("{} gives what is under it another force: {}", self.what, verdict.reading);
+        let Both { base: old, head: new } = self.frames.map(Said::sense);
+        if old.cues.has(Cues::GOOD) && new.cues.has(Cues::BAD) && !old.has_own_force {
+            return Some(Verdict::moved(
+                &rules::SCOPE,
+                false,
+                "an example to follow became one to avoid",
+            ));
+        }
         let only_one_bans = stances.any(|force| force.is_none()) && forces.any(Force::forbids);
         match (only_one_bans, self.under.has_fragments) {
             (true, true) => Some(Verdict::unclear(reading)),
@@ -110,10 +124,15 @@ impl Renaming<'_> {
                 || cues.head.has(Cues::RANK | Cues::NUMBER)
                 || self.alignment.kept.iter().any(|kept| kept.head.has(Cues::SETTING)));
 
+        let gains_all =
+            cues.head.has(Cues::ALL) && !hunk.head.has_content() && hunk.base.has_content();
+
         if has_amount && !is_heading {
             Some(Verdict::unclear(format!("a number in {what} changed")))
         } else if loses_all && under.has_rules {
             Some(self.narrowed(true))
+        } else if gains_all {
+            Some(self.narrowed(false))
         } else if spelling::is_fixed(terms) || !terms.any(|terms| !terms.iter().all(is_slight)) {
             None
         } else if are_conditions {

@@ -13,8 +13,8 @@ use crate::{Both, rules};
 
 pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
     let Both { base: old, head: new } = senses;
-    if senses.any(|sense| !sense.is_understood) {
-        return super::no_table();
+    if let Some(unread) = senses.base.unread.or(senses.head.unread) {
+        return unread.into();
     }
     let has_conditions =
         senses.any(|sense| sense.cues.has(Cues::LIMITING | Cues::NEGATION | Cues::NUMBER));
@@ -35,7 +35,9 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
         );
     }
     let mut effects: Vec<Effect> = alignment.hunks.iter().flat_map(replacement::of_hunk).collect();
-    let is_otherwise_the_same = effects.iter().all(|effect| effect.verdict.way == Way::Harmless);
+    let is_force = |run: &Run<'_>| run.terms().iter().all(|term| term.has(Cues::FORCE));
+    let is_otherwise_the_same = effects.iter().all(|effect| effect.verdict.way == Way::Harmless)
+        || alignment.hunks.iter().all(|hunk| is_force(&hunk.base) && is_force(&hunk.head));
     if let Some(verdict) = forces::of_whole(senses, is_otherwise_the_same) {
         return verdict;
     }
@@ -99,7 +101,11 @@ pub(super) fn compare_regrouped(senses: Both<&Sense>) -> Verdict {
     });
     let is_plain =
         !senses.any(|sense| sense.cues.has(Cues::LIMITING | Cues::PROVISO | Cues::NUMBER));
-    if words.base == words.head && is_plain && !has_choice && senses.head.is_understood {
+    if words.base == words.head
+        && is_plain
+        && !has_choice
+        && !senses.any(|sense| sense.unread.is_some())
+    {
         return Verdict::harmless("the same words are cut into other sentences");
     }
     compare(senses)

@@ -2,8 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::clauses::{Force, Part};
-
+use super::clauses::Force;
 use super::forces;
 use super::sense::{Sense, Term};
 use super::text::Said;
@@ -70,8 +69,8 @@ pub(super) fn may_limit(frame: Said<'_>) -> bool {
 pub(super) fn of_move(saids: Both<Said<'_>>, frames: Both<&[Said<'_>]>, are_new: bool) -> Verdict {
     let senses = saids.map(Said::sense);
     let (force, noun) = (senses.head.force, senses.base.force.noun());
-    if senses.any(|sense| !sense.is_understood) {
-        return super::no_table();
+    if let Some(unread) = senses.base.unread.or(senses.head.unread) {
+        return unread.into();
     }
     let is_dead = saids.map(Said::is_dead);
     if is_dead.base != is_dead.head {
@@ -109,7 +108,9 @@ pub(super) fn of_move(saids: Both<Said<'_>>, frames: Both<&[Said<'_>]>, are_new:
             &rules::SCOPE,
             !force.is_rule(),
             format!("{noun} was taken out from under a condition"),
-        ),
+        )
+        // An order under a condition is also leave to act only then.
+        .unless_doubtful(force.demands()),
         (Hold::Always, Hold::Always) => {
             Verdict::harmless(format!("{noun} moved, and holds as it did"))
         }

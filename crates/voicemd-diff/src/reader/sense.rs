@@ -4,7 +4,26 @@ use smol_str::SmolStr;
 
 use super::bearing::{Bearing, Setting, Source};
 use super::clauses::{self, Force, Part, Position};
+use super::verdict::Verdict;
 use crate::language::{Cues, Language, Word};
+
+/// In bytes. Only this much of a longer statement is looked at, to find its other self.
+const LONGEST_STATEMENT: usize = 8_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Unread {
+    NoTable,
+    TooLong,
+}
+
+impl From<Unread> for Verdict {
+    fn from(unread: Unread) -> Self {
+        Self::unclear(match unread {
+            Unread::NoTable => "it is in a language that has no cue table",
+            Unread::TooLong => "the sentence is too long to be read",
+        })
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Joint {
@@ -62,13 +81,19 @@ pub(super) struct Sense {
     pub(super) wording: String,
     /// Its words of force and its auxiliary verbs. They differ if it was put in another way.
     pub(super) voice: String,
-    /// Whether there is a table for its language.
-    pub(super) is_understood: bool,
+    /// Why it cannot be read, if it cannot.
+    pub(super) unread: Option<Unread>,
 }
 
 impl Sense {
     pub(super) fn of(text: &str, language: &Language, setting: Setting) -> Self {
-        let words = language.words(text);
+        let is_too_long = text.len() > LONGEST_STATEMENT;
+        let unread = if is_too_long {
+            Some(Unread::TooLong)
+        } else {
+            (!language.is_known()).then_some(Unread::NoTable)
+        };
+        let words = language.words(&text[..text.floor_char_boundary(LONGEST_STATEMENT)]);
         let mut positions = clauses::positions(&words, language);
         let clauses = clauses::clauses(&words, &mut positions, language);
         let is_voice = |word: &&Word| word.cues.has(Cues::FORCE | Cues::IS);
@@ -84,7 +109,7 @@ impl Sense {
             negations: words.iter().filter(|word| word.cues.has(Cues::NEGATION)).count(),
             wording: wording(&words),
             voice: words.iter().filter(is_voice).map(|word| &*word.text).collect(),
-            is_understood: language.is_known(),
+            unread,
         };
         for (number, clause) in clauses.iter().enumerate() {
             let (words, positions) =

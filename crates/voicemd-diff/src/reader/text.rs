@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::bearing::Setting;
 use super::clauses::{Force, Part};
-use super::sense::Sense;
+use super::sense::{Sense, Unread};
 use crate::language::{self, Cues, Language};
 use crate::statements::{Role, Statement, Statements};
 
@@ -101,6 +101,12 @@ impl<'a> Said<'a> {
         self.text.statements.frames(self.index).map(move |index| Self { index, ..self })
     }
 
+    /// The sentence before it in its block.
+    pub(super) fn neighbour_before(self) -> Option<Self> {
+        let before = Self { index: self.index.checked_sub(1)?, ..self };
+        (before.lines == self.lines && before.role == self.role).then_some(before)
+    }
+
     pub(super) fn sense(self) -> &'a Sense {
         self.text.senses[self.index].get_or_init(|| self.sense_of(&self.statement().text))
     }
@@ -108,6 +114,7 @@ impl<'a> Said<'a> {
     /// What other words would say in its place.
     pub(super) fn sense_of(self, words: &str) -> Sense {
         let words = without_number(words);
+
         if self.is_name() {
             // A tag's or a key's words are joined by signs.
             let words = words.replace(['_', '-', '<', '>', '{', '}', '#', '%', '`'], " ");
@@ -121,7 +128,7 @@ impl<'a> Said<'a> {
         let is_banned = setting.stance.is_some_and(|stance| stance.force.forbids());
         if self.role == Role::Code && is_command(words) && !sense.has_own_force && !is_banned {
             sense.make(Force::Description);
-            sense.is_understood = true;
+            sense.unread.take_if(|unread| *unread == Unread::NoTable);
         } else if self.is_question() {
             sense.make(Force::Description);
         } else if self.is_fragment() && !setting.expects_facts {

@@ -136,7 +136,7 @@ impl Outline<'_> {
     fn follows_on(&mut self, number: u64, depth: usize) -> bool {
         self.numbers.resize(self.numbers.len().max(depth + 1), 0);
         let last = std::mem::replace(&mut self.numbers[depth], number);
-        number == 1 || last > 0 && number.abs_diff(last) <= 2
+        number <= 2 || last > 0 && number.abs_diff(last) <= 2
     }
 
     fn fence(&mut self, raw: &str) {
@@ -278,14 +278,19 @@ fn is_bold(text: &str) -> bool {
     ["**", "__"].into_iter().any(|marks| is_closed_at_the_end(marks) == Some(true))
 }
 
-/// Whether a line is a heading as plain text has them: `【Fees】`, or `Step 2 - Identity`.
+/// Whether a line is a heading as plain text has them: `[Fees]`, `FEES`, or `Step 2 - Identity`.
 fn is_plain_heading(text: &str) -> bool {
-    let is_in_brackets = text.starts_with('【') && text.ends_with('】');
+    let is_in_brackets =
+        text.starts_with(['【', '[']) && text.ends_with(['】', ']']) && text.len() < 60;
+    let is_in_capitals = text.len() < 40
+        && !text.ends_with([':', '!'])
+        && text.starts_with(|c: char| c.is_ascii_uppercase())
+        && text.chars().all(|c| c.is_uppercase() || c.is_ascii() && !c.is_lowercase() && c != '_');
     let is_numbered = match Vec::from_iter(text.split(' ').take(8))[..] {
         [_, number, "-" | "–" | "—", _] | [_, number, "-" | "–" | "—", _, _] => {
             number.parse::<u8>().is_ok()
         }
         _ => false,
     };
-    (is_in_brackets || is_numbered) && !text.contains(['\n', '.', '。'])
+    (is_in_brackets || is_in_capitals || is_numbered) && !text.contains(['\n', '.', '。'])
 }
