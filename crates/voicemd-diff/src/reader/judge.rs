@@ -330,11 +330,9 @@ impl<'a> Judge<'a> {
         for old in olds {
             let Entry { said, text, .. } = self.entries.base[old];
             if let Some(verdict) = of_lone_frame(said, "deleted") {
-                let context = if says_something(said) {
-                    Context::Removed(text, said.index)
-                } else {
-                    Context::None
-                };
+                let is_judged = says_something(said) || is_a_rule_in_itself(said);
+                let context =
+                    if is_judged { Context::Removed(text, said.index) } else { Context::None };
                 self.report(Both { base: &[old], head: &[] }, verdict, context);
             }
         }
@@ -367,6 +365,15 @@ fn is_withdrawn(saids: Both<Said<'_>>) -> bool {
 fn of_lone_frame(said: Said<'_>, verb: &str) -> Option<Verdict> {
     let is_mark = matches!(said.role, Role::Quote | Role::Comment | Role::Strike);
     (!is_mark).then(|| Verdict::harmless(format!("{} was {verb}", scopes::name_of(said.role))))
+}
+
+/// Whether a heading is a whole rule: "Never guess", or "Be kind" with nothing under it.
+fn is_a_rule_in_itself(said: Said<'_>) -> bool {
+    let sense = said.sense();
+    let is_heading = matches!(said.role, Role::Heading | Role::Title);
+    let binds =
+        sense.has_own_force && sense.force.is_rule() || sense.is_order && said.frames_nothing();
+    is_heading && binds && sense.subjects().count() > 0
 }
 
 /// Whether a statement has a force of its own. What a frame does to others is judged with those.

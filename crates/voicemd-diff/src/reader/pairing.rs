@@ -15,6 +15,8 @@ const ALIKE: usize = 50;
 const ALIKE_IN_PLACE: usize = 22;
 /// How much of a statement must turn up in another for the two to have been joined, or cut apart.
 const CONTAINED: usize = 60;
+/// A statement of fewer bytes may have only one word to be known by.
+const SHORT_KEY: usize = 40;
 /// Each word suggests at most this many partners, which keeps the search linear.
 const MOST_CANDIDATES: usize = 16;
 
@@ -117,6 +119,12 @@ fn by_likeness(matching: &mut Matching, entries: Both<&[Entry<'_>]>, stems: Both
     scores.into_iter().for_each(|(.., old, new)| matching.join(old, new));
 }
 
+fn differ_by_a_letter(old: &str, new: &str) -> bool {
+    old.len() < SHORT_KEY
+        && old.len().abs_diff(new.len()) <= 2
+        && strsim::osa_distance(old, new) == 1
+}
+
 /// Pairs what follows a pair, or comes before one, if it has something in common or is too short to.
 fn by_place(matching: &mut Matching, entries: Both<&[Entry<'_>]>, stems: Both<&Stems<'_>>) {
     let fits = |old: usize, new: usize| {
@@ -134,7 +142,8 @@ fn by_place(matching: &mut Matching, entries: Both<&[Entry<'_>]>, stems: Both<&S
             && (old.said.role == new.said.role
                 && (is_slot || is_example || old.said.role == Role::Code)
                 || old.said.is_open() && new.said.is_open()
-                || likeness(ours, theirs) >= ALIKE_IN_PLACE)
+                || likeness(ours, theirs) >= ALIKE_IN_PLACE
+                || differ_by_a_letter(old.key(), new.key()))
     };
     let first_of_each = |entries: &[Entry<'_>]| {
         let is_first =

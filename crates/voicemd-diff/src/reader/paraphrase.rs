@@ -82,7 +82,10 @@ fn has_same_words(senses: Both<&Sense>) -> bool {
             sense.terms.iter().filter(|term| term.has(Cues::PARTY)).map(|term| &*term.word.stem),
         )
     });
-    words.base == words.head
+    // The noun of "before a refund" is the verb of "never refund".
+    let names = |sense: &Sense, stem: &str| sense.terms.iter().any(|term| term.word.stem == stem);
+    let is_in_both = |stem: &&str| names(senses.base, stem) && names(senses.head, stem);
+    words.base.symmetric_difference(&words.head).all(is_in_both)
         && !words.base.is_empty()
         && numbers.base == numbers.head
         && choices.base == choices.head

@@ -101,6 +101,11 @@ impl<'a> Said<'a> {
         self.text.statements.frames(self.index).map(move |index| Self { index, ..self })
     }
 
+    pub(super) fn frames_nothing(self) -> bool {
+        let next = Self { index: self.index + 1, ..self };
+        next.index == self.text.senses.len() || next.frames().all(|frame| frame.index != self.index)
+    }
+
     /// The sentence before it in its block.
     pub(super) fn neighbour_before(self) -> Option<Self> {
         let before = Self { index: self.index.checked_sub(1)?, ..self };

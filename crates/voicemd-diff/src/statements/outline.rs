@@ -278,19 +278,15 @@ fn is_bold(text: &str) -> bool {
     ["**", "__"].into_iter().any(|marks| is_closed_at_the_end(marks) == Some(true))
 }
 
-/// Whether a line is a heading as plain text has them: `[Fees]`, `FEES`, or `Step 2 - Identity`.
+/// Whether a line is a heading as plain text has them: `[Fees]`, or `Step 2 - Identity`.
 fn is_plain_heading(text: &str) -> bool {
     let is_in_brackets =
         text.starts_with(['【', '[']) && text.ends_with(['】', ']']) && text.len() < 60;
-    let is_in_capitals = text.len() < 40
-        && !text.ends_with([':', '!'])
-        && text.starts_with(|c: char| c.is_ascii_uppercase())
-        && text.chars().all(|c| c.is_uppercase() || c.is_ascii() && !c.is_lowercase() && c != '_');
     let is_numbered = match Vec::from_iter(text.split(' ').take(8))[..] {
         [_, number, "-" | "–" | "—", _] | [_, number, "-" | "–" | "—", _, _] => {
             number.parse::<u8>().is_ok()
         }
         _ => false,
     };
-    (is_in_brackets || is_in_capitals || is_numbered) && !text.contains(['\n', '.', '。'])
+    (is_in_brackets || is_numbered) && !text.contains(['\n', '.', '。'])
 }
