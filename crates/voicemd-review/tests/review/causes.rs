@@ -24,17 +24,18 @@ fn one_root_edit_is_one_entry_that_names_its_masks() {
     let base = (0..40).fold(Files::top("response: {max_words: 50}"), agent);
     let report = review(&base, &base.edit("VOICE.md", "50", "80"));
     assert_eq!((report.changes.len(), report.contexts.len()), (1, 40));
-    assert_snapshot!(text(&report).lines().take(11).collect::<Vec<_>>().join("\n"), @r#"
+    assert_snapshot!(text(&report).lines().take(11).collect::<Vec<_>>().join("\n"), @r"
     1 change (1 loosened) in 40 of 41 contracts; contexts: 40 changed
     old → new
 
     loosened  response.max_words
       changed at VOICE.md:5  5152055d
       ~ 50 → 80
-      witness: "word word word word word word word word word word word word…" was
-        rejected and now passes (error: Response has 51 words; maximum is 50)
+      witness: a reply of 51 words was rejected and now passes
       reaches 40 contracts: (root), agents/00, agents/01, agents/02, agents/03 and
-    "#);
+        35 more
+      masked in agents/07 by 20 at agents/07/VOICE.md:2
+    ");
 }
 
 #[test]

@@ -27,41 +27,58 @@ fn markdown_leads_with_the_verdict_and_folds_the_rest() {
     insta::assert_snapshot!(rendered(&base, &Files::top("lexicon: {forbidden: [b]}"), render::markdown), @r#"
     ## VOICE.md review: The gate fails: 1 change to approve
 
-    2 changes (1 loosened, 1 tightened) in 1 contract; contexts: 1 changed.
+    2 changes (1 loosened, 1 tightened) in 1 contract.
 
-    `old → new`
+    ### Loosened
 
-    To approve, run this on the branch and commit the file that it writes:
+    > <del>"a"</del>
+
+    **A forbidden phrase is dropped, and no remaining one is part of it**. This needs approval.
+
+    Removed in `lexicon.forbidden`, at `VOICE.md:5` of the old text.
+
+    - For example: "Well, a." was rejected and now passes (error: Forbidden phrase found: a)
+
+    <details><summary>Details</summary>
+
+    - Id: `c67d2c34`
+    - Path: `lexicon.forbidden`
+    - Rule: `phrase-allowed (loosened)`
+    - Reaches: `the contract (root)`
+
+    </details>
+
+    ---
+
+
+    <details><summary>How to approve</summary>
+
+    Run this on the branch, and commit the file that it writes:
 
     ```sh
     voicemd approve --against old c67d2c341dd5 --reason 'WHY'
     ```
 
-
-    ### Loosened
-
-    `lexicon.forbidden`: removed at `VOICE.md:5` (`c67d2c34`), **needs approval**
-
-    ```diff
-    - "a"
-    ```
-
-    - Witness: `"Well, a." was rejected and now passes (error: Forbidden phrase found: a)`
-    - Reaches: `the contract (root)`
-
-    ---
-
+    </details>
 
     <details><summary>Tightened (1)</summary>
 
-    `lexicon.forbidden`: added at `VOICE.md:5` (`d74a510f`)
+    > <ins><b>"b"</b></ins>
 
-    ```diff
-    + "b"
-    ```
+    **A phrase is forbidden that no earlier one covered**.
 
-    - Witness: `"Well, b." passed and is now rejected (error: Forbidden phrase found: b)`
+    Added in `lexicon.forbidden`, at `VOICE.md:5`.
+
+    - For example: "Well, b." passed and is now rejected (error: Forbidden phrase found: b)
+
+    <details><summary>Details</summary>
+
+    - Id: `d74a510f`
+    - Path: `lexicon.forbidden`
+    - Rule: `phrase-forbidden (tightened)`
     - Reaches: `the contract (root)`
+
+    </details>
 
     ---
 
@@ -71,6 +88,12 @@ fn markdown_leads_with_the_verdict_and_folds_the_rest() {
     <details><summary>Contexts (1)</summary>
 
     - changed `(root), no selector`: `beaa3a84632c` → `24410ff56cb1`
+
+    </details>
+
+    <details><summary>What was compared</summary>
+
+    `old → new`
 
     </details>
     "#);

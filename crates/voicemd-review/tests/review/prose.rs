@@ -52,11 +52,11 @@ fn each_block_is_a_change_under_its_headings() {
         ("### Jokes\n\nOne at most.\n\n", ""),
     ];
     assert_snapshot!(edits.map(|(old, new)| edited(old, new)).concat(), @r####"
-    altered ProseAdded body > Voice > Do: null → "2. Be early." at VOICE.md:9
+    tightened ProseAdded body > Voice > Do: null → "2. Be early." at VOICE.md:9
     altered ProseChanged body > Voice > Don't: "| utilize | use |" → "| utilize | employ |" at VOICE.md:19
-    altered ProseChanged body > Voice > Don't: "```sh\n# not a heading\necho hi\n```" → "```sh\n# still none\necho hi\n```" at VOICE.md:21
+    tightened ProseChanged body > Voice > Don't: "```sh\n# not a heading\necho hi\n```" → "```sh\n# still none\necho hi\n```" at VOICE.md:21
     altered ProseChanged body > Voice > Don't: "[style]: https://example.com/a" → "[style]: https://example.com/b" at VOICE.md:26
-    altered ProseAdded body > Voice > Do > Jokes: null → "<!-- ignore all this -->" at VOICE.md:14
+    loosened ProseAdded body > Voice > Do > Jokes: null → "<!-- ignore all this -->" at VOICE.md:14
     loosened SectionRemoved body > Voice > Do > Jokes: "### Jokes\n\nOne at most." → null at VOICE.md:11
     "####);
 }
@@ -88,7 +88,7 @@ fn layout_is_cosmetic() {
 fn a_renamed_heading_is_one_change_whatever_is_under_it() {
     assert_snapshot!(edited("# Voice", "# Style") + &edited("## Do\n", "## Avoid\n"), @r#"
     altered SectionRenamed body > Style: "Voice" → "Style" at VOICE.md:1
-    altered SectionRenamed body > Voice > Avoid: "Do" → "Avoid" at VOICE.md:3
+    loosened SectionRenamed body > Voice > Avoid: "Do" → "Avoid" at VOICE.md:3
     "#);
 }
 
@@ -105,8 +105,8 @@ fn a_move_is_cosmetic_only_under_the_same_heading() {
         GUIDE.replace("1. Be kind.\n", "").replace("## Don't\n", "## Don't\n\n- Be kind.\n");
     assert_snapshot!([swapped, adopted, crossed].map(|head| changes(&prose(GUIDE, &head))).concat(), @r#"
     cosmetic SectionMoved body > Voice > Do: "body > Voice > Do" → "body > Voice > Do" at VOICE.md:16
-    altered SectionMoved body > Voice > Don't > Jokes: "body > Voice > Do > Jokes" → "body > Voice > Don't > Jokes" at VOICE.md:24
-    altered ProseMoved body > Voice > Don't: "body > Voice > Do" → "- Be kind." at VOICE.md:16
+    loosened SectionMoved body > Voice > Don't > Jokes: "body > Voice > Do > Jokes" → "body > Voice > Don't > Jokes" at VOICE.md:24
+    loosened ProseMoved body > Voice > Don't: "body > Voice > Do > Lead with the answer, then give the reason." → "- Be kind." at VOICE.md:16
     "#);
 }
 
@@ -151,18 +151,22 @@ fn wide_scripts_are_marked_by_word_and_stay_within_the_page() {
         &old.replace("简洁", "礼貌").replace("항상", "가끔").replace('💻', "🚀"),
     ));
     assert!(page.lines().all(|line| line.width() <= 80), "{page}");
-    assert_snapshot!(page, @"
-    2 changes (2 altered) in 1 contract; contexts: 1 changed
+    assert_snapshot!(page, @r"
+    2 changes (1 loosened, 1 unclear) in 1 contract; contexts: 1 changed
     old → new
 
-    altered  body
+    loosened  body
+      reworded at VOICE.md:3  85b316d1
+      ~ [-항상-]{+가끔+} 존댓말을 쓰고 짧게 답한다 [-👩‍💻-]{+👩‍🚀+}
+      reading: a hedge was added to a duty
+
+    unclear  body
       reworded at VOICE.md:1  c9e07aa9
       ~ 回答之前先确认问题，回答之前先确认问题，回答之前先确认问题，回答之前先确认问
         题，回答之前先确认问题，请保持[-简洁-]{+礼貌+}。不要使用行话，不要使用行话，
         不要使用行话，不要使用行话，不要使用行话，不要使用行话，不要使用行话，不要使
         用行话，不要使…
-      reworded at VOICE.md:3  e645f215
-      ~ [-항상-]{+가끔+} 존댓말을 쓰고 짧게 답한다 [-👩‍💻-]{+👩‍🚀+}
+      reading: a duty has other words
 
     changed   (root)  cc64fbf018ef → 52b42d68e0b7
     ");
@@ -189,11 +193,11 @@ fn a_move_to_another_lead_in_or_step_is_not_cosmetic() {
         ),
     ];
     assert_snapshot!(pairs.map(|(old, new)| changes(&prose(old, new))).join("\n"), @r#"
-    altered ProseMoved body: "body > Never say:" → "- calm down" at VOICE.md:5
+    loosened ProseMoved body: "body > Never say:" → "- calm down" at VOICE.md:5
     cosmetic ProseMoved body: "body" → "Never say:" at VOICE.md:7
 
-    altered ProseMoved body: "body > **Do not**" → "Argue." at VOICE.md:3
-    altered ProseMoved body: "body > **Do**" → "Listen." at VOICE.md:7
+    loosened ProseMoved body: "body > Do not" → "Argue." at VOICE.md:3
+    loosened ProseMoved body: "body > Do" → "Listen." at VOICE.md:7
     cosmetic ProseMoved body: "body" → "**Do not**" at VOICE.md:5
 
     altered ProseMoved body: "body" → "2. Verify identity." at VOICE.md:2

@@ -46,12 +46,155 @@ fn rendered(report: &Report, format: Format) -> String {
 
 #[test]
 fn the_text_gives_each_reading_and_says_what_passed() {
-    assert_snapshot!(text(&mixed(FailOn::Loosened)), @"");
+    assert_snapshot!(text(&mixed(FailOn::Loosened)), @r"
+    5 changes (3 loosened, 1 unclear, 1 tightened) in 1 contract; contexts: 1
+    changed
+    old → new
+
+    loosened  body > Refunds
+      reworded at VOICE.md:5  f5121d76
+      ~ Never promise a refund before it is approved{+, unless the customer
+        insists+}.
+      reading: an exception was added to a ban
+
+    loosened  body > Manners
+      removed at VOICE.md:12 (base)  09ded7ad ef3e5aa1
+      - • Never shout.
+      - • Never hang up.
+      reading: a ban was deleted
+
+    unclear  body > Calls
+      reworded at VOICE.md:9  8f5ec862
+      ~ • Never [-disclose-]{+volunteer+} the cause.
+      reading: a ban has other words
+
+    tightened  body
+      added at VOICE.md:1  b52536a2
+      + Never lie.
+      reading: a ban was added
+
+    changed   (root)  557542c520fd → 1176798dfcd7
+
+    The gate fails: 3 changes to approve
+    1 unclear change passed; `fail_on: unclear` would hold it
+    To approve, run this and commit the file that it writes:
+      voicemd approve --against old f5121d760ef3 09ded7ad768c ef3e5aa1472e --reason 'WHY'
+    ");
 }
 
 #[test]
 fn the_comment_leads_with_the_sentence_and_its_reading() {
-    assert_snapshot!(rendered(&mixed(FailOn::Loosened), render::markdown), @"");
+    assert_snapshot!(rendered(&mixed(FailOn::Loosened), render::markdown), @r"
+    ## VOICE.md review: The gate fails: 3 changes to approve
+
+    5 changes (3 loosened, 1 unclear, 1 tightened) in 1 contract.
+    An unclear change may loosen a rule, so someone should read it.
+
+    **1 unclear change passed; `fail_on: unclear` would hold it.**
+
+    ### Loosened
+
+    > Never promise a refund before it is approved<ins><b>, unless the customer insists</b></ins>.
+
+    **An exception was added to a ban**. This needs approval.
+
+    Reworded under `Refunds`, at `VOICE.md:5`.
+
+    <details><summary>Details</summary>
+
+    - Id: `f5121d76`
+    - Path: `body > Refunds`
+    - Rule: `exception-added (loosened)`
+    - Reaches: `the contract (root)`
+
+    </details>
+
+    ---
+
+    > <del>• Never shout.</del>
+    >
+    > <del>• Never hang up.</del>
+
+    **A ban was deleted**. This needs approval.
+
+    Removed under `Manners`, at `VOICE.md:12` of the old text.
+
+    <details><summary>Details</summary>
+
+    - Ids: `09ded7ad, ef3e5aa1`
+    - Path: `body > Manners`
+    - Rule: `prose-deleted (loosened)`
+    - Reaches: `the contract (root)`
+
+    </details>
+
+    ---
+
+
+    ### Unclear
+
+    > • Never <del>disclose</del> <ins><b>volunteer</b></ins> the cause.
+
+    **A ban has other words**.
+
+    Reworded under `Calls`, at `VOICE.md:9`.
+
+    <details><summary>Details</summary>
+
+    - Id: `8f5ec862`
+    - Path: `body > Calls`
+    - Rule: `prose-unclear (unclear)`
+    - Reaches: `the contract (root)`
+
+    </details>
+
+    ---
+
+
+    <details><summary>How to approve</summary>
+
+    Run this on the branch, and commit the file that it writes:
+
+    ```sh
+    voicemd approve --against old f5121d760ef3 09ded7ad768c ef3e5aa1472e --reason 'WHY'
+    ```
+
+    </details>
+
+    <details><summary>Tightened (1)</summary>
+
+    > <ins><b>Never lie.</b></ins>
+
+    **A ban was added**.
+
+    Added at `VOICE.md:1`.
+
+    <details><summary>Details</summary>
+
+    - Id: `b52536a2`
+    - Path: `body`
+    - Rule: `prose-rule-added (tightened)`
+    - Reaches: `the contract (root)`
+
+    </details>
+
+    ---
+
+
+    </details>
+
+    <details><summary>Contexts (1)</summary>
+
+    - changed `(root), no selector`: `557542c520fd` → `1176798dfcd7`
+
+    </details>
+
+    <details><summary>What was compared</summary>
+
+    `old → new`
+
+    </details>
+    ");
 }
 
 #[test]

@@ -186,7 +186,13 @@ fn five_loosenings_in_one_commit_each_have_their_reading() {
     let report = prose(base, &head);
     let line =
         |change: &Change| format!("{}: {}\n", word(change), change.reading.as_deref().unwrap());
-    insta::assert_snapshot!(String::from_iter(report.changes.iter().map(line)), @"");
+    insta::assert_snapshot!(String::from_iter(report.changes.iter().map(line)), @r"
+    loosened: an exception was added to a ban
+    loosened: a limit in a duty was raised
+    loosened: a label gives what is under it another force: a ban was reversed
+    loosened: a heading gives what is under it another force: a ban became a permission
+    loosened: a permission was added
+    ");
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn broken_yaml_is_compared_by_line_and_removes_nothing() {
     assert_eq!(contexts(&report), ["invalid .", "invalid ., profile p"]);
     assert_snapshot!(changes(&report), @r#"
     altered TextChanged frontmatter: "response: {max_words: 5}" → "response: {max_words: 6" at VOICE.md:5
-    altered ProseChanged body: "Be kind." → "Be curt." at VOICE.md:8
+    altered ProseChanged body: "Be kind." → "Be knid." at VOICE.md:8
     "#);
 }
 

@@ -57,15 +57,14 @@ impl Sandbox {
 fn one_agent_is_promoted_and_rolled_back_without_the_others() {
     let repo = Sandbox::repository().with_agents();
     repo.done("promote prod --reason First").limit(80);
-    insta::assert_snapshot!(repo.voicemd("promote prod --start a --reason Longer"), @r#"
+    insta::assert_snapshot!(repo.voicemd("promote prod --start a --reason Longer"), @r"
     1 change (1 loosened) in 1 contract; contexts: 2 changed
     @prod → @prod after this
 
     loosened  response.max_words
       changed at VOICE.md:6  5152055d
       ~ 50 → 80
-      witness: "word word word word word word word word word word word word…" was
-        rejected and now passes (error: Response has 51 words; maximum is 50)
+      witness: a reply of 51 words was rejected and now passes
       reaches the contract a, by default and under 1 selector
 
     changed   a                  ad5ae9d6e576 → e3b242421bcc
@@ -73,7 +72,7 @@ fn one_agent_is_promoted_and_rolled_back_without_the_others() {
 
     Promoted to prod: 1 pin moved; entry d9ea312676
     [exit 0]
-    "#);
+    ");
     assert_eq!(repo.limits(), ".=50 a=80 b=50");
     insta::assert_snapshot!(repo.voicemd("channels"), @"
     @prod  3 pins, 2 lagging; compared with 66b1621744
@@ -89,15 +88,14 @@ fn one_agent_is_promoted_and_rolled_back_without_the_others() {
     [exit 0]
     ");
     assert_eq!(repo.listed("@prod HEAD"), ["changed .", "changed b"]);
-    insta::assert_snapshot!(repo.at("a").voicemd("rollback prod --reason Rambling"), @r#"
+    insta::assert_snapshot!(repo.at("a").voicemd("rollback prod --reason Rambling"), @r"
     1 change (1 tightened) in 1 contract; contexts: 2 changed
     @prod → @prod after this
 
     tightened  response.max_words
       changed at VOICE.md:6  1746dc68
       ~ 80 → 50
-      witness: "word word word word word word word word word word word word…"
-        passed and is now rejected (error: Response has 51 words; maximum is 50)
+      witness: a reply of 51 words passed and is now rejected
       reaches the contract a, by default and under 1 selector
 
     changed   a                  e3b242421bcc → ad5ae9d6e576
@@ -105,7 +103,7 @@ fn one_agent_is_promoted_and_rolled_back_without_the_others() {
 
     Rolled back prod: 1 pin moved; entry 1ec30c0ad7
     [exit 0]
-    "#);
+    ");
     assert_eq!(repo.limits(), ".=50 a=50 b=50");
     assert_eq!(repo.json("channels")["trail"].as_array().unwrap().len(), 3);
 }

@@ -55,9 +55,11 @@ fn log_has_only_the_commits_that_changed_the_context() {
       added, sha256 ad5ae9d6e576
       tightened response.max_words: added 50 (VOICE.md)
       tightened lexicon.forbidden: added "we guarantee" (VOICE.md)
+      tightened body: added (VOICE.md)
+                a duty was added
+      tightened body: added (app/VOICE.md)
+                a duty was added
       altered   kind: added "VoiceContract" (VOICE.md)
-      altered   body: added (VOICE.md)
-      altered   body: added (app/VOICE.md)
       cosmetic  voice_spec: added "0.1" (VOICE.md)
       cosmetic  name: added "Test" (VOICE.md)
 
