@@ -71,6 +71,8 @@ cues! {
     AFTER,
     /// only
     ONLY,
+    /// An "only" that comes with a negation, as in French and Japanese.
+    NEGATED,
     /// because, so that
     REASON,
     /// such as, for example

@@ -9,6 +9,7 @@ pub(super) fn settle(mut words: Vec<Word>) -> Vec<Word> {
         let after = words[index + 1..].iter().take(3).find(is_telling).map(|word| word.cues);
         words[index].cues = between(before, words[index].cues, after);
     }
+    drop_idle_negation(&mut words);
     words.dedup_by(|second, first| {
         let are_numbers = first.cues.has(Cues::NUMBER) && second.cues.has(Cues::NUMBER);
         if are_numbers {
@@ -32,6 +33,16 @@ fn between(before: Cues, own: Cues, after: Option<Cues>) -> Cues {
         let is_bound =
             is_before(Cues::NUMBER | Cues::UNIT) || before.has(Cues::NUMBER | Cues::UNIT);
         own.without(if is_bound { Cues::META } else { Cues::BOUND })
+    } else if own.has(Cues::RATE) && own.has(Cues::FILLER) {
+        // "Twice a week", but "within a week".
+        let opens_a_time =
+            Cues::BOUND | Cues::PREPOSITION | Cues::OCCASION | Cues::PROVISO | Cues::CONDITION;
+        let is_rate = is_before(Cues::UNIT) && !before.has(opens_a_time) && before != Cues::AFTER;
+        if is_rate {
+            Cues::RATE | Cues::PREPOSITION
+        } else {
+            own.without(Cues::RATE | Cues::PREPOSITION)
+        }
     } else if own.has(Cues::RANGE) && !is_before(Cues::NUMBER) {
         own.without(Cues::RANGE)
     } else if own.has(Cues::NUMBER) && before.has(Cues::NUMBERED) {
@@ -43,6 +54,15 @@ fn between(before: Cues, own: Cues, after: Option<Cues>) -> Cues {
         own.without(Cues::VERB)
     } else {
         own
+    }
+}
+
+/// The "ne" of "ne … que" only helps to say "only".
+fn drop_idle_negation(words: &mut [Word]) {
+    let Some(only) = words.iter().position(|word| word.cues.has(Cues::NEGATED)) else { return };
+    let negations = words.iter_mut().enumerate().filter(|(_, word)| word.cues == Cues::NOT);
+    if let Some((_, word)) = negations.min_by_key(|(index, _)| index.abs_diff(only)) {
+        word.cues = Cues::FILLER;
     }
 }
 

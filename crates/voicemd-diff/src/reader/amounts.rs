@@ -82,7 +82,7 @@ impl<'a> Amount<'a> {
             }
             Role::Interval if force.demands() && has(Cues::FLOOR) => return (true, true),
             Role::Duration if part == Part::Main => {
-                return (!force.is_rule(), !force.demands() || self.value > 86_400.0);
+                return (!force.is_rule(), !force.demands());
             }
             Role::End if part == Part::Main && force.demands() => return (takes_in_more, false),
             _ => {}

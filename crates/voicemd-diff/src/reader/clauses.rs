@@ -288,6 +288,10 @@ pub(super) fn clauses(
                 && is_under_way
                 && (content > 1 || content > 0 && words[index - 1].cues.has(Cues::AGENT));
             positions[index].is_nested |= is_reported;
+            // Where the verb comes last, "say that it is optional" ends in the force that counts.
+            if language.order == Order::ForceLast && *cues == Cues::DUTY {
+                clause.cues = clause.cues.without(Cues::PERMIT | Cues::MAY | Cues::WAIVE);
+            }
             if !positions[index].is_nested {
                 clause.cues = clause.cues | cues.among(Cues::FORCE);
                 is_under_way |= content == 0;

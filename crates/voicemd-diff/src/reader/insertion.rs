@@ -213,6 +213,8 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
         return match cues.without(
             Cues::PREPOSITION | Cues::MEANS | Cues::OCCASION | Cues::FORWARD | Cues::BACKWARD,
         ) {
+            // "To or from"
+            _ if is_item && first.joint == Some(Joint::Or) => Insertion::Unknown("an alternative"),
             rest if rest == Cues::default() => Insertion::Harmless("a small word"),
             _ if first.part == Part::Inclusion => Insertion::Harmless("a small word"),
             _ if cues.has(Cues::ALL) && binds => {
@@ -325,6 +327,10 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
             moves(what, &rules::REACH, is_choice || is_only_other && is_added, Proof::Guess)
         }
         Part::Proviso if first.force.demands() => moves(AN_ITEM, &rules::REACH, false, proof),
+        // "For nursing and teaching programmes" names two cases, and not one with two conditions.
+        Part::Condition if !is_in_phrase_with(item, Cues::CONDITION | Cues::AFTER) => {
+            moves("a case", &rules::REACH, !is_larger_stricter(first), proof)
+        }
         Part::Limit if list == Joint::Comma && !is_added => Insertion::Unknown("a phrase"),
         // "Only with A and B" may ask for both, or allow either.
         Part::Limit if list == Joint::And && is_in_phrase_with(item, Cues::MEANS) => {

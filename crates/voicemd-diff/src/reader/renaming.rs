@@ -124,12 +124,17 @@ impl Renaming<'_> {
                 || cues.head.has(Cues::RANK | Cues::NUMBER)
                 || self.alignment.kept.iter().any(|kept| kept.head.has(Cues::SETTING)));
 
+        let loses_a_case = frames.head.role == Role::Label
+            && frames.head.is_open()
+            && terms.head.is_empty()
+            && hunk.base.joints() > hunk.head.joints()
+            && !terms.base.iter().all(is_slight);
         let gains_all =
             cues.head.has(Cues::ALL) && !hunk.head.has_content() && hunk.base.has_content();
 
         if has_amount && !is_heading {
             Some(Verdict::unclear(format!("a number in {what} changed")))
-        } else if loses_all && under.has_rules {
+        } else if (loses_all || loses_a_case) && under.has_rules {
             Some(self.narrowed(true))
         } else if gains_all {
             Some(self.narrowed(false))

@@ -117,7 +117,12 @@ impl Sense {
             let follows_a_fact =
                 number > 0 && sense.force == Force::Description && !sense.cues.has(Cues::META);
             let setting = Setting { stance: setting.stance.filter(|_| number == 0), ..setting };
-            let bearing = Bearing::of(clause, words, positions, language, setting, follows_a_fact);
+            let mut bearing =
+                Bearing::of(clause, words, positions, language, setting, follows_a_fact);
+            // "You may offer credit instead of cash" forbids nothing.
+            if clause.cues == Cues::INSTEAD && sense.force == Force::Permission {
+                bearing.force = Force::Permission;
+            }
             sense.is_order |= number == 0 && bearing.is_order;
             if sense.force == Force::Description {
                 sense.force = bearing.force;
