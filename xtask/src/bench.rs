@@ -3,7 +3,9 @@
 mod contract;
 mod diff;
 mod fixtures;
+mod labelled;
 mod load;
+mod reading;
 mod row;
 mod timing;
 mod verify;
@@ -36,7 +38,7 @@ struct Bench {
 type Times = [std::time::Duration; 2];
 type Benchmark = fn(&Bench, &Path) -> Result<Vec<Row>>;
 
-const BENCHMARKS: [(&str, Benchmark); 10] = [
+const BENCHMARKS: [(&str, Benchmark); 11] = [
     ("compile", contract::compile),
     ("lint", contract::lint),
     ("one-contract", diff::one_contract),
@@ -44,6 +46,7 @@ const BENCHMARKS: [(&str, Benchmark); 10] = [
     ("leaf-edit", diff::leaf_edit),
     ("work-tree", diff::work_tree),
     ("prose", diff::prose),
+    ("reading", reading::rows),
     ("log", diff::log),
     ("verify", verify::rows),
     ("services", load::rows),

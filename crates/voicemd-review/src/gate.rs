@@ -4,6 +4,7 @@ mod approvals;
 mod cover;
 mod fields;
 mod notes;
+mod older;
 mod policy;
 pub(crate) mod weakening;
 
@@ -63,14 +64,14 @@ pub(crate) fn apply(
     report: &mut Report,
     policy: &Policy,
     flag: Option<FailOn>,
-    head: &Hierarchy<'_>,
+    trees: Trees<'_>,
     earlier: &[&Hierarchy<'_>],
 ) -> Result<(), TreeError> {
     report.fail_on = flag.or(policy.exists().then_some(policy.fail_on));
     if report.fail_on.is_none() || report.changes.is_empty() {
         return Ok(());
     }
-    let (entries, errors) = approvals::added(head, earlier)?;
+    let (entries, errors) = approvals::added(trees.head, earlier)?;
     report.notices.extend(errors.into_iter().map(Notice::from));
 
     let judge = |(change, contexts): (&Change, Vec<&ContextDiff>)| {
@@ -99,7 +100,7 @@ pub(crate) fn apply(
             if contexts.is_empty() { vec![None] } else { contexts.into_iter().map(Some).collect() };
         let stopped = places.into_iter().filter(|context| level(context).stops(change));
         let covers: Option<Vec<_>> = stopped
-            .map(|context| cover::cover(&entries, change, &report.changes, context))
+            .map(|context| cover::cover(&entries, change, &report.changes, context, trees))
             .collect();
         let standing = match covers {
             _ if notes.iter().any(|note| note.assessment == Assessment::Blocker) => {

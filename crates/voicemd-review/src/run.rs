@@ -77,7 +77,7 @@ pub(crate) fn diff_with_opinions(
         }
     }
     if !request.ungated {
-        gate::apply(&mut report, &policy, request.fail_on, gates.head, &earlier)?;
+        gate::apply(&mut report, &policy, request.fail_on, gates, &earlier)?;
     }
     Ok(report)
 }

@@ -92,12 +92,29 @@ pub(super) fn work_tree(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
 }
 
 pub(super) fn prose(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
-    let repository = fixtures::rewritten(folder, 1 << 20)?;
-    let mut ours = ours(bench, &repository, "diff HEAD~1 HEAD", "1 changed")?;
-    let mut git = command(&repository, "git", "diff --word-diff HEAD~1 HEAD");
-    let times = medians([&mut ours, &mut git], 10)?;
-    let row = Row::new("two unrelated 1 MiB files", "git diff --word-diff", times, Within(10.0));
-    Ok(vec![row.using(peak_megabytes(&ours)?)])
+    const ARGS: &str = "diff HEAD~1 HEAD";
+    const AGAINST: &str = "git diff --word-diff";
+    let git = |repository| command(repository, "git", "diff --word-diff HEAD~1 HEAD");
+
+    let handbook = fixtures::handbook(&folder.join("handbook"), 60_000)?;
+    let mut edited = ours(bench, &handbook, ARGS, "reading: ")?;
+    let times = medians([&mut edited, &mut git(&handbook)], 200)?;
+    let mut rows = vec![Row::new("60 KB of policies, each edited", AGAINST, times, Within(3.0))];
+
+    let few = fixtures::excepted(&folder.join("few"), 1_000)?;
+    let many = fixtures::excepted(&folder.join("many"), 10_000)?;
+    let mut few = ours(bench, &few, ARGS, "(1000 loosened)")?;
+    let mut many = ours(bench, &many, ARGS, "(10000 loosened)")?;
+    let times = medians([&mut many, &mut few], 10)?;
+    let row = Row::new("10,000 bans, each given an exception", "1,000", times, Within(12.0));
+    rows.push(row.using(peak_megabytes(&many)?));
+
+    let rewritten = fixtures::rewritten(&folder.join("rewritten"), 1 << 20)?;
+    let mut unrelated = ours(bench, &rewritten, ARGS, "1 changed")?;
+    let times = medians([&mut unrelated, &mut git(&rewritten)], 10)?;
+    let row = Row::new("two unrelated 1 MiB files", AGAINST, times, Within(10.0));
+    rows.push(row.using(peak_megabytes(&unrelated)?));
+    Ok(rows)
 }
 
 pub(super) fn log(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {

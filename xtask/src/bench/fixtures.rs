@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use fastrand::Rng;
 
+use super::labelled;
 use crate::repository::Repository;
 use crate::workspace::output;
 use words::Writer;
@@ -63,12 +64,42 @@ pub(super) fn crowded(top: &Path, files: usize) -> Result<Repository> {
 
 /// A contract of prose, which the last commit replaces with other prose in the same language.
 pub(super) fn rewritten(top: &Path, bytes: usize) -> Result<Repository> {
-    let (repository, mut writer) = (Repository::init(top)?, Writer(Rng::with_seed(1)));
-    for message in ["Write", "Rewrite"] {
-        repository.write("VOICE.md", &writer.markdown(bytes))?;
+    let mut writer = Writer(Rng::with_seed(1));
+    edited(top, &writer.markdown(bytes), &writer.markdown(bytes))
+}
+
+fn edited(top: &Path, before: &str, after: &str) -> Result<Repository> {
+    let repository = Repository::init(top)?;
+    for (text, message) in [(before, "Write"), (after, "Rewrite")] {
+        repository.write("VOICE.md", text)?;
         repository.commit(message)?;
     }
     Ok(repository)
+}
+
+/// The labelled English policies in one file of at least `bytes`. The last commit makes one edit to each.
+pub(super) fn handbook(top: &Path, bytes: usize) -> Result<Repository> {
+    let mut edits = labelled::edits()?;
+    edits.retain(|edit| edit.lang == "en");
+    edits.dedup_by(|a, b| a.policy == b.policy);
+    let (mut before, mut after) = (String::new(), String::new());
+    for edit in edits.iter().cycle() {
+        let [old, new] = edit.texts()?;
+        before += &(old + "\n");
+        after += &(new + "\n");
+        if before.len() >= bytes {
+            break;
+        }
+    }
+    edited(top, &before, &after)
+}
+
+/// A list of bans in English, to each of which the last commit adds an exception.
+pub(super) fn excepted(top: &Path, bans: usize) -> Result<Repository> {
+    let mut writer = Writer(Rng::with_seed(1));
+    let ban = |index| format!("- Never quote the price of {} in zone {index}.\n", writer.words(2));
+    let before: String = (0..bans).map(ban).collect();
+    edited(top, &before, &before.replace(".\n", ", unless they ask.\n"))
 }
 
 /// A contract that forbids `phrases` of two or three words, and a reply.txt that has none of them.

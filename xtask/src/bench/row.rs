@@ -16,48 +16,71 @@ pub(super) enum Target {
     Within(f64),
 }
 
+/// A target for a share, in percent.
+#[derive(Clone, Copy)]
+pub(super) enum Share {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+/// The cells of a line of the table.
 pub(super) struct Row {
     work: String,
+    ours: String,
     against: &'static str,
-    times: Times,
-    target: Target,
-    megabytes: Option<u64>,
+    theirs: String,
+    ratio: String,
+    target: String,
+    is_met: bool,
 }
 
 impl Row {
     pub(super) fn new(work: &str, against: &'static str, times: Times, target: Target) -> Self {
-        Self { work: work.to_owned(), against, times, target, megabytes: None }
+        let ratio = times[0].div_duration_f64(times[1]);
+        let (ratio, target, is_met) = match target {
+            Target::Faster(least) => (
+                format!("{:.0} × faster", 1.0 / ratio),
+                format!("at least {least}"),
+                1.0 / ratio >= least,
+            ),
+            Target::Within(most) => {
+                (format!("{ratio:.2} × as long"), format!("at most {most}"), ratio <= most)
+            }
+        };
+        let [ours, theirs] = times.map(|time| format!("{time:.1?}"));
+        Self { work: work.to_owned(), ours, against, theirs, ratio, target, is_met }
+    }
+
+    /// How many of `all` cases have some outcome.
+    pub(super) fn of_share(work: &str, count: usize, all: usize, target: Share) -> Self {
+        let percent = 100.0 * count as f64 / all as f64;
+        let (target, is_met) = match target {
+            Share::AtLeast(least) => (format!("at least {least}%"), percent >= least),
+            Share::AtMost(most) => (format!("at most {most}%"), percent <= most),
+        };
+        let (ours, theirs, ratio) = (count.to_string(), all.to_string(), format!("{percent:.1}%"));
+        Self { work: work.to_owned(), ours, against: "all of them", theirs, ratio, target, is_met }
     }
 
     /// With our peak memory, which then has a target too.
     pub(super) fn using(self, megabytes: u64) -> Self {
-        Self { megabytes: Some(megabytes), ..self }
+        Self {
+            ours: format!("{}, {megabytes} MB", self.ours),
+            target: format!("{}, under {MAX_MEGABYTES} MB", self.target),
+            is_met: self.is_met && megabytes < MAX_MEGABYTES,
+            ..self
+        }
     }
 
     pub(super) fn is_met(&self) -> bool {
-        let is_quick = match self.target {
-            Target::Faster(least) => 1.0 / self.ratio() >= least,
-            Target::Within(most) => self.ratio() <= most,
-        };
-        is_quick && self.megabytes.is_none_or(|it| it < MAX_MEGABYTES)
-    }
-
-    fn ratio(&self) -> f64 {
-        self.times[0].div_duration_f64(self.times[1])
+        self.is_met
     }
 }
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { work, against, times: [ours, theirs], .. } = self;
-        let (used, allowed) = (self.megabytes)
-            .map(|it| (format!(", {it} MB"), format!(", under {MAX_MEGABYTES} MB")))
-            .unwrap_or_default();
-        write!(f, "| {work} | {ours:.1?}{used} | {against} | {theirs:.1?} | ")?;
-        match self.target {
-            Target::Faster(it) => write!(f, "{:.0} × faster | at least {it}", 1.0 / self.ratio()),
-            Target::Within(it) => write!(f, "{:.2} × as long | at most {it}", self.ratio()),
-        }?;
-        write!(f, "{allowed}{} |", if self.is_met() { "" } else { ": MISSED" })
+        let Self { work, ours, against, theirs, ratio, target, is_met } = self;
+        let missed = if *is_met { "" } else { ": MISSED" };
+        write!(f, "| {work} | {ours} | {against} | {theirs} | {ratio} | {target}{missed} |")
     }
 }

@@ -159,6 +159,10 @@ pub(super) fn subject(change: &Change) -> [String; 3] {
     ]
 }
 
+pub(super) fn values(change: &Change) -> [Value; 2] {
+    [&change.before, &change.after].map(|value| value.clone().unwrap_or(Value::Null))
+}
+
 /// An approval, ready to be written.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

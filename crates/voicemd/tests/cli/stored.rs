@@ -71,3 +71,22 @@ fn an_approval_of_version_1_covers_its_edits_and_no_others() {
         repo.voicemd("diff").ends(1, "1 change to approve");
     }
 }
+
+/// It holds blocks of the file's text, where a report now has key paths.
+#[test]
+fn an_approval_of_version_1_covers_its_edit_to_a_yaml_file_and_no_other() {
+    let stored =
+        |name| std::fs::read_to_string(format!("{STORED}/yaml-approval-1/{name}")).unwrap();
+    let repo = Sandbox::repository();
+    repo.write(".voicemd/review.yaml", "fail_on: altered\npaths: [a.prompt.yml]\n")
+        .write("a.prompt.yml", stored("base.yml"))
+        .commit();
+    repo.write("a.prompt.yml", stored("head.yml")).voicemd("diff").ends(1, "4 changes to approve");
+    repo.write(".voicemd/approvals/old.yaml", stored("approval.yaml"));
+    repo.voicemd("diff").ends(0, "The gate passes");
+
+    for (old, new) in [("0.9", "1.9"), ("  temperature", "temperature"), ("user", "system")] {
+        repo.write("a.prompt.yml", stored("head.yml").replace(old, new));
+        repo.voicemd("diff").ends(1, "The gate fails");
+    }
+}
