@@ -52,3 +52,7 @@ pub use {
     sides::ChangedContract,
     voicemd_diff::Label,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/architecture.md")]
+struct Architecture;
