@@ -95,7 +95,10 @@ impl Said<'_> {
         let plain = |force| Stance { force, part: Part::Main, is_doubtful: false, is_far: false };
         let last = sense.terms.last();
         let last_part = last.map_or(Part::Main, |term| term.part);
-        let lists_ways_out = sense.cues.has(Cues::ONLY)
+        // "Answer only these:" allows what follows, and "Staff only" says whom it is for.
+        let allows_only = sense.cues.has(Cues::ONLY)
+            && (sense.has_own_force || sense.is_order || !self.is_name());
+        let lists_ways_out = allows_only
             || match last_part {
                 Part::Exception => true,
                 Part::Proviso => sense.force != Force::Duty,

@@ -154,8 +154,8 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
             && phrase.after().is_none_or(is_outside);
     let is_aside = matches!(first.part, Part::Reason | Part::Aside | Part::Example);
 
-    if cues.has(Cues::OBSOLETE) && binds {
-        return moves("a mark that it is obsolete", &rules::STANDING, true, Proof::Cue);
+    if cues.has(Cues::OBSOLETE) && first.force != Force::Description {
+        return moves("a mark that it is obsolete", &rules::STANDING, binds, Proof::Cue);
     }
     if cues.has(Cues::RELEASE) && (is_aside || first.part == Part::Main)
         || cues.has(Cues::MAY) && first.part == Part::Aside && binds
