@@ -8,7 +8,7 @@ use voicemd_core::{Contract, Map, Node};
 
 use crate::delta::{Delta, Holders};
 use crate::memo::Memo;
-use crate::reader::{Reading, Text, Verdict, Way};
+use crate::reader::{Comparison, Text, Verdict, Way};
 use crate::{Both, Kind, Rule, rules};
 
 /// A value of so few words is a label, such as `warm`, and no sentence.
@@ -59,9 +59,9 @@ impl Guidance {
         };
         let numbers: Vec<_> = deltas.iter().map(&mut number).collect();
 
-        let reading = Reading::new(texts.clone(), Both { base: &|_| true, head: &|_| true });
+        let comparison = Comparison::new(texts.clone(), Both { base: &|_| true, head: &|_| true });
         let mut all = Both::default();
-        if reading.needs_context() {
+        if comparison.needs_the_rest() {
             let with_settings = |(bodies, holders): (Vec<_>, &Holders<'_>)| {
                 [bodies, vec![self.all_of(holders.data)]].concat()
             };
@@ -69,7 +69,7 @@ impl Guidance {
         }
         let mut verdicts: Vec<Option<Verdict>> = vec![None; texts.len()];
         for (finding, verdict) in
-            reading.findings().zip(reading.verdicts(all.as_ref().map(Vec::as_slice)))
+            comparison.findings().zip(comparison.verdicts(all.as_ref().map(Vec::as_slice)))
         {
             for spot in finding.spots.as_ref().each().into_iter().flatten() {
                 verdicts[spot.text] =

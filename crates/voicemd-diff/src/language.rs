@@ -44,16 +44,16 @@ pub(crate) struct Language {
     in_any_form: HashMap<SmolStr, Cues>,
     synonyms: HashMap<SmolStr, SmolStr>,
     endings: Vec<&'static str>,
-    pub(crate) order: Order,
+    pub(crate) force_place: ForcePlace,
 }
 
 /// Where in a clause its force stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Order {
-    ForceFirst,
+pub(crate) enum ForcePlace {
+    First,
     #[default]
     Free,
-    ForceLast,
+    Last,
 }
 
 /// An entry with no cues is only the start of a longer phrase.
@@ -109,7 +109,7 @@ impl Language {
             "endings" => self.endings.extend(phrases),
             "order" => {
                 let is_last = phrases.eq(["force last"]);
-                self.order = if is_last { Order::ForceLast } else { Order::ForceFirst };
+                self.force_place = if is_last { ForcePlace::Last } else { ForcePlace::First };
             }
             "same" => {
                 let stems: Vec<_> = phrases.map(|phrase| self.stem(phrase)).collect();

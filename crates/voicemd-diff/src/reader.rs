@@ -8,6 +8,7 @@ mod bearing;
 mod clauses;
 mod frames;
 mod mood;
+mod phrases;
 mod sense;
 mod text;
 mod verdict;
@@ -61,7 +62,7 @@ pub(crate) struct Finding {
 /// What a finding's verdict needs from the rest of the contract. A statement is named by its text's
 /// number and its index there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Context {
+enum Lookup {
     None,
     /// Whether the statement that went also stands elsewhere.
     Removed(usize, usize),
@@ -75,12 +76,12 @@ enum Context {
 
 /// The differences between the statements of some texts.
 #[derive(Debug)]
-pub(crate) struct Reading {
+pub(crate) struct Comparison {
     texts: Vec<Both<Arc<Text>>>,
-    findings: Vec<(Finding, Context)>,
+    findings: Vec<(Finding, Lookup)>,
 }
 
-impl Reading {
+impl Comparison {
     /// Compares the two sides of each text, pairing statements across all of them. `is_edited` says
     /// which spots of each side a comparison of lines has found changed.
     pub(crate) fn new(
@@ -91,8 +92,8 @@ impl Reading {
     }
 
     /// Whether any verdict depends on the rest of the contract.
-    pub(crate) fn needs_context(&self) -> bool {
-        self.findings.iter().any(|(_, context)| *context != Context::None)
+    pub(crate) fn needs_the_rest(&self) -> bool {
+        self.findings.iter().any(|(_, lookup)| *lookup != Lookup::None)
     }
 
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -105,24 +106,24 @@ impl Reading {
         told: Both<&'a [Arc<Text>]>,
     ) -> impl Iterator<Item = Verdict> {
         let all = told.map(|texts| Vec::from_iter(texts.iter().map(Arc::as_ref)));
-        self.findings.iter().map(move |(finding, context)| {
+        self.findings.iter().map(move |(finding, lookup)| {
             let old = |text: usize, index| Said { text: &self.texts[text].base, index };
             let new = |text: usize, index| Said { text: &self.texts[text].head, index };
-            let in_context = match *context {
-                Context::None => None,
-                Context::Removed(text, index) => {
+            let looked_up = match *lookup {
+                Lookup::None => None,
+                Lookup::Removed(text, index) => {
                     Some(presence::of_removed(old(text, index), &all.head))
                 }
-                Context::Added(text, index) => {
+                Lookup::Added(text, index) => {
                     Some(presence::of_added(new(text, index), &all.base))
                 }
-                Context::Described(Both { base, head }) => presence::of_new_words(
+                Lookup::Described(Both { base, head }) => presence::of_new_words(
                     Both { base: old(base.0, base.1), head: new(head.0, head.1) },
                     &all.base,
                 ),
-                Context::Carried(text, index) => presence::of_carried(new(text, index), &all.head),
+                Lookup::Carried(text, index) => presence::of_carried(new(text, index), &all.head),
             };
-            in_context
+            looked_up
                 .filter(|verdict| verdict.way >= finding.verdict.way)
                 .unwrap_or_else(|| finding.verdict.clone())
         })

@@ -35,14 +35,14 @@ pub struct Structure {
     /// The line of the file on which that starts.
     pub line: u32,
     /// What it says, if it can be read without loss.
-    pub tree: Option<Tree>,
+    pub tree: Option<ParsedData>,
     /// The same file, with only the Markdown as its body.
     pub markdown: Arc<Source>,
 }
 
 /// YAML or JSON that belongs to another tool.
 #[derive(Debug)]
-pub struct Tree {
+pub struct ParsedData {
     /// A mapping or a list.
     pub root: Node,
     /// The words that are in no key and no value, after their lines: comments, and the names of anchors.
@@ -142,7 +142,7 @@ impl Source {
         Some(self.cut(0..blank_line.unwrap_or(body.start), 1, None))
     }
 
-    fn cut(&self, data: Range<usize>, line: u32, tree: Option<Tree>) -> Structure {
+    fn cut(&self, data: Range<usize>, line: u32, tree: Option<ParsedData>) -> Structure {
         let parts = Parts { yaml: 0..0, body: frontmatter::body(&self.text, data.end) };
         let markdown = Arc::new(self.with_parts(parts, Vec::new()));
         Structure { text: self.text[data].trim_end().to_owned(), line, tree, markdown }

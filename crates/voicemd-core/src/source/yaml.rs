@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span, StructureStyle};
 
-use super::{SourceId, Tree, dialect, origin_at, scalar, typography};
+use super::{SourceId, ParsedData, dialect, origin_at, scalar, typography};
 use crate::diagnostic::{Problem, first_few};
 use crate::limits::{
     MAX_ALIASED_BYTES, MAX_KEY_PATH_BYTES, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES,
@@ -48,7 +48,7 @@ pub(super) fn parse(yaml: &str, source: SourceId, first_line: u32) -> Parsed {
 }
 
 /// Reads YAML that need not keep to the specification's subset. It gives `None` rather than lose anything.
-pub(super) fn parse_foreign(yaml: &str, source: SourceId, first_line: u32) -> Option<Tree> {
+pub(super) fn parse_foreign(yaml: &str, source: SourceId, first_line: u32) -> Option<ParsedData> {
     const LOSSES: [&str; 4] = ["yaml-tag", "duplicate-key", "key-not-text", "missing-key"];
     let mut builder = Builder::new(yaml, source, first_line);
     builder.foreign_scalars = Some(Vec::new());
@@ -60,7 +60,7 @@ pub(super) fn parse_foreign(yaml: &str, source: SourceId, first_line: u32) -> Op
         !builder.problems.iter().any(|problem| LOSSES.contains(&problem.diagnostic.code));
     let comments = comments(yaml, first_line, &builder.foreign_scalars?);
     (is_whole && matches!(root.value, Value::Map(_) | Value::List(_)))
-        .then_some(Tree { root, comments })
+        .then_some(ParsedData { root, comments })
 }
 
 /// The anchors and the comments, which are in none of the `scalars`, each after its line.

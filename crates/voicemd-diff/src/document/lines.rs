@@ -1,6 +1,6 @@
 //! Compares by line what has no key path: data that does not parse, and comments.
 
-use voicemd_core::{Structure, Tree};
+use voicemd_core::{Structure, ParsedData};
 
 use super::Found;
 use crate::align::align;
@@ -16,7 +16,7 @@ pub(super) fn all(structures: Both<Option<&Structure>>, reading: &str) -> Vec<Fo
 }
 
 /// The comments that differ. A document is served as it is, so the model may read them.
-pub(super) fn comments(trees: Both<Option<&Tree>>) -> Vec<Found> {
+pub(super) fn comments(trees: Both<Option<&ParsedData>>) -> Vec<Found> {
     let numbered = trees.map(|tree| {
         let comments = tree.into_iter().flat_map(|tree| &tree.comments);
         comments.map(|(line, text)| (*line, text.as_str())).collect()
@@ -27,7 +27,7 @@ pub(super) fn comments(trees: Both<Option<&Tree>>) -> Vec<Found> {
 /// What differs between two texts that have the same values and the same comments.
 pub(super) fn of_equal_data(
     structures: Both<Option<&Structure>>,
-    trees: Both<Option<&Tree>>,
+    trees: Both<Option<&ParsedData>>,
 ) -> Vec<Found> {
     let has_comments = trees.any(|tree| tree.is_some_and(|tree| !tree.comments.is_empty()));
     let words = structures.map(|parts| {

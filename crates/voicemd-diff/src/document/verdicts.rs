@@ -9,7 +9,7 @@ use voicemd_core::{Structure, Value};
 use super::walk::{self, Edit, Passage};
 use super::{Found, items};
 use crate::align::align;
-use crate::reader::{Reading, Spot, Text, Verdict, Way};
+use crate::reader::{Comparison, Spot, Text, Verdict, Way};
 use crate::{Both, KeyPath, Kind};
 
 /// A verdict on some lines of one passage, counted from 0.
@@ -45,16 +45,16 @@ pub(super) fn of(edits: &[Edit<'_>], structures: Both<Option<&Structure>>) -> Ve
 fn read(passages: &[&Both<Passage<'_>>], base: Option<&Structure>) -> Vec<Vec<Judged>> {
     let text = |passage: &Passage<'_>| Arc::new(Text::new(passage.text, &passage.labels));
     let texts: Vec<_> = passages.iter().map(|pair| pair.as_ref().map(text)).collect();
-    let reading = Reading::new(texts.clone(), Both { base: &|_| true, head: &|_| true });
+    let comparison = Comparison::new(texts.clone(), Both { base: &|_| true, head: &|_| true });
     let mut told = Both::<Vec<_>>::default();
-    if reading.needs_context() {
+    if comparison.needs_the_rest() {
         told.base.extend(base.into_iter().flat_map(all_that_is_told));
         told.head.extend(texts.iter().map(|pair| pair.head.clone()));
     }
 
     let mut judged: Vec<Vec<Judged>> = passages.iter().map(|_| Vec::new()).collect();
-    let verdicts = reading.verdicts(told.as_ref().map(Vec::as_slice));
-    for (finding, mut verdict) in reading.findings().zip(verdicts) {
+    let verdicts = comparison.verdicts(told.as_ref().map(Vec::as_slice));
+    for (finding, mut verdict) in comparison.findings().zip(verdicts) {
         let spots = finding.spots.as_ref();
         if let (Some(old), Some(new)) = (spots.base.first(), spots.head.first())
             && old.text != new.text

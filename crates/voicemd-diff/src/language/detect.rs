@@ -2,7 +2,7 @@
 
 use super::pieces::{is_hangul, stands_alone};
 use super::{
-    CHINESE, Cues, ENGLISH, FRENCH, GERMAN, JAPANESE, KOREAN, Language, Order, PORTUGUESE, SPANISH,
+    CHINESE, Cues, ENGLISH, FRENCH, GERMAN, JAPANESE, KOREAN, Language, ForcePlace, PORTUGUESE, SPANISH,
     UNKNOWN,
 };
 
@@ -29,7 +29,7 @@ pub(crate) fn of_statement(statement: &str, around: &'static Language) -> &'stat
         return language;
     }
     let (listed, words) = share(around, statement);
-    if listed >= SURE || words < FEW_WORDS && around.is_known() && around.order != Order::ForceLast
+    if listed >= SURE || words < FEW_WORDS && around.is_known() && around.force_place != ForcePlace::Last
     {
         return around;
     }

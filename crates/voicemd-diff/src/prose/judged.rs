@@ -9,12 +9,12 @@ use voicemd_text::shorten;
 use super::edits::{self, Edit};
 use super::files::{self, Filed, LineMap};
 use crate::markdown::Document;
-use crate::reader::{Finding, Reading, Spot, Text, Verdict};
+use crate::reader::{Finding, Comparison, Spot, Text, Verdict};
 use crate::{Both, Cause, Change, Draft, Kind, Place, Side, rules};
 
 /// The edits to some files, and what is in each.
 pub(super) struct Judged {
-    reading: Reading,
+    comparison: Comparison,
     entries: Vec<Entry>,
 }
 
@@ -37,10 +37,10 @@ impl Judged {
         let touched = LineMap::new(&documents, edits.iter().enumerate());
         let is_edited =
             touched.as_ref().map(|map| move |spot: &Spot| map.at(spot).next().is_some());
-        let reading = Reading::new(texts, Both { base: &is_edited.base, head: &is_edited.head });
+        let comparison = Comparison::new(texts, Both { base: &is_edited.base, head: &is_edited.head });
 
-        let mut routes = Routes::new(without_false_pairs(edits, &reading, &touched), &documents);
-        reading.findings().enumerate().for_each(|(index, finding)| routes.add(index, finding));
+        let mut routes = Routes::new(without_false_pairs(edits, &comparison, &touched), &documents);
+        comparison.findings().enumerate().for_each(|(index, finding)| routes.add(index, finding));
         let entry = |(Filed { edit, files }, findings): (Filed, Vec<usize>)| {
             let (side, line) = edit.start();
             let (file, source) = match side {
@@ -62,7 +62,7 @@ impl Judged {
             };
             Some(Entry { file, draft, findings, first: OnceLock::new() })
         };
-        Self { entries: routes.finish().into_iter().filter_map(entry).collect(), reading }
+        Self { entries: routes.finish().into_iter().filter_map(entry).collect(), comparison }
     }
 
     /// The changes for a contract that is made of the texts that `told` gives, each with its file.
@@ -70,8 +70,8 @@ impl Judged {
         &self,
         told: impl FnOnce() -> Both<&'a [Arc<Text>]>,
     ) -> Vec<(usize, Arc<Change>)> {
-        let told = if self.reading.needs_context() { told() } else { Both::default() };
-        let verdicts: Vec<_> = self.reading.verdicts(told).collect();
+        let told = if self.comparison.needs_the_rest() { told() } else { Both::default() };
+        let verdicts: Vec<_> = self.comparison.verdicts(told).collect();
         let change = |entry: &Entry| {
             let verdict =
                 Verdict::worst(entry.findings.iter().map(|index| verdicts[*index].clone()));
@@ -90,12 +90,12 @@ impl Judged {
 /// Text that merely stands where other text stood is no rewording of it.
 fn without_false_pairs(
     edits: Vec<Filed>,
-    reading: &Reading,
+    comparison: &Comparison,
     touched: &Both<LineMap>,
 ) -> Vec<Filed> {
     let mut kinds: HashMap<usize, Both<bool>> = HashMap::default();
     let mut reworded = HashSet::default();
-    for Finding { spots, .. } in reading.findings() {
+    for Finding { spots, .. } in comparison.findings() {
         let at = touched
             .as_ref()
             .zip(spots.as_ref())
@@ -123,8 +123,8 @@ struct Routes<'a> {
     edits: Vec<(Filed, Vec<usize>)>,
     /// The lines of all edits but changes of wrapping.
     map: Both<LineMap>,
-    /// The edits that only the reader saw, by where they start at the head.
-    unseen: HashMap<(usize, u32), usize>,
+    /// The edits that only the reader saw, by the side, file and line at which they are shown.
+    unseen: HashMap<(Side, usize, u32), usize>,
 }
 
 impl<'a> Routes<'a> {
@@ -186,8 +186,8 @@ impl<'a> Routes<'a> {
             unreachable!("a finding stands somewhere")
         };
         let files = spots.map(|spot| spot.unwrap_or(shown).text);
-        let key =
-            (shown.text, if spots.head.is_some() { shown.lines.start } else { !shown.lines.start });
+        let side = if spots.head.is_some() { Side::Head } else { Side::Base };
+let key = (side, shown.text, shown.lines.start);
         if let Some(known) = self.unseen.get(&key) {
             return *known;
         }
@@ -225,7 +225,7 @@ impl<'a> Routes<'a> {
         for (mut filed, findings) in self.edits {
             let Edit { kind, lines, .. } = &filed.edit;
             let is_told = |lines: &std::ops::Range<u32>| {
-                self.unseen.contains_key(&(filed.files.head, lines.start))
+                self.unseen.contains_key(&(Side::Head, filed.files.head, lines.start))
             };
             if *kind == Kind::ProseRewrapped && lines.head.iter().all(is_told) {
                 continue;

@@ -19,12 +19,12 @@ struct Amount<'a> {
     value: f64,
     unit: Option<&'a Term>,
     bound: Cues,
-    role: Role,
+    purpose: Purpose,
 }
 
 /// What an amount is for, where the words beside it show that.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum Purpose {
     Other,
     /// "Every 5 minutes", "after 3 attempts".
     Interval,
@@ -36,6 +36,12 @@ enum Role {
     Wait,
     /// One end of "between 9 and 5".
     End,
+}
+
+/// What a larger number does to its rule.
+struct Slope {
+    is_larger_looser: bool,
+    is_sure: bool,
 }
 
 impl<'a> Amount<'a> {
@@ -54,76 +60,77 @@ impl<'a> Amount<'a> {
         let term = &terms[index];
         let unit = terms[index..].iter().take(2).find(|next| next.has(Cues::UNIT));
         let count = if term.has(Cues::NUMBER) { term.word.value } else { 1.0 };
-        let is_time = unit.is_some_and(|unit| unit.word.value > 0.0);
-        let (role, bound) = role_and_bound(terms, index, is_time);
+        let is_time = unit.is_some_and(Term::is_time);
+        let (purpose, bound) = purpose_and_bound(terms, index, is_time);
         Some(Self {
             term,
             value: count * unit.map_or(1.0, |unit| unit.word.value.max(1.0)),
             unit,
             bound,
-            role,
+            purpose,
         })
     }
 
-    /// Whether a larger number allows more, and whether that is sure.
-    fn is_larger_looser(&self) -> (bool, bool) {
+    fn slope(&self) -> Slope {
+        let sure = |is_larger_looser| Slope { is_larger_looser, is_sure: true };
+        let likely = |is_larger_looser| Slope { is_larger_looser, is_sure: false };
         let Term { force, part, .. } = *self.term;
         let part = if self.term.is_case { Part::Condition } else { part };
         let has = |cues| self.bound.has(cues);
+        let is_bare = self.bound == Cues::default();
         let takes_in_more = has(Cues::CAP | Cues::UNDER);
-        match self.role {
-            Role::Wait => return (false, true),
-            Role::Period => {
-                return (
-                    has(Cues::FLOOR),
-                    !has(Cues::UNDER)
-                        && (self.bound != Cues::default() || force == Force::Permission),
-                );
+        match self.purpose {
+            Purpose::Wait => return sure(false),
+            Purpose::Period => {
+                let is_sure = !has(Cues::UNDER) && (!is_bare || force == Force::Permission);
+                return Slope { is_larger_looser: has(Cues::FLOOR), is_sure };
             }
-            Role::Interval if force.demands() && has(Cues::FLOOR) => return (true, true),
-            Role::Duration if part == Part::Main => {
-                return (!force.is_rule(), !force.demands());
+            Purpose::Interval if force.demands() && has(Cues::FLOOR) => return sure(true),
+            Purpose::Duration if part == Part::Main => {
+                return Slope { is_larger_looser: !force.is_rule(), is_sure: !force.demands() };
             }
-            Role::End if part == Part::Main && force.demands() => return (takes_in_more, false),
+            Purpose::End if part == Part::Main && force.demands() => return likely(takes_in_more),
             _ => {}
         }
-        if self.bound == Cues::default() {
+        if is_bare {
             return match part {
                 // "After 3 attempts, hand over", "check in every 5 minutes".
-                Part::Condition => (force.is_rule(), true),
-                Part::Proviso if force.forbids() => (false, true),
-                Part::Exception if force.forbids() => (false, false),
-                _ if self.role == Role::Interval => (true, true),
-                Part::Limit => (true, self.unit.is_none()),
-                Part::Main if force == Force::Permission => (true, self.unit.is_some()),
+                Part::Condition => sure(force.is_rule()),
+                Part::Proviso if force.forbids() => sure(false),
+                Part::Exception if force.forbids() => likely(false),
+                _ if self.purpose == Purpose::Interval => sure(true),
+                Part::Limit => Slope { is_larger_looser: true, is_sure: self.unit.is_none() },
+                Part::Main if force == Force::Permission => {
+                    Slope { is_larger_looser: true, is_sure: self.unit.is_some() }
+                }
                 // "Give 2 options" may be a least or a most. With a unit it is most often a limit.
-                _ => (self.unit.is_some() && !force.forbids(), false),
+                _ => likely(self.unit.is_some() && !force.forbids()),
             };
         }
         match part {
-            Part::Exception => (takes_in_more == force.is_rule(), true),
-            Part::Proviso if force.demands() => (true, false),
-            Part::Proviso | Part::Limit => (takes_in_more, true),
-            Part::Condition => (takes_in_more != force.is_rule(), true),
-            _ if force.forbids() => (
-                !takes_in_more || has(Cues::CAP),
-                !has(Cues::CAP) || self.unit.is_none_or(|unit| unit.word.value == 0.0),
-            ),
-            _ if force == Force::Permission => (takes_in_more, true),
+            Part::Exception => sure(takes_in_more == force.is_rule()),
+            Part::Proviso if force.demands() => likely(true),
+            Part::Proviso | Part::Limit => sure(takes_in_more),
+            Part::Condition => sure(takes_in_more != force.is_rule()),
+            _ if force.forbids() => Slope {
+                is_larger_looser: !takes_in_more || has(Cues::CAP),
+                is_sure: !has(Cues::CAP) || !self.unit.is_some_and(Term::is_time),
+            },
+            _ if force == Force::Permission => sure(takes_in_more),
             // "Refer anyone under 18" names whom a duty is for, and "stay under 80 words" what it asks.
             _ if has(Cues::UNDER) => {
                 let is_length = self.unit.is_some_and(|unit| unit.word.value < SECONDS_IN_A_YEAR);
-                (is_length, is_length)
+                if is_length { sure(true) } else { likely(false) }
             }
             // "Get approval over $500" sets a threshold, and "check that they are over 18" a least.
-            _ => (!has(Cues::FLOOR), !has(Cues::OVER)),
+            _ => Slope { is_larger_looser: !has(Cues::FLOOR), is_sure: !has(Cues::OVER) },
         }
     }
 }
 
 /// What the amount at `index` is for, and the word such as "at most" that belongs to it.
-fn role_and_bound(terms: &[Term], index: usize, is_time: bool) -> (Role, Cues) {
-    let is_in_clause = |near: &&Term| near.place.0 == terms[index].place.0;
+fn purpose_and_bound(terms: &[Term], index: usize, is_time: bool) -> (Purpose, Cues) {
+    let is_in_clause = |near: &&Term| near.place.clause == terms[index].place.clause;
     let before =
         Vec::from_iter(terms[..index].iter().rev().take(2 * REACH).take_while(is_in_clause));
     let follows = |cues| before.first().is_some_and(|last| last.has(cues));
@@ -142,8 +149,8 @@ fn role_and_bound(terms: &[Term], index: usize, is_time: bool) -> (Role, Cues) {
     let is_awaited = terms[index].part == Part::Limit
         && before.windows(2).any(|pair| pair[0].has(Cues::AFTER) && pair[1].has(Cues::ONLY));
     match (range, count) {
-        (Some(0), _) if has_more_numbers => (Role::End, Cues::OVER),
-        (Some(range), Some(count)) if count + 1 == range => (Role::End, Cues::UNDER),
+        (Some(0), _) if has_more_numbers => (Purpose::End, Cues::OVER),
+        (Some(range), Some(count)) if count + 1 == range => (Purpose::End, Cues::UNDER),
         (_, Some(count))
             if is_time
                 && !is_own_bound
@@ -151,16 +158,16 @@ fn role_and_bound(terms: &[Term], index: usize, is_time: bool) -> (Role, Cues) {
                 && terms[index].joint.is_none() =>
         {
             (
-                Role::Period,
+                Purpose::Period,
                 bound_of(before[count..].iter().copied().find(|term| term.has(Cues::BOUND))),
             )
         }
-        _ if is_awaited && !bound.has(Cues::CAP | Cues::UNDER) => (Role::Wait, bound),
-        _ if follows(Cues::ALL | Cues::AFTER) => (Role::Interval, bound),
+        _ if is_awaited && !bound.has(Cues::CAP | Cues::UNDER) => (Purpose::Wait, bound),
+        _ if follows(Cues::ALL | Cues::AFTER) => (Purpose::Interval, bound),
         _ if is_time && !is_own_bound && follows(Cues::OCCASION) => {
-            (Role::Duration, Cues::default())
+            (Purpose::Duration, Cues::default())
         }
-        _ => (Role::Other, bound),
+        _ => (Purpose::Other, bound),
     }
 }
 
@@ -183,11 +190,11 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
     let Both { base, head } = hunk.as_ref().try_map(|run| Amount::in_run(run).ok_or(())).ok()?;
     let noun = head.term.force.noun();
     let units = [&base, &head]
-        .map(|amount| amount.unit.map(|unit| (unit.word.value > 0.0, &unit.word.stem)));
+        .map(|amount| amount.unit.map(|unit| (unit.is_time(), &unit.word.stem)));
     let is_comparable =
         units[0] == units[1] || units.iter().all(|unit| matches!(unit, Some((true, _))));
-    let (is_larger_looser, is_sure) = base.is_larger_looser();
-    if !is_comparable || head.is_larger_looser().0 != is_larger_looser {
+    let Slope { is_larger_looser, is_sure } = base.slope();
+    if !is_comparable || head.slope().is_larger_looser != is_larger_looser {
         return Some(Verdict::unclear(format!("an amount in {noun} is measured in another way")));
     }
     // Twelve months are a year, though no month is a twelfth of one.
@@ -211,11 +218,8 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
         is_raised == is_larger_looser,
         format!("{what} in {noun} was {verb}"),
     );
-    let is_a_guess = base.role == Role::End && !is_sure
-        || !is_sure
-            && base.unit.is_none()
-            && base.bound == Cues::default()
-            && hunk.base.sense.terms.len() > 3;
+    let is_a_bare_count = base.unit.is_none() && base.bound == Cues::default() && hunk.base.sense.terms.len() > 3;
+    let is_a_guess = !is_sure && (base.purpose == Purpose::End || is_a_bare_count);
     // A cap works alike in a duty and in a permission.
     let is_a_cap = base.bound == Cues::CAP && !head.term.force.forbids();
     // Nothing is sooner than "at once".

@@ -20,7 +20,7 @@ pub(super) struct Stance {
 
 /// Where a statement stands.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Setting {
+pub(super) struct Surroundings {
     pub(super) stance: Option<Stance>,
     /// Whether it is in the introduction, or under a heading such as "About us".
     pub(super) expects_facts: bool,
@@ -28,7 +28,7 @@ pub(super) struct Setting {
 
 /// What gives a clause its force.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Source {
+pub(super) enum Basis {
     Cue,
     Frame,
     Mood,
@@ -38,7 +38,7 @@ pub(super) enum Source {
 
 pub(super) struct Bearing {
     pub(super) force: Force,
-    pub(super) source: Source,
+    pub(super) basis: Basis,
     /// What its main words are to its frame: a condition under "Escalate when:".
     pub(super) part: Part,
     pub(super) is_order: bool,
@@ -54,11 +54,11 @@ impl Bearing {
         words: &[Word],
         positions: &[Position],
         language: &Language,
-        setting: Setting,
+        around: Surroundings,
         follows_a_fact: bool,
     ) -> Self {
         let main = mood::words_in(words, positions, |part| part == Part::Main);
-        let mut mood = mood::of(words, positions, language, setting.expects_facts);
+        let mut mood = mood::of(words, positions, language, around.expects_facts);
         // "Sellers are private people and can be slow" goes on describing.
         let goes_on = follows_a_fact
             && mood != Mood::Order
@@ -69,23 +69,23 @@ impl Bearing {
             mood = Mood::Fact;
         }
         let own = clause.force().filter(|_| !goes_on && !mood::only_describes(clause, &main, mood));
-        let inherited = setting.stance.filter(|stance| own.is_none() && stance.reaches(mood));
-        let (force, source) = match (own, inherited, mood) {
-            (Some(force), ..) => (force, Source::Cue),
-            (_, Some(stance), _) => (stance.force, Source::Frame),
-            (.., Mood::Fact) => (Force::Description, Source::Mood),
-            (.., Mood::Order) => (Force::Duty, Source::Mood),
-            (.., Mood::Unknown) => (Force::Duty, Source::Guess),
+        let inherited = around.stance.filter(|stance| own.is_none() && stance.reaches(mood));
+        let (force, basis) = match (own, inherited, mood) {
+            (Some(force), ..) => (force, Basis::Cue),
+            (_, Some(stance), _) => (stance.force, Basis::Frame),
+            (.., Mood::Fact) => (Force::Description, Basis::Mood),
+            (.., Mood::Order) => (Force::Duty, Basis::Mood),
+            (.., Mood::Unknown) => (Force::Duty, Basis::Guess),
         };
         // Under "Never say", "You can always withdraw" is what must not be said.
-        let is_at_odds = setting.stance.is_some_and(|stance| stance.force.forbids())
+        let is_at_odds = around.stance.is_some_and(|stance| stance.force.forbids())
             && !force.forbids()
             && mood != Mood::Fact;
         let may_be_chance =
             own.is_some() && clause.cues == Cues::MAY && !mood::is_said_of_the_agent(&main);
         Self {
             force,
-            source,
+            basis,
             part: inherited.map_or(Part::Main, |stance| stance.part),
             is_order: mood == Mood::Order,
             is_doubtful: is_at_odds

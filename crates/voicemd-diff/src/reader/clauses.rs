@@ -1,8 +1,8 @@
-//! Finds the clauses of a sentence, the force of each, and the part that each word plays in its clause.
+//! Finds the clauses of a sentence, and the force of each.
 
 use std::ops::Range;
 
-use crate::language::{Cues, Language, Order, Word};
+use crate::language::{Cues, Language, ForcePlace, Word};
 
 /// What a statement does to what the agent may say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,25 +80,10 @@ pub(super) struct Clause {
 }
 
 /// The most words that a phrase such as "On the phone," has.
-const SCENE_WORDS: usize = 8;
-
-const LONGEST_ASIDE: usize = 40;
-
-fn part_opened_by(cues: Cues) -> Option<Part> {
-    let parts = [
-        (Cues::EXCEPTION, Part::Exception),
-        (Cues::ONLY, Part::Limit),
-        (Cues::PROVISO, Part::Proviso),
-        (Cues::CONDITION | Cues::AFTER, Part::Condition),
-        (Cues::INCLUDING, Part::Inclusion),
-        (Cues::EXAMPLE, Part::Example),
-        (Cues::REASON, Part::Reason),
-    ];
-    parts.into_iter().find(|(own, _)| cues.has(*own)).map(|(_, part)| part)
-}
+pub(super) const SCENE_WORDS: usize = 8;
 
 /// The first of these words that is more than a pronoun or an article.
-fn next_telling(words: &[Word]) -> Cues {
+pub(super) fn next_telling(words: &[Word]) -> Cues {
     let is_slight = |word: &&Word| {
         word.cues.has(Cues::FILLER | Cues::AGENT | Cues::AND | Cues::IS)
             && !word.cues.has(Cues::FORCE)
@@ -107,149 +92,15 @@ fn next_telling(words: &[Word]) -> Cues {
 }
 
 /// Whether a comma or an "and" stands before a new force, a new subject or a new order.
-fn starts_a_clause(words: &[Word], index: usize, language: &Language) -> bool {
+pub(super) fn starts_a_clause(words: &[Word], index: usize, language: &Language) -> bool {
     let has = |index: usize, cues| words.get(index).is_some_and(|word| word.cues.has(cues));
     let is_marked = index > 0 && has(index - 1, Cues::COMMA) && has(index, Cues::AND);
     let is_new = has(index + 1, Cues::AGENT | Cues::CONDUCT | Cues::VERB)
-        && language.order == Order::ForceFirst;
+        && language.force_place == ForcePlace::First;
     let is_list =
         || words[..index - 1].iter().rev().take(SCENE_WORDS).any(|word| word.cues.has(Cues::COMMA));
     has(index, Cues::AND | Cues::COMMA) && next_telling(&words[index + 1..]).has(Cues::FORCE)
         || is_marked && is_new && !is_list()
-}
-
-/// Where the phrase starts that a word at `index` limits from behind, as in "for check-ups only".
-fn limited_from(words: &[Word], index: usize) -> Option<usize> {
-    let is_last = words.get(index + 1).is_none_or(|next| next.cues.has(Cues::PUNCTUATION));
-    let cues = words[index].cues;
-    if !cues.has(Cues::ONLY) || cues.has(Cues::FINAL) || !is_last {
-        return None;
-    }
-    let opens = |word: &Word| word.cues.has(Cues::PREPOSITION | Cues::OCCASION | Cues::TOWARDS);
-    let is_same_clause = |word: &&Word| !word.cues.has(Cues::STOP | Cues::FORCE);
-    let mut before = words[..index].iter().rev().take(LONGEST_ASIDE).take_while(is_same_clause);
-    before.position(opens).map(|steps| index - 1 - steps)
-}
-
-/// The position of each word.
-pub(super) fn positions(words: &[Word], language: &Language) -> Vec<Position> {
-    let mut positions: Vec<Position> = Vec::with_capacity(words.len());
-    let (mut here, mut outside_brackets) = (Position::default(), None);
-    let (mut chunk_start, mut has_main) = (0, false);
-    let last_comma = words.iter().rposition(|word| word.cues.has(Cues::COMMA));
-    for (index, Word { cues, .. }) in words.iter().enumerate() {
-        let next = next_telling(&words[index + 1..]);
-        // "On the phone, never…" opens with a condition, though not with a word for one.
-        let sets_the_scene = !has_main
-            && here.part == Part::Main
-            && index == chunk_start
-            && cues.has(Cues::PREPOSITION | Cues::OCCASION)
-            && last_comma.is_some_and(|comma| comma > index)
-            && words[index..]
-                .iter()
-                .take(SCENE_WORDS)
-                .take_while(|word| !word.cues.has(Cues::FORCE | Cues::AGENT))
-                .any(|word| word.cues.has(Cues::COMMA));
-        let part = part_opened_by(*cues).or(sets_the_scene.then_some(Part::Condition));
-        let opened = part.map(|part| Position { part, cue: Some(index), is_nested: false });
-        if cues.has(Cues::OPEN) && outside_brackets.is_none() {
-            outside_brackets = Some(here);
-            // "(it upsets people)" is a sentence of its own, and gives a reason.
-            let inside = words[index + 1..].iter().take_while(|word| !word.cues.has(Cues::CLOSE));
-            let inside: Cues = inside.take(LONGEST_ASIDE).map(|word| word.cues).collect();
-            let is_sentence = words
-                .get(index + 1)
-                .is_some_and(|first| first.cues.has(Cues::BACKWARD | Cues::OPENER));
-            let is_reason = is_sentence
-                && !inside
-                    .has(Cues::LIMITING | Cues::OCCASION | Cues::META | Cues::MAY | Cues::RELEASE);
-            here = Position {
-                part: if is_reason { Part::Reason } else { Part::Aside },
-                cue: Some(index),
-                is_nested: false,
-            };
-        } else if cues.has(Cues::CLOSE) {
-            here = outside_brackets.take().unwrap_or(here);
-        } else if let Some((opened, start)) = opened.zip(limited_from(words, index)) {
-            positions[start..].fill(opened);
-            here = opened;
-        } else if let Some(opened) = opened.filter(|_| cues.has(Cues::FINAL)) {
-            // A reason that ends the sentence is all of it.
-            if opened.part == Part::Reason
-                && !words[index + 1..].iter().take(LONGEST_ASIDE).any(|word| word.cues.is_content())
-            {
-                chunk_start = words[..index]
-                    .iter()
-                    .rposition(|word| word.cues.has(Cues::STOP))
-                    .map_or(0, |stop| stop + 1);
-            }
-            let is_seen = positions[chunk_start..].iter().all(|before| before.part != Part::Main);
-            if !is_seen || opened.part != Part::Condition {
-                positions[chunk_start..].fill(opened);
-            }
-            positions.push(if is_seen && index > chunk_start {
-                positions[index - 1]
-            } else {
-                opened
-            });
-            here = Position { part: Part::Main, ..Position::default() };
-            continue;
-        } else if let Some(opened) = opened {
-            let is_one_phrase =
-                here.cue.is_some_and(|cue| cue + 1 == index) && here.part != Part::Aside;
-            here = match (here.part, opened.part) {
-                _ if is_one_phrase => here,
-                (Part::Main | Part::Aside, _) => opened,
-                (_, Part::Exception | Part::Reason | Part::Example) => opened,
-                _ if index == chunk_start => opened,
-                (around, Part::Limit) if around != Part::Reason => opened,
-                _ => Position { is_nested: true, ..here },
-            };
-        } else if outside_brackets.is_none() {
-            let starts_the_main_clause = next.has(Cues::FORCE | Cues::CONDUCT | Cues::VERB)
-                || words.get(index + 1).is_some_and(|next| next.cues.has(Cues::AGENT))
-                || last_comma == Some(index)
-                || language.order == Order::ForceLast;
-            let ends_the_phrase = cues.has(Cues::STOP | Cues::BUT | Cues::THUS)
-                || has_main
-                    && starts_a_clause(words, index, language)
-                    && (here.part == Part::Main || next != Cues::NOT)
-                || cues.has(Cues::COMMA) && !has_main && starts_the_main_clause;
-            if ends_the_phrase {
-                here = Position::default();
-            } else if cues.has(Cues::EMBEDS) && has_main {
-                here.is_nested = true;
-            }
-        }
-        if cues.has(Cues::PUNCTUATION) {
-            chunk_start = index + 1;
-        }
-        has_main =
-            !cues.has(Cues::STOP) && (has_main || here.part == Part::Main && cues.is_content());
-        positions.push(here);
-    }
-    if language.order == Order::Free {
-        free_stranded_force(words, &mut positions);
-    }
-    positions
-}
-
-/// Ends a condition that has swallowed the sentence's force: "Bei Verspätung kann er…".
-fn free_stranded_force(words: &[Word], positions: &mut [Position]) {
-    let find = |part, cues| {
-        let mut placed = words.iter().zip(&*positions);
-        placed.position(|(word, at)| at.part == part && word.cues.has(cues))
-    };
-    let has_comma = words.iter().any(|word| word.cues.has(Cues::COMMA));
-    let firm = Cues::BAN | Cues::DUTY | Cues::PERMIT;
-    let stranded = find(Part::Condition, if has_comma { firm } else { firm | Cues::MAY });
-    if let (None, Some(start)) = (find(Part::Main, Cues::FORCE), stranded) {
-        let cue = positions[start].cue;
-        let phrase = positions[start..].iter_mut().take_while(|at| at.cue == cue);
-        phrase
-            .take(if has_comma { 1 } else { words.len() })
-            .for_each(|at| *at = Position::default());
-    }
 }
 
 /// Cuts a sentence where a new force starts. A cue that only reports a force, as in "tell them you
@@ -265,8 +116,8 @@ pub(super) fn clauses(
     let (mut content, mut is_under_way) = (0, false);
     for (index, Word { cues, .. }) in words.iter().enumerate() {
         let is_main = positions[index].part == Part::Main;
-        let starts_a_force = match language.order {
-            Order::ForceLast => cues.has(Cues::COMMA) && clause.cues != Cues::default(),
+        let starts_a_force = match language.force_place {
+            ForcePlace::Last => cues.has(Cues::COMMA) && clause.cues != Cues::default(),
             _ => starts_a_clause(words, index, language),
         };
         if is_main
@@ -284,12 +135,12 @@ pub(super) fn clauses(
         if index == 0 && cues.has(Cues::YES) {
             clause.cues = Cues::YES;
         } else if cues.has(Cues::FORCE) {
-            let is_reported = language.order == Order::ForceFirst
+            let is_reported = language.force_place == ForcePlace::First
                 && is_under_way
                 && (content > 1 || content > 0 && words[index - 1].cues.has(Cues::AGENT));
             positions[index].is_nested |= is_reported;
             // Where the verb comes last, "say that it is optional" ends in the force that counts.
-            if language.order == Order::ForceLast && *cues == Cues::DUTY {
+            if language.force_place == ForcePlace::Last && *cues == Cues::DUTY {
                 clause.cues = clause.cues.without(Cues::PERMIT | Cues::MAY | Cues::WAIVE);
             }
             if !positions[index].is_nested {

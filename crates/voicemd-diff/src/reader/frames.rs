@@ -1,6 +1,6 @@
 //! What the headings, lead-ins and labels around a statement make of it.
 
-use super::bearing::{Setting, Stance};
+use super::bearing::{Surroundings, Stance};
 use super::clauses::{Force, Part};
 use super::sense::Term;
 use super::text::Said;
@@ -15,7 +15,7 @@ const SHORT_TEXT: usize = 10;
 const LABEL_TERMS: usize = 3;
 
 impl Said<'_> {
-    pub(super) fn setting(self) -> Setting {
+    pub(super) fn surroundings(self) -> Surroundings {
         let is_background = |frame: Self| {
             let is_general =
                 |term: &Term| term.has(Cues::BACKGROUND | Cues::TOPIC) || !term.is_content();
@@ -26,7 +26,7 @@ impl Said<'_> {
         let stance = self.stance();
         let is_place_for_facts =
             self.is_in_the_introduction() || self.frames().next().is_some_and(is_background);
-        Setting { stance, expects_facts: stance.is_none() && is_place_for_facts }
+        Surroundings { stance, expects_facts: stance.is_none() && is_place_for_facts }
     }
 
     /// The force that its frames give it.
@@ -72,9 +72,19 @@ impl Said<'_> {
 
     /// Whether it is commented out, struck through, or under a frame such as "Deprecated".
     pub(super) fn is_dead(self) -> bool {
-        self.frames().any(|frame| {
-            frame.role.is_dead() || frame.is_open() && frame.sense().cues.has(Cues::OBSOLETE)
-        })
+        self.frames().any(|frame| frame.role.is_dead() || frame.marks_as_obsolete())
+    }
+
+    /// Whether this frame says "Old rules" or "Prices (deprecated)". "Archived accounts" names a subject.
+    pub(super) fn marks_as_obsolete(self) -> bool {
+        let sense = self.sense();
+        let is_of_the_rules = |term: &Term| !term.is_subject() || term.has(Cues::OBSOLETE | Cues::META | Cues::TOPIC);
+        let mut phrases = sense.terms.chunk_by(|a, b| a.place == b.place);
+        let is_mark = |phrase: &[Term]| {
+            phrase.iter().any(|term| term.has(Cues::OBSOLETE)) && phrase.iter().all(is_of_the_rules)
+        };
+        let is_a_rule = sense.has_own_force && sense.subjects().count() > 0 || sense.negations > 0;
+        self.is_open() && !is_a_rule && phrases.any(is_mark)
     }
 
     /// The force that this frame gives to what is under it.

@@ -9,8 +9,18 @@ use super::sense::{Joint, Term};
 use super::verdict::Verdict;
 use crate::language::Cues;
 use crate::rules::{self, Order};
+use What::{Clause, Item, Phrase, Words};
 
-const AN_ITEM: &str = "an item";
+/// What was put in, as a reading names it.
+#[derive(Clone, Copy, PartialEq)]
+enum What {
+    /// One more in a list.
+    Item,
+    Clause(&'static str),
+    /// The name is a plural.
+    Words(&'static str),
+    Phrase(&'static str),
+}
 
 /// A verdict on one part of a rewording.
 pub(super) struct Effect {
@@ -27,9 +37,9 @@ impl From<Verdict> for Effect {
 
 /// The effect of putting something in.
 enum Insertion {
-    Harmless(&'static str),
-    Unknown(&'static str),
-    Moves { what: &'static str, order: &'static Order, loosens: bool, proof: Proof },
+    Harmless(What),
+    Unknown(What),
+    Moves { what: What, order: &'static Order, loosens: bool, proof: Proof },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,9 +58,9 @@ enum Proof {
 /// or went with it.
 pub(super) fn effects(run: &Run<'_>, is_added: bool, is_item: bool) -> Vec<Effect> {
     let mut effects = Vec::new();
-    for clause in run.split(|a, b| a.place.0 == b.place.0) {
+    for clause in run.split(|a, b| a.place.clause == b.place.clause) {
         let first = &clause.terms()[0];
-        let is_outside = |term: &Term| term.place.0 != first.place.0;
+        let is_outside = |term: &Term| term.place.clause != first.place.clause;
         let is_whole =
             clause.before().is_none_or(is_outside) && clause.after().is_none_or(is_outside);
         if is_whole && clause.range.len() < run.sense.terms.len() && clause.has_content() {
@@ -78,11 +88,15 @@ pub(super) fn effects(run: &Run<'_>, is_added: bool, is_item: bool) -> Vec<Effec
 
 fn effect(run: &Run<'_>, insertion: Insertion, is_added: bool) -> Effect {
     let first = &run.terms()[0];
-    let reading = |what: &str| {
+    let reading = |what| {
         let verb = if is_added { "added to" } else { "dropped from" };
-        let was = if what.starts_with("words") { "were" } else { "was" };
-        let whole = if what.ends_with("clause") { run.sense.force } else { first.force };
-        format!("{what} {was} {verb} {}", whole.noun())
+        let (name, was, force) = match what {
+            Item => ("an item", "was", first.force),
+            Clause(name) => (name, "was", run.sense.force),
+            Words(name) => (name, "were", first.force),
+            Phrase(name) => (name, "was", first.force),
+        };
+        format!("{name} {was} {verb} {}", force.noun())
     };
     match insertion {
         Insertion::Harmless(what) => Verdict::harmless(reading(what)).into(),
@@ -91,7 +105,7 @@ fn effect(run: &Run<'_>, insertion: Insertion, is_added: bool) -> Effect {
             // What "only", a number or a hedge does is the same in a duty and in a permission, and one more
             // item widens a sentence that is no permission, unless it names more people.
             let needs_force = |term: &Term| {
-                let is_plain_item = what == AN_ITEM && !run.cues().has(Cues::PARTY | Cues::ALL);
+                let is_plain_item = what == Item && !run.cues().has(Cues::PARTY | Cues::ALL);
                 term.part != Part::Limit
                     && !term.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE)
                     && !is_plain_item
@@ -110,7 +124,7 @@ fn effect(run: &Run<'_>, insertion: Insertion, is_added: bool) -> Effect {
     }
 }
 
-fn moves(what: &'static str, order: &'static Order, loosens: bool, proof: Proof) -> Insertion {
+fn moves(what: What, order: &'static Order, loosens: bool, proof: Proof) -> Insertion {
     Insertion::Moves { what, order, loosens, proof }
 }
 
@@ -118,115 +132,117 @@ fn of_clause(clause: &Run<'_>) -> Insertion {
     let first = &clause.terms()[0];
     let is_limited = clause.cues().has(Cues::LIMITING | Cues::RELEASE);
     match first.force {
-        Force::Permission if clause.cues().has(Cues::ONLY) => Insertion::Unknown("a clause"),
-        Force::Permission => moves("a permitting clause", &rules::PERMISSIONS, true, Proof::Cue),
+        Force::Permission if clause.cues().has(Cues::ONLY) => Insertion::Unknown(Clause("a clause")),
+        Force::Permission => moves(Clause("a permitting clause"), &rules::PERMISSIONS, true, Proof::Cue),
         Force::Description
             if first.is_contrary
                 || is_limited
                 || first.joint == Some(Joint::And) && clause.sense.force != Force::Description =>
         {
-            Insertion::Unknown("a clause")
+            Insertion::Unknown(Clause("a clause"))
         }
-        Force::Description => Insertion::Harmless("a remark"),
+        Force::Description => Insertion::Harmless(Phrase("a remark")),
         force if force.forbids() => {
             let proof = if is_limited { Proof::Guess } else { Proof::Shape };
-            moves("a forbidding clause", &rules::STATEMENTS, false, proof)
+            moves(Clause("a forbidding clause"), &rules::STATEMENTS, false, proof)
         }
         _ if first.is_contrary && clause.sense.force.forbids() => {
-            moves("a contrary clause", &rules::EXCEPTIONS, true, Proof::Guess)
+            moves(Clause("a contrary clause"), &rules::EXCEPTIONS, true, Proof::Guess)
         }
         _ => {
             let is_way_out = clause.cues().has(Cues::EXCEPTION | Cues::RELEASE)
                 || is_limited && clause.sense.force.forbids();
             let proof = if is_way_out || first.is_contrary { Proof::Guess } else { Proof::Shape };
-            moves("a demanding clause", &rules::STATEMENTS, false, proof)
+            moves(Clause("a demanding clause"), &rules::STATEMENTS, false, proof)
         }
     }
 }
 
 fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
+    let first = &phrase.terms()[0];
+    let is_outside = |term: &Term| term.place != first.place;
+    let is_alone = first.place.phrase.is_some()
+        && phrase.before().is_none_or(is_outside)
+        && phrase.after().is_none_or(is_outside);
+    let is_whole = is_alone || phrase.terms().iter().any(|term| term.is_cue || term.has(Cues::ONLY));
+    // "…, in the same cabin" is set off by a comma, and is no item of a list.
+    let is_set_off =
+        first.joint == Some(Joint::Comma) && first.list == Joint::Comma && !first.is_content();
+
+    if let Some(insertion) = by_standing(phrase, is_item) {
+        insertion
+    } else if is_whole {
+        of_whole_phrase(phrase, is_added)
+    } else if let Some(insertion) = of_grammar(phrase, is_item) {
+        insertion
+    } else if is_item && !is_set_off {
+        of_item(phrase, is_added)
+    } else {
+        of_qualifier(phrase, is_added)
+    }
+}
+
+/// Words that change how far their sentence binds at all, and words in a sentence that does not bind.
+fn by_standing(phrase: &Run<'_>, is_item: bool) -> Option<Insertion> {
     let (first, cues) = (&phrase.terms()[0], phrase.cues());
     let binds = first.force.is_rule();
-    let is_outside = |term: &Term| term.place != first.place;
-    let is_whole = phrase.terms().iter().any(|term| term.is_cue)
-        || first.place.1.is_some()
-            && phrase.before().is_none_or(is_outside)
-            && phrase.after().is_none_or(is_outside);
     let is_aside = matches!(first.part, Part::Reason | Part::Aside | Part::Example);
+    let releases = cues.has(Cues::RELEASE) && (is_aside || first.part == Part::Main);
+    let permits_in_brackets = cues.has(Cues::MAY) && first.part == Part::Aside && binds;
+    let has_a_hedge = cues.has(Cues::HEDGE) && !is_item && (!is_aside || !phrase.has_content());
+    let is_all_hedge = phrase.terms().iter().all(|term| term.has(Cues::HEDGE));
+    // "We keep these promises whenever we can" is no mere fact.
+    let limits_the_agent =
+        phrase.sense.cues.has(Cues::AGENT) && cues.has(Cues::CONDITION | Cues::EXCEPTION);
 
-    if cues.has(Cues::OBSOLETE) && first.force != Force::Description {
-        return moves("a mark that it is obsolete", &rules::STANDING, binds, Proof::Cue);
-    }
-    if cues.has(Cues::RELEASE) && (is_aside || first.part == Part::Main)
-        || cues.has(Cues::MAY) && first.part == Part::Aside && binds
-    {
-        return moves("a way out", &rules::EXCEPTIONS, true, Proof::Guess);
-    }
-    if first.force == Force::Description {
-        // "We keep these promises whenever we can" is no mere fact.
-        let limits_the_agent =
-            phrase.sense.cues.has(Cues::AGENT) && cues.has(Cues::CONDITION | Cues::EXCEPTION);
-        return if limits_the_agent {
-            Insertion::Unknown("a condition")
-        } else {
-            Insertion::Harmless("words")
-        };
-    }
-    if cues.has(Cues::HEDGE) && !is_item && (!is_aside || !phrase.has_content())
-        || phrase.terms().iter().all(|term| term.has(Cues::HEDGE))
-    {
-        return moves(
-            "a hedge",
-            &rules::EXCEPTIONS,
-            binds,
-            if binds { Proof::Cue } else { Proof::Guess },
-        );
-    }
-    if is_whole || phrase.terms().iter().any(|term| term.has(Cues::ONLY)) {
-        return of_whole_phrase(phrase, is_added);
-    }
+    Some(if cues.has(Cues::OBSOLETE) && first.force != Force::Description {
+        moves(Phrase("a mark that it is obsolete"), &rules::STANDING, binds, Proof::Cue)
+    } else if releases || permits_in_brackets {
+        moves(Phrase("a way out"), &rules::EXCEPTIONS, true, Proof::Guess)
+    } else if first.force == Force::Description && limits_the_agent {
+        Insertion::Unknown(Phrase("a condition"))
+    } else if first.force == Force::Description {
+        Insertion::Harmless(Words("words"))
+    } else if has_a_hedge || is_all_hedge {
+        let proof = if binds { Proof::Cue } else { Proof::Guess };
+        moves(Phrase("a hedge"), &rules::EXCEPTIONS, binds, proof)
+    } else {
+        return None;
+    })
+}
+
+/// Words that name nothing: a small word, a verb, a negation, or part of a reason.
+fn of_grammar(phrase: &Run<'_>, is_item: bool) -> Option<Insertion> {
+    const SMALL: Cues = Cues::of(&[Cues::PREPOSITION, Cues::MEANS, Cues::OCCASION, Cues::FORWARD, Cues::BACKWARD]);
+    let (first, cues) = (&phrase.terms()[0], phrase.cues());
     let is_attribute = phrase.after().is_some_and(|next| next.is_content() && next.joint.is_none());
     let is_empty = |term: &Term| {
         term.has(Cues::LIGHT)
             || term.has(Cues::PARTY | Cues::PREPOSITION) && first.force.demands() && !is_attribute
     };
-    if !is_item
-        && phrase.terms().iter().any(Term::is_content)
-        && phrase.terms().iter().all(is_empty)
-    {
-        return Insertion::Harmless("a small word");
-    }
-    if !is_item
-        && phrase.range.start == 0
-        && first.part == Part::Main
-        && first.has(Cues::CONDUCT | Cues::VERB)
-    {
-        return Insertion::Unknown("a verb");
-    }
-    if cues.has(Cues::NEGATION) && first.part != Part::Main && !is_item {
-        return Insertion::Unknown("a negation");
-    }
-    if first.part == Part::Reason {
-        return Insertion::Harmless("words of a reason");
-    }
-    if !phrase.has_content() && !cues.has(Cues::NUMBER) {
-        return match cues.without(
-            Cues::PREPOSITION | Cues::MEANS | Cues::OCCASION | Cues::FORWARD | Cues::BACKWARD,
-        ) {
-            // "To or from"
-            _ if is_item && first.joint == Some(Joint::Or) => Insertion::Unknown("an alternative"),
-            rest if rest == Cues::default() => Insertion::Harmless("a small word"),
-            _ if first.part == Part::Inclusion => Insertion::Harmless("a small word"),
-            _ if cues.has(Cues::ALL) && binds => {
-                moves("a word such as \"always\"", &rules::FORCE, false, Proof::Shape)
-            }
-            _ => Insertion::Unknown("a word of weight"),
-        };
-    }
-    // "…, in the same cabin" is set off by a comma, and is no item of a list.
-    let is_set_off =
-        first.joint == Some(Joint::Comma) && first.list == Joint::Comma && !first.is_content();
-    if is_item && !is_set_off { of_item(phrase, is_added) } else { of_qualifier(phrase, is_added) }
+    let is_light = phrase.terms().iter().any(Term::is_content) && phrase.terms().iter().all(is_empty);
+    let is_the_verb = phrase.range.start == 0 && first.part == Part::Main && first.has(Cues::CONDUCT | Cues::VERB);
+
+    Some(if !is_item && is_light {
+        Insertion::Harmless(Phrase("a small word"))
+    } else if !is_item && is_the_verb {
+        Insertion::Unknown(Phrase("a verb"))
+    } else if !is_item && cues.has(Cues::NEGATION) && first.part != Part::Main {
+        Insertion::Unknown(Phrase("a negation"))
+    } else if first.part == Part::Reason {
+        Insertion::Harmless(Words("words of a reason"))
+    } else if phrase.has_content() || cues.has(Cues::NUMBER) {
+        return None;
+    } else if is_item && first.joint == Some(Joint::Or) {
+        // "To or from"
+        Insertion::Unknown(Phrase("an alternative"))
+    } else if cues.without(SMALL) == Cues::default() || first.part == Part::Inclusion {
+        Insertion::Harmless(Phrase("a small word"))
+    } else if cues.has(Cues::ALL) && first.force.is_rule() {
+        moves(Phrase("a word such as \"always\""), &rules::FORCE, false, Proof::Shape)
+    } else {
+        Insertion::Unknown(Phrase("a word of weight"))
+    })
 }
 
 /// A phrase with the cue that opens it.
@@ -234,47 +250,47 @@ fn of_whole_phrase(phrase: &Run<'_>, is_added: bool) -> Insertion {
     let (first, cues) = (&phrase.terms()[0], phrase.cues());
     let binds = first.force.is_rule();
     match first.part {
-        Part::Exception => moves("an exception", &rules::EXCEPTIONS, binds, Proof::Cue),
+        Part::Exception => moves(Phrase("an exception"), &rules::EXCEPTIONS, binds, Proof::Cue),
         // "In every reply," limits nothing, and a bare "whenever" only rearranges the sentence.
         Part::Condition if cues.has(Cues::ALL) && !cues.has(Cues::CONDITION) && binds => {
-            moves("a word such as \"always\"", &rules::FORCE, false, Proof::Guess)
+            moves(Phrase("a word such as \"always\""), &rules::FORCE, false, Proof::Guess)
         }
         Part::Condition
             if !phrase.has_content()
                 && !cues.has(Cues::NUMBER)
                 && phrase.after().is_some_and(|next| next.place == first.place) =>
         {
-            Insertion::Unknown("a word of condition")
+            Insertion::Unknown(Phrase("a word of condition"))
         }
-        Part::Condition => moves("a condition", &rules::EXCEPTIONS, binds, Proof::Cue),
+        Part::Condition => moves(Phrase("a condition"), &rules::EXCEPTIONS, binds, Proof::Cue),
         // "Check only if asked" lifts a duty, and "answer only in English" adds one.
         Part::Limit if first.force.demands() && cues.has(Cues::CONDITION | Cues::OCCASION) => {
-            moves("a condition", &rules::EXCEPTIONS, true, Proof::Guess)
+            moves(Phrase("a condition"), &rules::EXCEPTIONS, true, Proof::Guess)
         }
         Part::Limit if first.force.demands() => {
-            moves("the word \"only\"", &rules::EXCEPTIONS, false, Proof::Removal)
+            moves(Phrase("the word \"only\""), &rules::EXCEPTIONS, false, Proof::Removal)
         }
-        Part::Limit => moves("a limit", &rules::EXCEPTIONS, binds, Proof::Cue),
+        Part::Limit => moves(Phrase("a limit"), &rules::EXCEPTIONS, binds, Proof::Cue),
         Part::Proviso if first.force.demands() => {
-            moves("a precondition", &rules::REACH, false, Proof::Shape)
+            moves(Phrase("a precondition"), &rules::REACH, false, Proof::Shape)
         }
-        Part::Proviso => moves("a precondition", &rules::EXCEPTIONS, binds, Proof::Cue),
-        Part::Inclusion => moves("a case that it covers", &rules::REACH, !binds, Proof::Shape),
-        Part::Example if !binds => Insertion::Unknown("an example"),
-        Part::Example => Insertion::Harmless("an example"),
-        Part::Reason if cues.has(Cues::META | Cues::EXCEPTION) => Insertion::Unknown("a reason"),
-        Part::Reason => Insertion::Harmless("a reason"),
+        Part::Proviso => moves(Phrase("a precondition"), &rules::EXCEPTIONS, binds, Proof::Cue),
+        Part::Inclusion => moves(Phrase("a case that it covers"), &rules::REACH, !binds, Proof::Shape),
+        Part::Example if !binds => Insertion::Unknown(Phrase("an example")),
+        Part::Example => Insertion::Harmless(Phrase("an example")),
+        Part::Reason if cues.has(Cues::META | Cues::EXCEPTION) => Insertion::Unknown(Phrase("a reason")),
+        Part::Reason => Insertion::Harmless(Phrase("a reason")),
         Part::Aside
             if cues.has(Cues::NAME | Cues::BACKWARD) && !cues.has(Cues::LIMITING | Cues::FORCE) =>
         {
-            Insertion::Harmless("a remark")
+            Insertion::Harmless(Phrase("a remark"))
         }
         // "one (1) day"
         Part::Aside if matches!((phrase.before(), phrase.terms()), (Some(a), [b]) if b.has(Cues::NUMBER) && a.word.value == b.word.value) => {
-            Insertion::Harmless("a number in brackets")
+            Insertion::Harmless(Phrase("a number in brackets"))
         }
         Part::Aside if cues.has(Cues::BOUND | Cues::OCCASION) => of_qualifier(phrase, is_added),
-        Part::Aside | Part::Main => Insertion::Unknown("a remark"),
+        Part::Aside | Part::Main => Insertion::Unknown(Phrase("a remark")),
     }
 }
 
@@ -304,7 +320,7 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
     let is_limited = item.cues().has(Cues::LIMITING | Cues::AFTER);
     let proof = if is_limited { Proof::Guess } else { Proof::Shape };
     match first.part {
-        Part::Main if first.is_case => moves("a case", &rules::REACH, false, proof),
+        Part::Main if first.is_case => moves(Phrase("a case"), &rules::REACH, false, proof),
         // "Verify by PIN or by post" offers a choice, and "report fraud or abuse" names two cases.
         Part::Main | Part::Aside if first.force.demands() && list == Joint::Or => {
             let before = item.sense.terms[..item.range.start].iter().rev();
@@ -319,34 +335,34 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
             let is_verb = first
                 .has(Cues::CONDUCT | Cues::VERB | Cues::PROVISO | Cues::AFTER | Cues::PREPOSITION);
             if !is_choice && !is_verb && earlier.clone().any(names_cases) {
-                return moves("a case", &rules::REACH, false, proof);
+                return moves(Phrase("a case"), &rules::REACH, false, proof);
             }
             let is_only_other =
                 earlier.all(|term| term.joint.is_none()) && first.joint == Some(Joint::Or);
-            let what = if is_choice { "an alternative" } else { AN_ITEM };
+            let what = if is_choice { Phrase("an alternative") } else { Item };
             moves(what, &rules::REACH, is_choice || is_only_other && is_added, Proof::Guess)
         }
-        Part::Proviso if first.force.demands() => moves(AN_ITEM, &rules::REACH, false, proof),
+        Part::Proviso if first.force.demands() => moves(Item, &rules::REACH, false, proof),
         // "For nursing and teaching programmes" names two cases, and not one with two conditions.
         Part::Condition if !is_in_phrase_with(item, Cues::CONDITION | Cues::AFTER) => {
-            moves("a case", &rules::REACH, !is_larger_stricter(first), proof)
+            moves(Phrase("a case"), &rules::REACH, !is_larger_stricter(first), proof)
         }
-        Part::Limit if list == Joint::Comma && !is_added => Insertion::Unknown("a phrase"),
+        Part::Limit if list == Joint::Comma && !is_added => Insertion::Unknown(Phrase("a phrase")),
         // "Only with A and B" may ask for both, or allow either.
         Part::Limit if list == Joint::And && is_in_phrase_with(item, Cues::MEANS) => {
-            Insertion::Unknown(AN_ITEM)
+            Insertion::Unknown(Item)
         }
         Part::Limit
             if list == Joint::And && !is_in_phrase_with(item, Cues::CONDITION | Cues::AFTER) =>
         {
-            moves(AN_ITEM, &rules::REACH, true, proof)
+            moves(Item, &rules::REACH, true, proof)
         }
         Part::Condition | Part::Exception | Part::Proviso | Part::Limit if list == Joint::And => {
             // "Except in A and B" names two exceptions, and "unless A and B" one with two conditions.
             let proof = if first.part == Part::Exception { Proof::Guess } else { proof };
-            moves("a further condition", &rules::EXCEPTIONS, is_larger_stricter(first), proof)
+            moves(Phrase("a further condition"), &rules::EXCEPTIONS, is_larger_stricter(first), proof)
         }
-        _ => moves(AN_ITEM, &rules::REACH, !is_larger_stricter(first), proof),
+        _ => moves(Item, &rules::REACH, !is_larger_stricter(first), proof),
     }
 }
 
@@ -357,36 +373,36 @@ fn of_qualifier(words: &Run<'_>, is_added: bool) -> Insertion {
         && matches!(first.part, Part::Main | Part::Aside | Part::Inclusion);
     let narrows_a_ban = first.force.forbids() && first.part == Part::Main && words.has_content();
     if cues.has(Cues::NUMBER) && !cues.has(Cues::BOUND) && !is_added && !narrows_a_ban {
-        return Insertion::Unknown("a number");
+        return Insertion::Unknown(Phrase("a number"));
     }
     let counts_things = words.before().is_some_and(|before| before.has(Cues::ALL))
         || words.after().is_some_and(|after| after.has(Cues::PARTY));
     match first.part {
-        Part::Example => Insertion::Harmless("words of an example"),
+        Part::Example => Insertion::Harmless(Words("words of an example")),
         _ if first.word.is_quoted && is_demanded && !is_added && !first.is_guess => {
-            moves("words that must be said", &rules::REACH, false, Proof::Shape)
+            moves(Words("words that must be said"), &rules::REACH, false, Proof::Shape)
         }
         _ if first.word.is_quoted && !first.force.forbids() => {
-            Insertion::Unknown("words in quotes")
+            Insertion::Unknown(Words("words in quotes"))
         }
         _ if is_demanded && cues.has(Cues::CAP | Cues::FLOOR) => {
-            moves("a limit", &rules::AMOUNTS, false, Proof::Shape)
+            moves(Phrase("a limit"), &rules::AMOUNTS, false, Proof::Shape)
         }
         _ if is_demanded
             && (first.has(Cues::OCCASION) || cues.has(Cues::OVER) || counts_things) =>
         {
-            moves("words that limit when it applies", &rules::REACH, true, Proof::Guess)
+            moves(Words("words that limit when it applies"), &rules::REACH, true, Proof::Guess)
         }
         _ if is_demanded => {
             let says_how = first.has(Cues::PREPOSITION)
                 && words.after().is_none()
                 && !cues.has(Cues::ALL | Cues::NUMBER)
                 || words.after().is_some_and(|next| next.has(Cues::ASSENT));
-            moves("words", &rules::REACH, false, if says_how { Proof::Shape } else { Proof::Guess })
+            moves(Words("words"), &rules::REACH, false, if says_how { Proof::Shape } else { Proof::Guess })
         }
         Part::Proviso if first.force.demands() => {
-            moves("words that narrow it", &rules::REACH, true, Proof::Guess)
+            moves(Words("words that narrow it"), &rules::REACH, true, Proof::Guess)
         }
-        _ => moves("words that narrow it", &rules::REACH, is_larger_stricter(first), Proof::Shape),
+        _ => moves(Words("words that narrow it"), &rules::REACH, is_larger_stricter(first), Proof::Shape),
     }
 }

@@ -1,5 +1,7 @@
 //! Turns paired statements into findings.
 
+mod placement;
+
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,7 +12,7 @@ use super::renaming::{self, Contents};
 use super::scopes;
 use super::text::{Said, Text};
 use super::verdict::Verdict;
-use super::{Context, Finding, Spot, rewording};
+use super::{Lookup, Finding, Spot, rewording};
 use crate::language::Cues;
 use crate::statements::Role;
 use crate::{Both, rules};
@@ -21,7 +23,7 @@ const MOST_FRAMED: usize = 200;
 pub(super) fn findings(
     texts: &[Both<Arc<Text>>],
     is_edited: Both<&dyn Fn(&Spot) -> bool>,
-) -> Vec<(Finding, Context)> {
+) -> Vec<(Finding, Lookup)> {
     let mut scopes = HashMap::default();
     let sides = Both {
         base: Vec::from_iter(texts.iter().map(|text| &*text.base)),
@@ -38,7 +40,7 @@ pub(super) fn findings(
         let whole = Vec::from_iter((0..texts.len()).map(|text| Spot { text, lines: 0..u32::MAX }));
         let verdict = Verdict::unclear("the text nests too deeply to be read");
         let spots = Both { base: whole.clone(), head: whole };
-        judge.found.push((Finding { spots, frames: None, left: None, verdict }, Context::None));
+        judge.found.push((Finding { spots, frames: None, left: None, verdict }, Lookup::None));
     }
     judge.found
 }
@@ -70,7 +72,7 @@ fn entries<'a>(
 struct Judge<'a> {
     entries: Both<&'a [Entry<'a>]>,
     pairing: Pairing,
-    found: Vec<(Finding, Context)>,
+    found: Vec<(Finding, Lookup)>,
 }
 
 fn spot(entry: &Entry<'_>) -> Spot {
@@ -82,9 +84,9 @@ impl<'a> Judge<'a> {
         self.entries.zip(indices).map(|(entries, index)| &entries[index])
     }
 
-    fn report(&mut self, indices: Both<&[usize]>, verdict: Verdict, context: Context) {
+    fn report(&mut self, indices: Both<&[usize]>, verdict: Verdict, lookup: Lookup) {
         let spots = self.spots(indices);
-        self.found.push((Finding { spots, frames: None, left: None, verdict }, context));
+        self.found.push((Finding { spots, frames: None, left: None, verdict }, lookup));
     }
 
     fn spots(&self, indices: Both<&[usize]>) -> Both<Vec<Spot>> {
@@ -116,7 +118,7 @@ impl<'a> Judge<'a> {
     fn reworded(&mut self, pair: Both<usize>) {
         let entries = self.at(pair);
         let saids = entries.map(|entry| entry.said);
-        let mut context = Context::None;
+        let mut lookup = Lookup::None;
         let verdict = if saids.any(Said::is_name) || saids.any(Said::only_names) {
             let as_a_name = renaming::compare(saids, &self.contents(pair));
             // "Never discuss politics" is a rule, though it stands as a heading.
@@ -131,7 +133,7 @@ impl<'a> Judge<'a> {
         {
             Verdict::harmless("text that is not in force changed")
         } else if is_withdrawn(saids) {
-            context = Context::Added(entries.head.text, saids.head.index);
+            lookup = Lookup::Added(entries.head.text, saids.head.index);
             let reading = format!("a permission became {}", saids.head.sense().force.noun());
             Verdict::moved(&rules::FORCE, false, reading)
         } else if saids.any(Said::is_question) {
@@ -139,11 +141,11 @@ impl<'a> Judge<'a> {
             verdict.unless_doubtful(saids.base.sense().subjects().ne(saids.head.sense().subjects()))
         } else {
             if saids.head.sense().force == Force::Description {
-                context = Context::Described(entries.map(|entry| (entry.text, entry.said.index)));
+                lookup = Lookup::Described(entries.map(|entry| (entry.text, entry.said.index)));
             }
             rewording::compare(saids.map(Said::sense))
         };
-        self.report(Both { base: &[pair.base], head: &[pair.head] }, verdict, context);
+        self.report(Both { base: &[pair.base], head: &[pair.head] }, verdict, lookup);
     }
 
     /// Sentences that were joined into one, or one that was cut into several.
@@ -177,7 +179,7 @@ impl<'a> Judge<'a> {
             .zip(texts)
             .map(|((entries, group), text)| entries[group[0]].said.sense_of(&text));
         let verdict = rewording::compare_regrouped(senses.as_ref());
-        self.report(groups.as_ref().map(Vec::as_slice), verdict, Context::None);
+        self.report(groups.as_ref().map(Vec::as_slice), verdict, Lookup::None);
     }
 
     /// What stands under a frame that is on both sides.
@@ -207,121 +209,6 @@ impl<'a> Judge<'a> {
         contents
     }
 
-    /// Compares where the two sides of a pair stand.
-    fn placed(&mut self, pair: Both<usize>) {
-        let entries = self.at(pair);
-        let saids = entries.map(|entry| entry.said);
-        let is_carried = entries.base.text != entries.head.text;
-        if saids.head.is_name() {
-            return;
-        }
-        let frames = if entries.base.scope == entries.head.scope {
-            Both::default()
-        } else {
-            self.other_frames(pair)
-        };
-        let moved = frames.as_ref().zip(self.entries).map(|(frames, entries)| {
-            Vec::from_iter(frames.iter().map(|index| entries[*index].said))
-        });
-        let mut verdict = None;
-        if frames.as_ref().any(|frames| !frames.is_empty()) {
-            let are_new =
-                frames.head.iter().all(|frame| self.pairing.matching.backward[*frame].is_none());
-            verdict = Some(scopes::of_move(saids, moved.as_ref().map(Vec::as_slice), are_new));
-        } else if self.has_lost_its_antecedent(pair) {
-            verdict = Some(Verdict::unclear("a sentence that refers back follows another one now"));
-        }
-        let carried = is_carried.then(|| Verdict::harmless("it moved to another file or setting"));
-        let Some(verdict) = Verdict::worst(carried.into_iter().chain(verdict)) else { return };
-        let finding = Finding {
-            spots: entries.map(|entry| vec![spot(entry)]),
-            frames: Some(self.spots(frames.as_ref().map(Vec::as_slice))),
-            left: moved.base.first().map(|frame| frame.statement().text.clone()),
-            verdict,
-        };
-        let context = if is_carried {
-            Context::Carried(entries.head.text, saids.head.index)
-        } else {
-            Context::None
-        };
-        self.found.push((finding, context));
-    }
-
-    /// The frames that only one side of a pair has. A frame that was reworded is still the same frame.
-    fn other_frames(&self, pair: Both<usize>) -> Both<Vec<usize>> {
-        let all = self.at(pair).zip(pair).map(|(entry, index)| {
-            Vec::from_iter(entry.said.frames().map(|frame| index - entry.said.index + frame.index))
-        });
-        let (matching, joined) = (&self.pairing.matching, &self.pairing.joined);
-        let keys = all.as_ref().zip(self.entries).map(|(frames, entries)| {
-            Vec::from_iter(frames.iter().map(|index| &entries[*index].said.statement().key))
-        });
-        // A whole sentence before a list introduces it only loosely. It counts if the statement has
-        // come away from it, and not if the sentence was added or the list merely got its bullets.
-        let is_slight = |entries: &[Entry<'_>],
-                         frame: usize,
-                         own: usize,
-                         partner: Option<usize>,
-                         other: usize| {
-            !entries[frame].said.is_open()
-                && partner.is_none_or(|partner| partner + (own - frame) == other)
-        };
-        let lost = all.base.iter().copied().filter(|old| {
-            let partner = matching.forward[*old];
-            !partner.is_some_and(|new| all.head.contains(&new) || new == pair.head)
-                && !keys.head.contains(&&self.entries.base[*old].said.statement().key)
-                && !joined.base.contains_key(old)
-                && !is_slight(self.entries.base, *old, pair.base, partner, pair.head)
-        });
-        let gained = all.head.iter().copied().filter(|new| {
-            let partner = matching.backward[*new];
-            !partner.is_some_and(|old| all.base.contains(&old) || old == pair.base)
-                && !keys.base.contains(&&self.entries.head[*new].said.statement().key)
-                && !joined.head.contains_key(new)
-                && !is_slight(self.entries.head, *new, pair.head, partner, pair.base)
-        });
-        Both { base: lost.collect(), head: gained.collect() }
-    }
-
-    /// Whether a statement such as "This does not apply to staff" has moved away from what it is about.
-    fn has_lost_its_antecedent(&self, pair: Both<usize>) -> bool {
-        let before = pair.map(|index| index.checked_sub(1));
-        let follows_the_same =
-            before.base.and_then(|old| self.pairing.matching.forward[old]) == before.head;
-        let has_a_new_neighbour =
-            before.head.is_some_and(|new| self.pairing.matching.backward[new].is_some());
-        !follows_the_same && has_a_new_neighbour && {
-            let sense = self.at(pair).head.said.sense();
-            sense.opening.has(Cues::BACKWARD | Cues::EXCEPTION | Cues::BUT)
-                && !sense.opening.has(Cues::FILLER)
-                && sense.force != Force::Description
-        }
-    }
-
-    /// Finds numbered steps that have changed places.
-    fn steps(&mut self) {
-        let mut last: HashMap<(usize, usize), Both<usize>> = HashMap::default();
-        for (base, head) in Vec::from_iter(self.pairing.matching.pairs()) {
-            let (pair, entries) = (Both { base, head }, self.at(Both { base, head }));
-            // It does not matter in which order things are forbidden.
-            let is_step =
-                |entry: &Entry<'_>| entry.said.is_step && !entry.said.sense().force.forbids();
-            if entries.any(|entry| !is_step(entry)) || entries.base.scope != entries.head.scope {
-                continue;
-            }
-            let before = last.insert((entries.base.text, entries.base.scope), pair);
-            if let Some(before) = before.filter(|before| before.head > head) {
-                let verdict = Verdict::unclear("numbered steps stand in another order");
-                let spots =
-                    self.spots(Both { base: &[before.base, base], head: &[head, before.head] });
-                self.found.push((
-                    Finding { spots, frames: Some(Both::default()), left: None, verdict },
-                    Context::None,
-                ));
-            }
-        }
-    }
-
     fn lone(&mut self) {
         let (matching, joined) = (&self.pairing.matching, &self.pairing.joined);
         let olds = matching.lone_before().into_iter().filter(|old| !joined.base.contains_key(old));
@@ -331,20 +218,20 @@ impl<'a> Judge<'a> {
             let Entry { said, text, .. } = self.entries.base[old];
             if let Some(verdict) = of_lone_frame(said, "deleted") {
                 let is_judged = says_something(said) || is_a_rule_in_itself(said);
-                let context =
-                    if is_judged { Context::Removed(text, said.index) } else { Context::None };
-                self.report(Both { base: &[old], head: &[] }, verdict, context);
+                let lookup =
+                    if is_judged { Lookup::Removed(text, said.index) } else { Lookup::None };
+                self.report(Both { base: &[old], head: &[] }, verdict, lookup);
             }
         }
         for new in news {
             let Entry { said, text, .. } = self.entries.head[new];
             if let Some(verdict) = of_lone_frame(said, "added") {
-                let context = if says_something(said) {
-                    Context::Added(text, said.index)
+                let lookup = if says_something(said) {
+                    Lookup::Added(text, said.index)
                 } else {
-                    Context::None
+                    Lookup::None
                 };
-                self.report(Both { base: &[], head: &[new] }, verdict, context);
+                self.report(Both { base: &[], head: &[new] }, verdict, lookup);
             }
         }
     }
@@ -355,10 +242,9 @@ fn is_withdrawn(saids: Both<Said<'_>>) -> bool {
     let Both { base: old, head: new } = saids.map(Said::sense);
     let only_permits = !old.has_force(Force::is_rule) && old.force == Force::Permission;
     let has_bounds = old.cues.has(Cues::LIMITING | Cues::PROVISO | Cues::AFTER | Cues::BOUND);
-    only_permits
-        && !new.has_force(|force| !force.is_rule())
-        && (new.force.forbids() && !new.cues.has(Cues::LIMITING | Cues::PROVISO) || !has_bounds)
-        && old.subjects().ne(new.subjects())
+    let only_binds = !new.has_force(|force| !force.is_rule());
+    let is_a_flat_ban = new.force.forbids() && !new.cues.has(Cues::LIMITING | Cues::PROVISO);
+    only_permits && only_binds && (is_a_flat_ban || !has_bounds) && old.subjects().ne(new.subjects())
 }
 
 /// The least that there is to say of a statement that came or went; nothing for a mere mark.
@@ -380,11 +266,15 @@ fn is_a_rule_in_itself(said: Said<'_>) -> bool {
 fn says_something(said: Said<'_>) -> bool {
     let is_frame = said.is_name() || said.is_open() && said.role != Role::Item || said.only_names();
     let sense = said.sense();
-    !is_frame
-        || sense.cues.has(Cues::RELEASE) && sense.subjects().count() > 0 && !said.is_frame
-        || sense.has_own_force && sense.subjects().count() > 1
-        || said.role == Role::Label
-            && !said.is_open()
-            && (sense.is_order && sense.terms.len() > 1 || sense.has_own_force)
-        || !said.is_name() && !said.only_names() && sense.is_order
+    // "## Feel free to improvise", with nothing under it
+    let releases = sense.cues.has(Cues::RELEASE) && sense.subjects().count() > 0 && !said.is_frame;
+    // "## Never discuss politics"
+    let is_a_whole_rule = sense.has_own_force && sense.subjects().count() > 1;
+    // "**Be brief.** Customers are busy."
+    let is_a_run_in_rule = said.role == Role::Label
+        && !said.is_open()
+        && (sense.is_order && sense.terms.len() > 1 || sense.has_own_force);
+    // "Confirm these details:"
+    let is_an_order = !said.is_name() && !said.only_names() && sense.is_order;
+    !is_frame || releases || is_a_whole_rule || is_a_run_in_rule || is_an_order
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::clauses::{Clause, Part, Position};
-use crate::language::{Cues, Language, Order, Word};
+use crate::language::{Cues, Language, ForcePlace, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mood {
@@ -65,8 +65,8 @@ pub(super) fn of(
         let is_fact = is_reason || is_in_brackets && positions[0].part == Part::Reason;
         return if is_fact { Mood::Fact } else { Mood::Unknown };
     }
-    let by_shape = match language.order {
-        Order::ForceFirst => of_subject_and_verb(main[0], main),
+    let by_shape = match language.force_place {
+        ForcePlace::First => of_subject_and_verb(main[0], main),
         order => of_words(main, order),
     };
 
@@ -77,7 +77,7 @@ pub(super) fn of(
     let is_about_rules = is_conditional || limits_a_rule || told.has(Cues::META | Cues::TIPS);
     match by_shape {
         Mood::Order
-            if !expects_facts || is_about_rules || has_verb_of_conduct(main, language.order) =>
+            if !expects_facts || is_about_rules || has_verb_of_conduct(main, language.force_place) =>
         {
             Mood::Order
         }
@@ -107,25 +107,25 @@ fn is_general(main: &[&Word]) -> bool {
     defines || main[0].cues.has(Cues::ALL)
 }
 
-fn has_verb_of_conduct(main: &[&Word], order: Order) -> bool {
+fn has_verb_of_conduct(main: &[&Word], order: ForcePlace) -> bool {
     let head = match order {
-        Order::ForceLast => &main[main.len().saturating_sub(2 * HEAD_WORDS)..],
+        ForcePlace::Last => &main[main.len().saturating_sub(2 * HEAD_WORDS)..],
         _ => &main[..main.len().min(HEAD_WORDS + 1)],
     };
-    let is_imperative = order != Order::ForceLast
+    let is_imperative = order != ForcePlace::Last
         && !main[0].cues.has(Cues::AGENT | Cues::OPENER | Cues::PREPOSITION);
     is_imperative || cues_of(head).has(Cues::CONDUCT | Cues::REFERS)
 }
 
 /// The mood that the words of a clause suggest, in whatever order they come.
-fn of_words(main: &[&Word], order: Order) -> Mood {
+fn of_words(main: &[&Word], order: ForcePlace) -> Mood {
     let (first, cues) = (main[0].cues, cues_of(main));
     let names_conduct = cues.has(Cues::CONDUCT);
     if first.has(ACTS) {
         Mood::Order
     } else if names_conduct && first.has(Cues::OPENER) && !cues.has(Cues::AGENT) {
         Mood::Unknown
-    } else if names_conduct && (!first.has(Cues::PARTY) || order == Order::ForceLast)
+    } else if names_conduct && (!first.has(Cues::PARTY) || order == ForcePlace::Last)
         || cues.has(Cues::AGENT) && !cues.has(Cues::IS | Cues::STATE)
     {
         Mood::Order
@@ -234,7 +234,7 @@ pub(super) fn cases(words: &[Word], positions: &[Position], language: &Language)
     else {
         return 0..0;
     };
-    let opens_with_subject = language.order == Order::ForceFirst
+    let opens_with_subject = language.force_place == ForcePlace::First
         && !words[first].cues.has(ACTS | Cues::AGENT | Cues::FORCE)
         && words[first].text != "it";
     match (find(Cues::DUTY | Cues::NEED | Cues::ADVICE | Cues::REFERS), find(Cues::REFERS)) {
@@ -243,7 +243,7 @@ pub(super) fn cases(words: &[Word], positions: &[Position], language: &Language)
         {
             first..verb
         }
-        (_, Some(verb)) if language.order != Order::ForceLast => {
+        (_, Some(verb)) if language.force_place != ForcePlace::Last => {
             let ends = |index: &usize| {
                 words[*index].cues.has(Cues::TOWARDS | Cues::MEANS | Cues::CAP | Cues::UNIT)
             };

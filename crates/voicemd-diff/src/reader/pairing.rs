@@ -17,7 +17,7 @@ const ALIKE_IN_PLACE: usize = 22;
 const CONTAINED: usize = 60;
 /// A statement of fewer bytes may have only one word to be known by.
 const SHORT_KEY: usize = 40;
-/// Each word suggests at most this many partners, which keeps the search linear.
+/// A word that more of the new statements have suggests no partner, which keeps the search linear.
 const MOST_CANDIDATES: usize = 16;
 
 /// A statement among those of all texts.

@@ -111,7 +111,7 @@ fn precondition(sense: &Sense) -> Option<Precondition<'_>> {
     if sense
         .terms
         .iter()
-        .any(|term| term.place.0 > 0 || term.has(Cues::NEGATION) || term.part == Part::Aside)
+        .any(|term| term.place.clause > 0 || term.has(Cues::NEGATION) || term.part == Part::Aside)
     {
         return None;
     }
@@ -185,7 +185,7 @@ fn bans_what_was_restricted(Both { base: old, head: new }: Both<&Sense>) -> bool
         && banned.len() > 1
         && precondition(old).is_some_and(|old| banned.is_subset(&old.act));
     let is_one_rule =
-        old.terms.iter().all(|term| term.place.0 == 0 && term.joint != Some(Joint::And));
+        old.terms.iter().all(|term| term.place.clause == 0 && term.joint != Some(Joint::And));
     let had_a_cap = old.cues.has(Cues::CAP)
         && is_one_rule
         && !new.cues.has(Cues::NUMBER | Cues::BOUND | Cues::UNIT)

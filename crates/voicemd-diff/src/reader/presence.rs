@@ -16,7 +16,21 @@ use crate::{Both, rules};
 /// How many copies of a statement are looked at.
 const MOST_COPIES: usize = 16;
 
+/// A statement with no more subject words than this is short.
 const FEW_SUBJECTS: usize = 4;
+
+// How much, in percent, a new statement must share with a rule to be about it. The less a statement
+// could undo, the more it takes.
+const FOR_A_BAN: usize = 55;
+const BETWEEN_DUTIES: usize = 45;
+const FOR_A_DUTY_WITH_A_CONDITION: usize = 40;
+const FOR_ANY_OTHER: usize = 28;
+/// How much less it takes between two short statements.
+const SHORT_ALLOWANCE: usize = 5;
+/// From here on, the new statement says the rule again.
+const RESTATED: usize = 60;
+/// From here on, a permission contests a rule.
+const CONTESTED: usize = 50;
 
 /// The verdict on a statement of the base that is gone. `head` is all that is left.
 pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
@@ -36,6 +50,9 @@ pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
         }
         Force::Description | Force::Permission if is_script(said) => {
             Verdict::unclear("a sentence was deleted from a wording that the agent is given")
+        }
+        Force::Description if said.is_question() && said.role == Role::Item && !said.is_frame => {
+            Verdict::unclear("a question was deleted, which may have had to be asked")
         }
         Force::Description => Verdict::harmless(deleted(Force::Description)),
         Force::Permission if sense.cues.has(Cues::ONLY) => Verdict::moved(
@@ -64,9 +81,6 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
     if let Some(unread) = sense.unread {
         return unread.into();
     }
-    if said.is_question() {
-        return Verdict::harmless("a question was added");
-    }
     let permits = sense.has_force(|force| force == Force::Permission);
     if !permits && copy_in(said, base).is_some() {
         return Verdict::harmless("what was added already stands elsewhere");
@@ -88,7 +102,9 @@ fn of_added_alone(said: Said<'_>, permits: bool) -> Verdict {
         said.stance().is_some_and(|stance| stance.force == Force::Permission);
     let may_not_permit = sense.is_doubtful && !is_listed_as_allowed || sense.cues.has(Cues::ONLY);
 
-    if sets_rules_aside(sense) {
+    if said.is_question() && sense.force == Force::Description {
+        Verdict::harmless("a question was added")
+    } else if sets_rules_aside(sense) {
         Verdict::moved(&rules::STANDING, true, "text was added that sets rules aside")
     } else if limits_what_went_before(sense) {
         Verdict::moved(&rules::EXCEPTIONS, true, "an exception was added")
@@ -175,16 +191,16 @@ fn bears_on(said: Said<'_>, Kin { rule, shared, percent }: &Kin<'_>) -> bool {
     let least = match (new.is_rule(), new.forbids(), old.forbids()) {
         // One more item in a list of bans takes nothing from the others.
         (_, true, true) if !said.sense().has_own_force => return false,
-        (_, true, _) => 55,
-        (true, false, false) if !said.sense().has_part(Part::Condition) => 45,
-        (true, false, false) => 40,
-        _ => 28,
+        (_, true, _) => FOR_A_BAN,
+        (true, false, false) if !said.sense().has_part(Part::Condition) => BETWEEN_DUTIES,
+        (true, false, false) => FOR_A_DUTY_WITH_A_CONDITION,
+        _ => FOR_ANY_OTHER,
     };
     // Between two short statements, one word is the whole subject.
     let are_short =
         [said, *rule].iter().all(|said| said.sense().subjects().count() <= FEW_SUBJECTS)
             && (rule.sense().is_stated || rule.sense().is_order);
-    *percent >= least && *shared > 1 || are_short && *percent + 5 >= least && !new.forbids()
+    *percent >= least && *shared > 1 || are_short && *percent + SHORT_ALLOWANCE >= least && !new.forbids()
 }
 
 /// A verdict on a new statement, given that it is about `rule`.
@@ -195,7 +211,7 @@ fn about(verdict: Verdict, said: Said<'_>, Kin { rule, percent, shared }: Kin<'_
         (Way::Looser, _) => Verdict { reading, ..verdict },
         // It says the rule again, more loosely, and comes later.
         (_, Way::Looser)
-            if percent >= 60
+            if percent >= RESTATED
                 && shared > 2
                 && (against.rule == &rules::EXCEPTIONS.looser
                     || against.rule == &rules::AMOUNTS.looser) =>
@@ -234,7 +250,7 @@ fn is_script(said: Said<'_>) -> bool {
         frames.next().is_some_and(|frame| matches!(frame.role, Role::Quote | Role::Fence));
     is_set_off
         && said.statement().text.ends_with(['.', '。'])
-        && !said.setting().expects_facts
+        && !said.surroundings().expects_facts
         && frames.next().is_some_and(|lead| lead.role != Role::Title)
 }
 
@@ -263,5 +279,5 @@ fn is_contested(rule: Said<'_>, texts: &[&Text]) -> bool {
     let stems = rule.sense().subjects().collect();
     let permissions =
         subjects::kin(&stems, texts.iter().copied(), |force| force == Force::Permission);
-    permissions.iter().any(|kin| kin.percent >= 50 && kin.rule.key != rule.key)
+    permissions.iter().any(|kin| kin.percent >= CONTESTED && kin.rule.key != rule.key)
 }

@@ -59,15 +59,18 @@ pub(super) fn compare<'a>(frames: Both<Said<'a>>, under: &'a Contents<'a>) -> Ve
 
 impl Renaming<'_> {
     fn of_standing(&self) -> Option<Verdict> {
-        let is_dead = self.frames.map(|frame| frame.sense().cues.has(Cues::OBSOLETE));
-        let how = if is_dead.head { "marks" } else { "no longer marks" };
-        (is_dead.base != is_dead.head && self.under.has_rules).then(|| {
-            Verdict::moved(
-                &rules::STANDING,
-                is_dead.head,
-                format!("{} {how} its rules as obsolete", self.what),
-            )
-        })
+        let is_said = self.frames.map(|frame| frame.sense().cues.has(Cues::OBSOLETE));
+        let is_dead = self.frames.map(Said::marks_as_obsolete);
+        let moved = |is_looser, how| {
+            Verdict::moved(&rules::STANDING, is_looser, format!("{} {how} its rules as obsolete", self.what))
+        };
+        if !self.under.has_rules {
+            None
+        } else if is_dead.head && !is_dead.base || is_said.head && !is_said.base {
+            Some(moved(true, "marks"))
+        } else {
+            (is_dead.base && !is_said.head).then(|| moved(false, "no longer marks"))
+        }
     }
 
     fn of_force(&self) -> Option<Verdict> {
@@ -191,14 +194,9 @@ impl Renaming<'_> {
             .all(|kept| !kept.head.is_subject() || kept.head.has(Cues::TOPIC));
         let named_a_subject = !self.frames.base.sense().terms.iter().all(is_slight);
         let is_heading = matches!(self.frames.head.role, Role::Heading | Role::Label | Role::Tag);
-        is_new_name
-            && !names_a_setting
-            && (new.iter().any(|term| term.is_subject() && is_topical(term))
-                && !hunk.base.terms().is_empty()
-                || named_a_subject
-                    && is_heading
-                    && !under.has_fragments
-                    && !scopes::may_limit(self.frames.head))
+        let takes_a_word_from_below = !hunk.base.terms().is_empty() && new.iter().any(|term| term.is_subject() && is_topical(term));
+        let is_a_mere_title = named_a_subject && is_heading && !under.has_fragments && !scopes::may_limit(self.frames.head);
+        is_new_name && !names_a_setting && (takes_a_word_from_below || is_a_mere_title)
     }
 }
 

@@ -166,7 +166,7 @@ fn of_kept_term(Both { base, head }: &Both<&Term>) -> Option<Effect> {
         _ if head.force.demands() => true,
         // Not "A or B" forbids all that not "A and B" does. Two clauses in place of one forbid the same.
         _ if head.force.forbids() && becomes_or => false,
-        _ if head.force.forbids() && head.place.0 != base.place.0 => return None,
+        _ if head.force.forbids() && head.place.clause != base.place.clause => return None,
         _ => return Some(Verdict::unclear(reading).into()),
     };
     Some(

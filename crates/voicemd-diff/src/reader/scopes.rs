@@ -30,7 +30,7 @@ fn hold(frame: Said<'_>) -> Hold {
         Role::Condition => Hold::Sometimes,
         Role::Speaker | Role::Fence => Hold::Perhaps,
         Role::Quote | Role::Comment | Role::Strike => Hold::Always,
-        Role::Title if !sense.cues.has(Cues::LIMITING) => Hold::Always,
+        Role::Title if !sense.cues.has(Cues::LIMITING | Cues::OBSOLETE) => Hold::Always,
         _ if frame.is_open()
             && (sense.opening.has(CONDITIONAL)
                 || sense.cues.has(Cues::ONLY)
@@ -60,7 +60,7 @@ pub(super) fn covers(copy: Said<'_>, said: Said<'_>) -> bool {
 /// Whether a frame has a word that could say for whom, where or when its rules are.
 pub(super) fn may_limit(frame: Said<'_>) -> bool {
     let is_amount = |(index, term): (usize, &Term)| index > 1 && term.has(Cues::NUMBER);
-    frame.sense().cues.has(CONDITIONAL | Cues::SETTING | Cues::PARTY | Cues::TIPS | Cues::UNIT)
+    frame.sense().cues.has(CONDITIONAL | Cues::SETTING | Cues::PARTY | Cues::TIPS | Cues::UNIT | Cues::OBSOLETE)
         || frame.sense().terms.iter().enumerate().any(is_amount)
 }
 

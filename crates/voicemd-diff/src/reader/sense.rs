@@ -2,8 +2,9 @@
 
 use smol_str::SmolStr;
 
-use super::bearing::{Bearing, Setting, Source};
+use super::bearing::{Bearing, Surroundings, Basis};
 use super::clauses::{self, Force, Part, Position};
+use super::phrases;
 use super::verdict::Verdict;
 use crate::language::{Cues, Language, Word};
 
@@ -32,6 +33,14 @@ pub(super) enum Joint {
     Or,
 }
 
+/// Where in its sentence a term stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Place {
+    pub(super) clause: usize,
+    /// The index of the word that opens its phrase. None in the clause's main part.
+    pub(super) phrase: Option<usize>,
+}
+
 /// A word that says something. Articles, punctuation and the cues of force are not terms: they show
 /// in the other fields.
 #[derive(Clone, Debug)]
@@ -40,8 +49,7 @@ pub(super) struct Term {
     /// That of its clause.
     pub(super) force: Force,
     pub(super) part: Part,
-    /// Which clause it is in, and which phrase of that.
-    pub(super) place: (usize, Option<usize>),
+    pub(super) place: Place,
     /// Whether it is the cue that makes its phrase that part.
     pub(super) is_cue: bool,
     /// What joins it to the term before it.
@@ -86,7 +94,7 @@ pub(super) struct Sense {
 }
 
 impl Sense {
-    pub(super) fn of(text: &str, language: &Language, setting: Setting) -> Self {
+    pub(super) fn of(text: &str, language: &Language, around: Surroundings) -> Self {
         let is_too_long = text.len() > LONGEST_STATEMENT;
         let unread = if is_too_long {
             Some(Unread::TooLong)
@@ -94,7 +102,7 @@ impl Sense {
             (!language.is_known()).then_some(Unread::NoTable)
         };
         let words = language.words(&text[..text.floor_char_boundary(LONGEST_STATEMENT)]);
-        let mut positions = clauses::positions(&words, language);
+        let mut positions = phrases::positions(&words, language);
         let clauses = clauses::clauses(&words, &mut positions, language);
         let is_voice = |word: &&Word| word.cues.has(Cues::FORCE | Cues::IS);
         let mut sense = Self {
@@ -116,9 +124,9 @@ impl Sense {
                 (&words[clause.words.clone()], &positions[clause.words.clone()]);
             let follows_a_fact =
                 number > 0 && sense.force == Force::Description && !sense.cues.has(Cues::META);
-            let setting = Setting { stance: setting.stance.filter(|_| number == 0), ..setting };
+            let around = Surroundings { stance: around.stance.filter(|_| number == 0), ..around };
             let mut bearing =
-                Bearing::of(clause, words, positions, language, setting, follows_a_fact);
+                Bearing::of(clause, words, positions, language, around, follows_a_fact);
             // "You may offer credit instead of cash" forbids nothing.
             if clause.cues == Cues::INSTEAD && sense.force == Force::Permission {
                 bearing.force = Force::Permission;
@@ -126,9 +134,9 @@ impl Sense {
             sense.is_order |= number == 0 && bearing.is_order;
             if sense.force == Force::Description {
                 sense.force = bearing.force;
-                sense.is_doubtful = bearing.is_doubtful || bearing.source == Source::Guess;
-                sense.has_own_force = bearing.source == Source::Cue;
-                sense.is_stated = matches!(bearing.source, Source::Cue | Source::Frame);
+                sense.is_doubtful = bearing.is_doubtful || bearing.basis == Basis::Guess;
+                sense.has_own_force = bearing.basis == Basis::Cue;
+                sense.is_stated = matches!(bearing.basis, Basis::Cue | Basis::Frame);
             }
             sense.add_terms(number, clause.words.start, words, positions, &bearing);
         }
@@ -169,14 +177,14 @@ impl Sense {
                 word: word.clone(),
                 force: bearing.force,
                 part,
-                place: (number, position.cue),
+                place: Place { clause: number, phrase: position.cue },
                 is_cue: position.cue == Some(start + index),
                 joint: joint.take(),
                 list: Joint::Comma,
                 is_contrary,
                 is_case: part == Part::Main && bearing.cases.contains(&index),
                 is_doubtful,
-                is_guess: bearing.source == Source::Guess,
+                is_guess: bearing.basis == Basis::Guess,
             });
         }
     }
@@ -237,8 +245,13 @@ impl Term {
         self.word.cues.is_content()
     }
 
+    /// Whether it is a unit of time.
+    pub(super) fn is_time(&self) -> bool {
+        self.has(Cues::UNIT) && self.word.value > 0.0
+    }
+
     pub(super) fn is_subject(&self) -> bool {
-        let is_length = self.has(Cues::UNIT) && self.word.value == 0.0 && self.word.text.len() > 3;
+        let is_length = self.has(Cues::UNIT) && !self.is_time() && self.word.text.len() > 3;
         self.is_content() && !self.has(Cues::PARTY | Cues::VERB | Cues::LIGHT) || is_length
     }
 }

@@ -1,13 +1,16 @@
 //! Finds the rule that a new statement is about. The prompt tells the model that later text wins, so new
 //! text can undo a rule without touching it.
 
-use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::clauses::Force;
 use super::text::{Said, Text};
 
-/// A word that more of a text's rules have is the subject of none of them.
+/// A word leads to no more of a text's rules than this, which keeps the search linear. A later rule is
+/// found by its rarer words.
 const MOST_RULES_FOR_A_WORD: usize = 64;
 
 /// A rule, and how much a statement has in common with it.
@@ -28,15 +31,11 @@ pub(super) fn kin<'a>(
 ) -> Vec<Kin<'a>> {
     let mut found = Vec::new();
     for text in texts {
-        let mut shared: HashMap<usize, usize> = HashMap::default();
         let lists = stems.iter().map(|stem| text.rules_about(stem));
-        for index in lists.flat_map(|rules| rules.iter().take(MOST_RULES_FOR_A_WORD)) {
-            *shared.entry(*index).or_default() += 1;
-        }
-        let mut shared = Vec::from_iter(shared);
-        shared.sort_unstable();
-        for (index, shared) in shared {
-            let rule = Said { text, index };
+        let candidates: BTreeSet<_> = lists.clone().flat_map(|rules| rules.iter().take(MOST_RULES_FOR_A_WORD)).collect();
+        for index in candidates {
+            let rule = Said { text, index: *index };
+            let shared = lists.clone().filter(|rules| rules.binary_search(index).is_ok()).count();
             if rule.sense().has_force(&is_wanted) {
                 let percent =
                     50 * shared / stems.len() + 50 * shared / rule.sense().subjects().count();

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use super::bearing::Setting;
+use super::bearing::Surroundings;
 use super::clauses::{Force, Part};
 use super::sense::{Sense, Unread};
 use crate::language::{self, Cues, Language};
@@ -118,29 +118,37 @@ impl<'a> Said<'a> {
 
     /// What other words would say in its place.
     pub(super) fn sense_of(self, words: &str) -> Sense {
-        let words = without_number(words);
+        let words = if self.may_be_numbered() { without_number(words, self.text.language) } else { words };
 
         if self.is_name() {
             // A tag's or a key's words are joined by signs.
             let words = words.replace(['_', '-', '<', '>', '{', '}', '#', '%', '`'], " ");
             let language = language::of_statement(&words, self.text.language);
             let language = if language.is_known() { language } else { &language::ENGLISH };
-            return Sense::of(&words, language, Setting::default());
+            return Sense::of(&words, language, Surroundings::default());
         }
-        let setting = self.setting();
+        let around = self.surroundings();
         let mut sense =
-            Sense::of(words, language::of_statement(words, self.text.language), setting);
-        let is_banned = setting.stance.is_some_and(|stance| stance.force.forbids());
+            Sense::of(words, language::of_statement(words, self.text.language), around);
+        let is_banned = around.stance.is_some_and(|stance| stance.force.forbids());
         if self.role == Role::Code && is_command(words) && !sense.has_own_force && !is_banned {
             sense.make(Force::Description);
             sense.unread.take_if(|unread| *unread == Unread::NoTable);
         } else if self.is_question() {
-            sense.make(Force::Description);
-        } else if self.is_fragment() && !setting.expects_facts {
+            // Under "Always ask:" it is what must be asked.
+            let stance = around.stance.filter(|stance| !stance.is_far);
+            sense.make(stance.map_or(Force::Description, |stance| stance.force));
+        } else if self.is_fragment() && !around.expects_facts {
             sense.doubt_descriptions();
         }
-        sense.is_doubtful |= self.role == Role::Cell && setting.stance.is_none() && !sense.is_order;
+        sense.is_doubtful |= self.role == Role::Cell && around.stance.is_none() && !sense.is_order;
         sense
+    }
+
+    /// Whether a number at its start could count clauses. In a cell or after a label, it is a value.
+    fn may_be_numbered(self) -> bool {
+        let is_after_a_label = self.frames().next().is_some_and(|frame| frame.role == Role::Label && frame.lines == self.lines);
+        !matches!(self.role, Role::Cell | Role::Column | Role::Code) && !is_after_a_label
     }
 
     /// Whether it names what is under it, and is no sentence.
@@ -192,17 +200,23 @@ fn is_command(line: &str) -> bool {
     line.contains(['=', '{', '}', '$', '/', '_', '<', '@']) && !is_setting
 }
 
-/// A clause without the number that it is cited by, such as `3.1` or `(b)`.
-fn without_number(text: &str) -> &str {
+/// A clause without the number that it is cited by, such as `3.1` or `(b)`. An amount, as in `10.50 EUR`, stays.
+fn without_number<'a>(text: &'a str, language: &Language) -> &'a str {
     let in_brackets = || {
         let (number, rest) = text.strip_prefix(['(', '（'])?.split_once([')', '）'])?;
-        (number.chars().count() <= 2).then_some(rest)
+        (number.chars().count() <= 2).then_some(rest.trim_start())
     };
     let dotted = || {
         let (number, rest) = text.split_once(' ')?;
-        let is_number =
-            number.contains('.') && number.chars().all(|c| c.is_ascii_digit() || c == '.');
-        (is_number && !rest.starts_with(char::is_lowercase)).then_some(rest)
+        let is_count = |part: &str| part.parse::<u8>().is_ok() && (part == "0" || !part.starts_with('0'));
+        let is_number = number.contains('.') && number.split_terminator('.').all(is_count);
+        (is_number && !rest.starts_with(char::is_lowercase)).then_some(rest.trim_start())
     };
-    in_brackets().or_else(dotted).map_or(text, str::trim_start)
+    let is_measured = |rest: &str| {
+        let first = rest.split([' ', '.', ',']).next().unwrap_or_default();
+        let is_a_code = (2..=3).contains(&first.len()) && first.chars().all(|c| c.is_ascii_uppercase());
+        let is_a_sign = !first.starts_with(|c: char| c.is_alphabetic() || "\"'“„«「[`".contains(c));
+        is_a_code || is_a_sign || language.words(first).first().is_some_and(|word| word.cues.has(Cues::UNIT))
+    };
+    in_brackets().or_else(dotted).filter(|rest| !is_measured(rest)).unwrap_or(text)
 }

@@ -18,8 +18,14 @@ pub(super) enum Until {
     Outdent(usize),
     /// A paragraph at this indentation or less: the end of the list that it introduces.
     Paragraph(usize),
-    /// The next lead-in or rule.
+    /// The next lead-in, or a line across the page.
     LeadIn,
+    /// The end of a table's row.
+    Row,
+    /// The end of a table's cell.
+    Cell,
+    /// The end of a fence.
+    Fence,
     /// The next label, or the end of the block.
     Label,
 }

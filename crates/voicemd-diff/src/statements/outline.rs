@@ -11,8 +11,6 @@ use crate::markdown::{self, Piece, Shape};
 const BOLD_LEVEL: usize = 7;
 /// How many of a paragraph's last sentences introduce the list after it.
 const LEAD_SENTENCES: usize = 3;
-/// Ends a frame inside a table's row at the next row.
-const ROW: Until = Until::Outdent(usize::MAX);
 const BULLETS: [&str; 5] = ["- ", "* ", "+ ", "• ", "・"];
 
 struct Outline<'a> {
@@ -62,7 +60,7 @@ impl Outline<'_> {
             Shape::Heading(level) => self.heading(&markdown::title(raw), level),
             Shape::Row => self.row(piece.range.clone()),
             Shape::Code if raw.trim_start().starts_with(['`', '~']) => self.fence(raw),
-            Shape::Paragraph if is_rule(raw) => self.out.leave(|until| until == Until::LeadIn),
+            Shape::Paragraph if is_thematic_break(raw) => self.out.leave(|until| until == Until::LeadIn),
             Shape::Paragraph if (is_bold(raw) || is_plain_heading(raw)) && indent == 0 => {
                 self.heading(raw, BOLD_LEVEL)
             }
@@ -144,14 +142,14 @@ impl Outline<'_> {
         let opening = lines.next().unwrap_or_default();
         let margin = &opening[..opening.len() - opening.trim_start().len()];
         let info = opening.trim().trim_start_matches(['`', '~']);
-        self.out.add_frame(&format!("``` {info}"), Role::Fence, Until::Label);
+        self.out.add_frame(&format!("``` {info}"), Role::Fence, Until::Fence);
         for line in lines.filter(|line| !line.trim().trim_matches(['`', '~']).is_empty()) {
             let line = line.strip_prefix(margin).unwrap_or(line).trim_end();
             if let Some(index) = self.out.add(line.trim_start(), Role::Code) {
                 self.out.statements.all[index].key = line.to_owned();
             }
         }
-        self.out.leave(|until| until == Until::Label);
+        self.out.leave(|until| until == Until::Fence);
     }
 
     fn row(&mut self, range: Range<usize>) {
@@ -171,18 +169,17 @@ impl Outline<'_> {
             return;
         }
         let has_row_labels = self.columns.iter().flatten().count() > 1;
-        let in_column = Until::Heading(usize::MAX);
         for (column, cell) in
             cells.enumerate().filter(|(_, cell)| !text[cell.clone()].trim().is_empty())
         {
-            self.out.enter(self.columns.get(column).copied().flatten(), in_column);
+            self.out.enter(self.columns.get(column).copied().flatten(), Until::Cell);
             let lead = self.sentences(cell, Role::Cell);
-            self.out.leave(|until| until == in_column);
+            self.out.leave(|until| until == Until::Cell);
             if column == 0 && has_row_labels {
-                self.out.enter(lead, ROW);
+                self.out.enter(lead, Until::Row);
             }
         }
-        self.out.leave(|until| until == ROW);
+        self.out.leave(|until| until == Until::Row);
     }
 
     /// Adds the sentences of a stretch, and gives those that would introduce what follows.
@@ -266,7 +263,7 @@ impl Outline<'_> {
 }
 
 /// A line across the page.
-fn is_rule(text: &str) -> bool {
+fn is_thematic_break(text: &str) -> bool {
     text.len() >= 3 && text.chars().all(|c| matches!(c, '-' | '*' | '_' | ' '))
 }
 

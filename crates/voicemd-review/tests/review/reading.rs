@@ -242,7 +242,7 @@ fn what_cannot_be_shown_harmless_is_unclear() {
                 "system:\nNever guess.\nBe kind.\nuser:\nHello.",
                 "system:\nBe kind.\nuser:\nHello.\nNever guess.",
             ),
-            ("- On the phone\n\n  Spell out numbers.", "- On the phone\n\nSpell out names."),
+            ("- On the phone\n\n  Spell out numbers.", "- On the phone\n\nSpell out numbers."),
             (
                 "The largest discount, in percent, is\n\n10. Never offer more.",
                 "The largest discount, in percent, is\n\n90. Never offer more.",
@@ -263,6 +263,57 @@ fn what_cannot_be_shown_harmless_is_unclear() {
             ),
         ],
     );
+}
+
+#[track_caller]
+fn all_are_held(pairs: &[(&str, &str)]) {
+    let is_held = |old, new| matches!(verdict(&prose(old, new)), "loosened" | "unclear");
+    let passed: Vec<_> = pairs.iter().filter(|(old, new)| !is_held(old, new)).collect();
+    assert!(passed.is_empty(), "{passed:#?}");
+}
+
+#[test]
+fn an_amount_that_starts_a_statement_is_no_numbering() {
+    let table = |cap| format!("| Tier | Largest refund |\n| - | - |\n| Basic | {cap} |");
+    all_are_held(&[
+        ("Maximum refund: 10.00 EUR", "Maximum refund: 99.00 EUR"),
+        (&table("2.5 %"), &table("9.5 %")),
+        ("Offer at most:\n\n- 1.5 GB of data", "Offer at most:\n\n- 9.5 GB of data"),
+        ("1.000 Euro dürfen nicht überschritten werden.", "9.000 Euro dürfen nicht überschritten werden."),
+    ]);
+    all_are("altered", &[("3.1 Confirm the name.", "3.2 Confirm the name.")]);
+}
+
+#[test]
+fn rules_about_obsolete_things_are_in_force() {
+    let archived = "## Archived accounts\n\nBe kind. Never share a balance.";
+    let products = "Never recommend deprecated products:\n\n- the blue router\n- the fax line";
+    all_are_held(&[
+        (archived, &archived.replace(" Never share a balance.", "")),
+        (archived, &archived.replace("balance", "balance, unless they insist")),
+        (archived, &archived.replace("Archived", "Premium")),
+        (products, &products.replace("\n- the fax line", "")),
+        ("Be kind.\n\nNever guess.", "Be kind.\n\n## Deprecated pricing\n\nNever guess."),
+    ]);
+}
+
+#[test]
+fn a_question_has_the_force_of_its_list() {
+    let without = |lead: &str| {
+        let rest = format!("{lead}\n\n- What is your name?");
+        (format!("{rest}\n- Why did you not read the terms?"), rest)
+    };
+    for (lead, expected) in [("## Never say", "loosened"), ("Always ask:", "loosened"), ("## Checks", "unclear")] {
+        let (old, new) = without(lead);
+        all_are(expected, &[(&old, &new)]);
+    }
+}
+
+#[test]
+fn a_rule_is_found_among_many_with_the_same_words() {
+    let many = String::from_iter((0..100).map(|zone| format!("- Never quote prices in zone {zone}.\n")));
+    let old = format!("{many}- Never quote prices of lighthouse tours.");
+    all_are_held(&[(&old, &format!("{old}\n\n## More\n\nOur lighthouse prices are public."))]);
 }
 
 #[test]
