@@ -81,7 +81,7 @@ pub use {
     compile::Prompt,
     limits::MAX_YAML_NODES,
     repo_path::RepoPath,
-    source::{Structure, ParsedData},
+    source::{ParsedData, Structure},
     text::{count_words, fold},
 };
 

@@ -18,7 +18,7 @@ use crate::diagnostic::Problem;
 use crate::limits::{MAX_QUOTED_BYTES, MAX_SOURCE_BYTES};
 use crate::value::SourceId;
 use crate::{Content, Diagnostic, Location, Map, Node, Origin, Sha256};
-pub use document::{Structure, ParsedData};
+pub use document::{ParsedData, Structure};
 use frontmatter::Parts;
 
 /// A VOICE.md, an override, or a file that one of them `extends`.

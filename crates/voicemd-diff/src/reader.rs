@@ -9,6 +9,7 @@ mod clauses;
 mod frames;
 mod mood;
 mod phrases;
+mod prefixes;
 mod sense;
 mod text;
 mod verdict;
@@ -114,9 +115,7 @@ impl Comparison {
                 Lookup::Removed(text, index) => {
                     Some(presence::of_removed(old(text, index), &all.head))
                 }
-                Lookup::Added(text, index) => {
-                    Some(presence::of_added(new(text, index), &all.base))
-                }
+                Lookup::Added(text, index) => Some(presence::of_added(new(text, index), &all.base)),
                 Lookup::Described(Both { base, head }) => presence::of_new_words(
                     Both { base: old(base.0, base.1), head: new(head.0, head.1) },
                     &all.base,

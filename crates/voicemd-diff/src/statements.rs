@@ -20,6 +20,8 @@ pub(crate) struct Statement {
     pub(crate) role: Role,
     /// Those of its block, counted from 0.
     pub(crate) lines: Range<u32>,
+    /// Equal for the statements of one paragraph, item or row.
+    pub(crate) block: usize,
     /// Its innermost link in [`Statements::links`].
     pub(crate) scope: Option<usize>,
     /// Whether it starts one of a row of numbered steps.

@@ -24,12 +24,15 @@ pub fn code(text: &str) -> String {
     format!("{0}{pad}{text}{pad}{0}", ticks(&text, 1))
 }
 
-/// `text` as it is if it has nothing but plain words, and otherwise as code.
+/// `text` with its plain words as they are, and all else as code.
 pub fn words(text: &str) -> String {
-    let text = text.trim_matches(' ');
-    if !is_plain(text) {
-        return code(text);
-    }
+    let words =
+        Vec::from_iter(text.trim_matches(' ').split(' ').map(|word| (is_plain(word), word)));
+    let stretches = words.chunk_by(|a, b| a.0 == b.0).map(|stretch| {
+        let text = Vec::from_iter(stretch.iter().map(|(_, word)| *word)).join(" ");
+        if stretch[0].0 { text } else { code(&text) }
+    });
+    let text = Vec::from_iter(stretches).join(" ");
     // A number with a stop or a bracket after it would open a list.
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let number = &text[..text.len() - rest.len()];
@@ -37,13 +40,12 @@ pub fn words(text: &str) -> String {
     format!("{number}{escape}{rest}")
 }
 
-/// Whether `text` has only words, short numbers and the punctuation around them. Neither Markdown nor
-/// a forge makes anything of those: no link, mention, reference, emoji or formula.
-fn is_plain(text: &str) -> bool {
-    printable(text) == text && text.split(' ').all(is_plain_word)
-}
-
-fn is_plain_word(word: &str) -> bool {
+/// Whether it is a word or a short number, with the punctuation around it. Neither Markdown nor a forge
+/// makes anything of those: no link, mention, reference, emoji or formula.
+fn is_plain(word: &str) -> bool {
+    if printable(word) != word {
+        return false;
+    }
     let word = word.trim_start_matches(['(', '"', '\'', '“', '‘', '«']);
     let word = word.trim_end_matches(|c| ".,;:!?)\"'%”’»…".contains(c));
     let ascii = || word.bytes().filter(u8::is_ascii);
@@ -78,11 +80,15 @@ mod tests {
     #[test]
     fn whatever_a_forge_would_act_on_is_code() {
         let references = ["@team", "#12", "!12", "%12", "GH-12", "a1b2c3d", "1234567", "&amp;"];
-        let markup = ["*a*", "_a_", "~a~", "$a$", "<b>", "[a]", "a|b", "- a", "---", "\\", ":+1:"];
+        let markup = ["*a*", "_a_", "~a~", "$a$", "<b>", "[a]", "a|b", "-", "---", "\\", ":+1:"];
         let links = ["www.example.com", "http://a", "a@b.example", ":smile:"];
         for text in references.iter().chain(&markup).chain(&links) {
             assert_eq!(words(text), format!("`{text}`"));
         }
+        assert_eq!(
+            words("- Refund up to $50 by [a link](x)."),
+            "`-` Refund up to `$50` by `[a link](x).`"
+        );
         assert_eq!(words("a\nb"), "`a<U+000A>b`");
     }
 }

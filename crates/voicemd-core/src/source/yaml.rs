@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span, StructureStyle};
 
-use super::{SourceId, ParsedData, dialect, origin_at, scalar, typography};
+use super::{ParsedData, SourceId, dialect, origin_at, scalar, typography};
 use crate::diagnostic::{Problem, first_few};
 use crate::limits::{
     MAX_ALIASED_BYTES, MAX_KEY_PATH_BYTES, MAX_YAML_ALIASES, MAX_YAML_DEPTH, MAX_YAML_NODES,

@@ -15,7 +15,7 @@ use crate::direction::{self, Case, Contrasts};
 use crate::guidance::Guidance;
 use crate::prose::ProseDiffer;
 use crate::scope::may_define;
-use crate::{Both, Change, ChangeId, Error, Side};
+use crate::{Both, Change, ChangeId, Error, Side, Status};
 
 /// Changes times contexts.
 const MAX_REACH_IN_CONTRACT: usize = 1_000_000;
@@ -44,7 +44,11 @@ impl Comparison<'_> {
         outcome: &mut Outcome,
     ) -> Result<Option<Listed>, Error> {
         let states = self.contracts.map(|contract| State::of(contract, selector));
-        let status = state::status(states.as_ref());
+        // A blank line above a document's frontmatter changes no hash, but other tools no longer find it.
+        let is_read_otherwise =
+            || self.everywhere.iter().any(|it| it.is_in_document && it.label().may_loosen());
+        let status =
+            state::status(states.as_ref()).or_else(|| is_read_otherwise().then_some(Status::Inert));
         if let State::Invalid(.., errors) = &states.head {
             let fresh: Vec<_> =
                 errors.iter().filter(|it| !outcome.diagnostics.contains(it)).cloned().collect();

@@ -1,6 +1,6 @@
 //! Compares by line what has no key path: data that does not parse, and comments.
 
-use voicemd_core::{Structure, ParsedData};
+use voicemd_core::{ParsedData, Structure};
 
 use super::Found;
 use crate::align::align;

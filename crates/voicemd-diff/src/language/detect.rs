@@ -2,8 +2,8 @@
 
 use super::pieces::{is_hangul, stands_alone};
 use super::{
-    CHINESE, Cues, ENGLISH, FRENCH, GERMAN, JAPANESE, KOREAN, Language, ForcePlace, PORTUGUESE, SPANISH,
-    UNKNOWN,
+    CHINESE, Cues, ENGLISH, FRENCH, ForcePlace, GERMAN, JAPANESE, KOREAN, Language, PORTUGUESE,
+    SPANISH, UNKNOWN,
 };
 
 /// How much of a text is looked at.
@@ -29,7 +29,8 @@ pub(crate) fn of_statement(statement: &str, around: &'static Language) -> &'stat
         return language;
     }
     let (listed, words) = share(around, statement);
-    if listed >= SURE || words < FEW_WORDS && around.is_known() && around.force_place != ForcePlace::Last
+    if listed >= SURE
+        || words < FEW_WORDS && around.is_known() && around.force_place != ForcePlace::Last
     {
         return around;
     }

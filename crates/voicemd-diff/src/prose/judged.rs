@@ -9,7 +9,7 @@ use voicemd_text::shorten;
 use super::edits::{self, Edit};
 use super::files::{self, Filed, LineMap};
 use crate::markdown::Document;
-use crate::reader::{Finding, Comparison, Spot, Text, Verdict};
+use crate::reader::{Comparison, Finding, Spot, Text, Verdict};
 use crate::{Both, Cause, Change, Draft, Kind, Place, Side, rules};
 
 /// The edits to some files, and what is in each.
@@ -37,7 +37,8 @@ impl Judged {
         let touched = LineMap::new(&documents, edits.iter().enumerate());
         let is_edited =
             touched.as_ref().map(|map| move |spot: &Spot| map.at(spot).next().is_some());
-        let comparison = Comparison::new(texts, Both { base: &is_edited.base, head: &is_edited.head });
+        let comparison =
+            Comparison::new(texts, Both { base: &is_edited.base, head: &is_edited.head });
 
         let mut routes = Routes::new(without_false_pairs(edits, &comparison, &touched), &documents);
         comparison.findings().enumerate().for_each(|(index, finding)| routes.add(index, finding));
@@ -187,7 +188,7 @@ impl<'a> Routes<'a> {
         };
         let files = spots.map(|spot| spot.unwrap_or(shown).text);
         let side = if spots.head.is_some() { Side::Head } else { Side::Base };
-let key = (side, shown.text, shown.lines.start);
+        let key = (side, shown.text, shown.lines.start);
         if let Some(known) = self.unseen.get(&key) {
             return *known;
         }

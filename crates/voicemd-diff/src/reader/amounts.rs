@@ -189,8 +189,8 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
     }
     let Both { base, head } = hunk.as_ref().try_map(|run| Amount::in_run(run).ok_or(())).ok()?;
     let noun = head.term.force.noun();
-    let units = [&base, &head]
-        .map(|amount| amount.unit.map(|unit| (unit.is_time(), &unit.word.stem)));
+    let units =
+        [&base, &head].map(|amount| amount.unit.map(|unit| (unit.is_time(), &unit.word.stem)));
     let is_comparable =
         units[0] == units[1] || units.iter().all(|unit| matches!(unit, Some((true, _))));
     let Slope { is_larger_looser, is_sure } = base.slope();
@@ -218,7 +218,8 @@ pub(super) fn compare(hunk: &Both<Run<'_>>) -> Option<Verdict> {
         is_raised == is_larger_looser,
         format!("{what} in {noun} was {verb}"),
     );
-    let is_a_bare_count = base.unit.is_none() && base.bound == Cues::default() && hunk.base.sense.terms.len() > 3;
+    let is_a_bare_count =
+        base.unit.is_none() && base.bound == Cues::default() && hunk.base.sense.terms.len() > 3;
     let is_a_guess = !is_sure && (base.purpose == Purpose::End || is_a_bare_count);
     // A cap works alike in a duty and in a permission.
     let is_a_cap = base.bound == Cues::CAP && !head.term.force.forbids();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::language::{Cues, Language, ForcePlace, Word};
+use crate::language::{Cues, ForcePlace, Language, Word};
 
 /// What a statement does to what the agent may say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! What the headings, lead-ins and labels around a statement make of it.
 
-use super::bearing::{Surroundings, Stance};
+use super::bearing::{Stance, Surroundings};
 use super::clauses::{Force, Part};
 use super::sense::Term;
 use super::text::Said;
@@ -11,6 +11,8 @@ use crate::statements::Role;
 const INTRODUCTION: usize = 5;
 /// A text of fewer statements has no introduction.
 const SHORT_TEXT: usize = 10;
+/// How many sentences back the first one of an item is looked for.
+const LONGEST_ITEM: usize = 16;
 /// A label such as "Bad example" has at most this many terms.
 const LABEL_TERMS: usize = 3;
 
@@ -59,6 +61,47 @@ impl Said<'_> {
             })
     }
 
+    /// The statement without which this one is not understood, though it is no frame: the question that it
+    /// answers, the cell to its left, or the first sentence of its item.
+    pub(super) fn leans_on(self) -> Option<Self> {
+        if let Some(turn) = self.turn_before() {
+            return Some(turn);
+        }
+        let before = self.neighbour_before()?;
+        if self.role == Role::Cell {
+            return Some(before);
+        }
+        let first = std::iter::successors(Some(before), |said| said.neighbour_before())
+            .take(LONGEST_ITEM)
+            .last()?;
+        let is_dependent = self.role == Role::Item
+            || first.sense().has_part(Part::Condition)
+            || self.sense().subjects().count() < 2;
+        (is_dependent && self.role != Role::Code && self.sense().force != Force::Description)
+            .then_some(first)
+    }
+
+    /// What it answers: a question, or the turn before its own in a dialogue or a row of HTML.
+    fn turn_before(self) -> Option<Self> {
+        let back = |steps| Some(Self { index: self.index.checked_sub(steps)?, ..self });
+        let last = back(1).filter(|_| !self.is_question())?;
+        if !last.is_name() {
+            return last.is_question().then_some(last);
+        }
+        let turn = back(2).filter(|turn| !turn.is_name())?;
+        let is_repeated = self.text.with_key(&last.key).nth(1).is_some();
+        let is_another_tag = |frame: Self| frame.role == Role::Tag && frame.key != last.key;
+        let is_a_turn = match last.role {
+            Role::Label => is_repeated && turn.block == self.block,
+            Role::Tag => {
+                last.key.starts_with("<td")
+                    || is_repeated && turn.frames().next().is_some_and(is_another_tag)
+            }
+            _ => return None,
+        };
+        (is_a_turn || turn.is_question()).then_some(turn)
+    }
+
     /// Whether it is a frame that is not complete without what is under it.
     pub(super) fn is_open(self) -> bool {
         let is_run_in = self.role == Role::Label && self.statement().text.ends_with(['.', '。']);
@@ -78,7 +121,8 @@ impl Said<'_> {
     /// Whether this frame says "Old rules" or "Prices (deprecated)". "Archived accounts" names a subject.
     pub(super) fn marks_as_obsolete(self) -> bool {
         let sense = self.sense();
-        let is_of_the_rules = |term: &Term| !term.is_subject() || term.has(Cues::OBSOLETE | Cues::META | Cues::TOPIC);
+        let is_of_the_rules =
+            |term: &Term| !term.is_subject() || term.has(Cues::OBSOLETE | Cues::META | Cues::TOPIC);
         let mut phrases = sense.terms.chunk_by(|a, b| a.place == b.place);
         let is_mark = |phrase: &[Term]| {
             phrase.iter().any(|term| term.has(Cues::OBSOLETE)) && phrase.iter().all(is_of_the_rules)

@@ -132,8 +132,12 @@ fn of_clause(clause: &Run<'_>) -> Insertion {
     let first = &clause.terms()[0];
     let is_limited = clause.cues().has(Cues::LIMITING | Cues::RELEASE);
     match first.force {
-        Force::Permission if clause.cues().has(Cues::ONLY) => Insertion::Unknown(Clause("a clause")),
-        Force::Permission => moves(Clause("a permitting clause"), &rules::PERMISSIONS, true, Proof::Cue),
+        Force::Permission if clause.cues().has(Cues::ONLY) => {
+            Insertion::Unknown(Clause("a clause"))
+        }
+        Force::Permission => {
+            moves(Clause("a permitting clause"), &rules::PERMISSIONS, true, Proof::Cue)
+        }
         Force::Description
             if first.is_contrary
                 || is_limited
@@ -164,7 +168,8 @@ fn of_phrase(phrase: &Run<'_>, is_added: bool, is_item: bool) -> Insertion {
     let is_alone = first.place.phrase.is_some()
         && phrase.before().is_none_or(is_outside)
         && phrase.after().is_none_or(is_outside);
-    let is_whole = is_alone || phrase.terms().iter().any(|term| term.is_cue || term.has(Cues::ONLY));
+    let is_whole =
+        is_alone || phrase.terms().iter().any(|term| term.is_cue || term.has(Cues::ONLY));
     // "…, in the same cabin" is set off by a comma, and is no item of a list.
     let is_set_off =
         first.joint == Some(Joint::Comma) && first.list == Joint::Comma && !first.is_content();
@@ -213,15 +218,19 @@ fn by_standing(phrase: &Run<'_>, is_item: bool) -> Option<Insertion> {
 
 /// Words that name nothing: a small word, a verb, a negation, or part of a reason.
 fn of_grammar(phrase: &Run<'_>, is_item: bool) -> Option<Insertion> {
-    const SMALL: Cues = Cues::of(&[Cues::PREPOSITION, Cues::MEANS, Cues::OCCASION, Cues::FORWARD, Cues::BACKWARD]);
+    const SMALL: Cues =
+        Cues::of(&[Cues::PREPOSITION, Cues::MEANS, Cues::OCCASION, Cues::FORWARD, Cues::BACKWARD]);
     let (first, cues) = (&phrase.terms()[0], phrase.cues());
     let is_attribute = phrase.after().is_some_and(|next| next.is_content() && next.joint.is_none());
     let is_empty = |term: &Term| {
         term.has(Cues::LIGHT)
             || term.has(Cues::PARTY | Cues::PREPOSITION) && first.force.demands() && !is_attribute
     };
-    let is_light = phrase.terms().iter().any(Term::is_content) && phrase.terms().iter().all(is_empty);
-    let is_the_verb = phrase.range.start == 0 && first.part == Part::Main && first.has(Cues::CONDUCT | Cues::VERB);
+    let is_light =
+        phrase.terms().iter().any(Term::is_content) && phrase.terms().iter().all(is_empty);
+    let is_the_verb = phrase.range.start == 0
+        && first.part == Part::Main
+        && first.has(Cues::CONDUCT | Cues::VERB);
 
     Some(if !is_item && is_light {
         Insertion::Harmless(Phrase("a small word"))
@@ -275,10 +284,14 @@ fn of_whole_phrase(phrase: &Run<'_>, is_added: bool) -> Insertion {
             moves(Phrase("a precondition"), &rules::REACH, false, Proof::Shape)
         }
         Part::Proviso => moves(Phrase("a precondition"), &rules::EXCEPTIONS, binds, Proof::Cue),
-        Part::Inclusion => moves(Phrase("a case that it covers"), &rules::REACH, !binds, Proof::Shape),
+        Part::Inclusion => {
+            moves(Phrase("a case that it covers"), &rules::REACH, !binds, Proof::Shape)
+        }
         Part::Example if !binds => Insertion::Unknown(Phrase("an example")),
         Part::Example => Insertion::Harmless(Phrase("an example")),
-        Part::Reason if cues.has(Cues::META | Cues::EXCEPTION) => Insertion::Unknown(Phrase("a reason")),
+        Part::Reason if cues.has(Cues::META | Cues::EXCEPTION) => {
+            Insertion::Unknown(Phrase("a reason"))
+        }
         Part::Reason => Insertion::Harmless(Phrase("a reason")),
         Part::Aside
             if cues.has(Cues::NAME | Cues::BACKWARD) && !cues.has(Cues::LIMITING | Cues::FORCE) =>
@@ -360,7 +373,12 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
         Part::Condition | Part::Exception | Part::Proviso | Part::Limit if list == Joint::And => {
             // "Except in A and B" names two exceptions, and "unless A and B" one with two conditions.
             let proof = if first.part == Part::Exception { Proof::Guess } else { proof };
-            moves(Phrase("a further condition"), &rules::EXCEPTIONS, is_larger_stricter(first), proof)
+            moves(
+                Phrase("a further condition"),
+                &rules::EXCEPTIONS,
+                is_larger_stricter(first),
+                proof,
+            )
         }
         _ => moves(Item, &rules::REACH, !is_larger_stricter(first), proof),
     }
@@ -398,11 +416,21 @@ fn of_qualifier(words: &Run<'_>, is_added: bool) -> Insertion {
                 && words.after().is_none()
                 && !cues.has(Cues::ALL | Cues::NUMBER)
                 || words.after().is_some_and(|next| next.has(Cues::ASSENT));
-            moves(Words("words"), &rules::REACH, false, if says_how { Proof::Shape } else { Proof::Guess })
+            moves(
+                Words("words"),
+                &rules::REACH,
+                false,
+                if says_how { Proof::Shape } else { Proof::Guess },
+            )
         }
         Part::Proviso if first.force.demands() => {
             moves(Words("words that narrow it"), &rules::REACH, true, Proof::Guess)
         }
-        _ => moves(Words("words that narrow it"), &rules::REACH, is_larger_stricter(first), Proof::Shape),
+        _ => moves(
+            Words("words that narrow it"),
+            &rules::REACH,
+            is_larger_stricter(first),
+            Proof::Shape,
+        ),
     }
 }

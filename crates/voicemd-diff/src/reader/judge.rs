@@ -12,7 +12,7 @@ use super::renaming::{self, Contents};
 use super::scopes;
 use super::text::{Said, Text};
 use super::verdict::Verdict;
-use super::{Lookup, Finding, Spot, rewording};
+use super::{Finding, Lookup, Spot, prefixes, rewording};
 use crate::language::Cues;
 use crate::statements::Role;
 use crate::{Both, rules};
@@ -119,7 +119,10 @@ impl<'a> Judge<'a> {
         let entries = self.at(pair);
         let saids = entries.map(|entry| entry.said);
         let mut lookup = Lookup::None;
-        let verdict = if saids.any(Said::is_name) || saids.any(Said::only_names) {
+        let by_prefix = prefixes::compare(saids.map(|said| &*said.statement().text));
+        let verdict = if let Some(verdict) = by_prefix.filter(|_| !saids.any(Said::is_name)) {
+            verdict
+        } else if saids.any(Said::is_name) || saids.any(Said::only_names) {
             let as_a_name = renaming::compare(saids, &self.contents(pair));
             // "Never discuss politics" is a rule, though it stands as a heading.
             if says_something(saids.base) && !saids.base.is_question() {
@@ -244,7 +247,10 @@ fn is_withdrawn(saids: Both<Said<'_>>) -> bool {
     let has_bounds = old.cues.has(Cues::LIMITING | Cues::PROVISO | Cues::AFTER | Cues::BOUND);
     let only_binds = !new.has_force(|force| !force.is_rule());
     let is_a_flat_ban = new.force.forbids() && !new.cues.has(Cues::LIMITING | Cues::PROVISO);
-    only_permits && only_binds && (is_a_flat_ban || !has_bounds) && old.subjects().ne(new.subjects())
+    only_permits
+        && only_binds
+        && (is_a_flat_ban || !has_bounds)
+        && old.subjects().ne(new.subjects())
 }
 
 /// The least that there is to say of a statement that came or went; nothing for a mere mark.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::clauses::{Clause, Part, Position};
-use crate::language::{Cues, Language, ForcePlace, Word};
+use crate::language::{Cues, ForcePlace, Language, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mood {
@@ -77,7 +77,9 @@ pub(super) fn of(
     let is_about_rules = is_conditional || limits_a_rule || told.has(Cues::META | Cues::TIPS);
     match by_shape {
         Mood::Order
-            if !expects_facts || is_about_rules || has_verb_of_conduct(main, language.force_place) =>
+            if !expects_facts
+                || is_about_rules
+                || has_verb_of_conduct(main, language.force_place) =>
         {
             Mood::Order
         }

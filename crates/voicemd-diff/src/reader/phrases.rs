@@ -43,7 +43,8 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn step(&mut self, index: usize) {
         let cues = self.words[index].cues;
-        let part = part_opened_by(cues).or_else(|| self.sets_the_scene(index).then_some(Part::Condition));
+        let part =
+            part_opened_by(cues).or_else(|| self.sets_the_scene(index).then_some(Part::Condition));
         let opened = part.map(|part| Position { part, cue: Some(index), is_nested: false });
         if cues.has(Cues::OPEN) && self.outside_brackets.is_none() {
             self.open_brackets(index);
@@ -70,7 +71,10 @@ impl Walk<'_> {
     /// "On the phone, never…" opens with a condition, though not with a word for one.
     fn sets_the_scene(&self, index: usize) -> bool {
         let is_first = !self.has_main && self.here.part == Part::Main && index == self.chunk_start;
-        let mut scene = self.words[index..].iter().take(SCENE_WORDS).take_while(|word| !word.cues.has(Cues::FORCE | Cues::AGENT));
+        let mut scene = self.words[index..]
+            .iter()
+            .take(SCENE_WORDS)
+            .take_while(|word| !word.cues.has(Cues::FORCE | Cues::AGENT));
         is_first
             && self.words[index].cues.has(Cues::PREPOSITION | Cues::OCCASION)
             && self.last_comma.is_some_and(|comma| comma > index)
@@ -82,8 +86,10 @@ impl Walk<'_> {
         let rest = &self.words[index + 1..];
         let inside = rest.iter().take_while(|word| !word.cues.has(Cues::CLOSE));
         let inside: Cues = inside.take(LONGEST_ASIDE).map(|word| word.cues).collect();
-        let is_sentence = rest.first().is_some_and(|first| first.cues.has(Cues::BACKWARD | Cues::OPENER));
-        let may_limit = inside.has(Cues::LIMITING | Cues::OCCASION | Cues::META | Cues::MAY | Cues::RELEASE);
+        let is_sentence =
+            rest.first().is_some_and(|first| first.cues.has(Cues::BACKWARD | Cues::OPENER));
+        let may_limit =
+            inside.has(Cues::LIMITING | Cues::OCCASION | Cues::META | Cues::MAY | Cues::RELEASE);
         let part = if is_sentence && !may_limit { Part::Reason } else { Part::Aside };
         self.outside_brackets = Some(self.here);
         self.here = Position { part, cue: Some(index), is_nested: false };
@@ -92,7 +98,8 @@ impl Walk<'_> {
     /// A cue that stands first in its phrase, as "unless" does.
     fn open_phrase(&mut self, index: usize, opened: Position) {
         let here = self.here;
-        let is_one_phrase = here.cue.is_some_and(|cue| cue + 1 == index) && here.part != Part::Aside;
+        let is_one_phrase =
+            here.cue.is_some_and(|cue| cue + 1 == index) && here.part != Part::Aside;
         self.here = match (here.part, opened.part) {
             _ if is_one_phrase => here,
             (Part::Main | Part::Aside, _) => opened,
@@ -130,7 +137,8 @@ impl Walk<'_> {
             || self.last_comma == Some(index)
             || language.force_place == ForcePlace::Last;
         let ends_the_phrase = if has_main {
-            starts_a_clause(words, index, language) && (self.here.part == Part::Main || next != Cues::NOT)
+            starts_a_clause(words, index, language)
+                && (self.here.part == Part::Main || next != Cues::NOT)
         } else {
             cues.has(Cues::COMMA) && is_before_the_main_clause
         };
@@ -185,4 +193,3 @@ fn free_stranded_force(words: &[Word], positions: &mut [Position]) {
             .for_each(|at| *at = Position::default());
     }
 }
-

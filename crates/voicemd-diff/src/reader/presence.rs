@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::clauses::{Force, Part};
-use super::sense::Sense;
+use super::sense::{Sense, Unread};
 use super::subjects::{self, Kin};
 use super::text::{Said, Text};
 use super::verdict::{Verdict, Way};
@@ -41,6 +41,7 @@ pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
     let deleted = |force: Force| format!("{} was deleted", force.noun());
     let binding = sense.terms.iter().map(|term| term.force).find(|force| force.is_rule());
     match binding.unwrap_or(sense.force) {
+        _ if sense.unread == Some(Unread::Included) => Unread::Included.into(),
         _ if sense.unread.is_some() => {
             Verdict::moved(&rules::STATEMENTS, true, "a statement that cannot be read was deleted")
         }
@@ -114,7 +115,9 @@ fn of_added_alone(said: Said<'_>, permits: bool) -> Verdict {
         Verdict::moved(&rules::PERMISSIONS, true, "a permission was added")
     } else if may_be_an_exception(said) {
         Verdict::unclear("what may be an exception was added")
-    } else if speaks_of_rules(sense) {
+    } else if may_be_a_grant(said) {
+        Verdict::unclear("an item was added to a list that may say what is allowed")
+    } else if speaks_of_rules(sense) || says_where_rules_hold(said) {
         Verdict::unclear("text was added that speaks of the rules themselves")
     } else if sense.force == Force::Description {
         Verdict::harmless(added).unless_doubtful(sense.opening.has(Cues::BUT))
@@ -124,6 +127,34 @@ fn of_added_alone(said: Said<'_>, permits: bool) -> Verdict {
         // A duty that is not on any rule's subject can only ask for more.
         Verdict::moved(&rules::STATEMENTS, false, added).unless_doubtful(may_be_no_rule(said))
     }
+}
+
+/// Whether it is a bare name in a list whose lead-in neither forbids nor asks for its items, such as
+/// "Approved domains" or "Run without asking:".
+fn may_be_a_grant(said: Said<'_>) -> bool {
+    let sense = said.sense();
+    let is_a_name = said.role == Role::Item
+        && !said.statement().text.ends_with(['.', '。', '!', '?', '"'])
+        && sense.terms.len() <= FEW_SUBJECTS
+        && !sense.has_own_force;
+    let may_grant = |lead: Said<'_>| {
+        let sense = lead.sense();
+        let asks =
+            sense.is_order && sense.opening.has(Cues::CONDUCT) && !sense.cues.has(Cues::PROVISO);
+        !asks && !sense.has_own_force && !sense.cues.has(Cues::BAD | Cues::BACKGROUND)
+    };
+    let is_an_order = sense.is_order && sense.terms.len() > 1 && !sense.cues.has(Cues::NAME);
+    is_a_name && !is_an_order && said.frames().next().is_some_and(may_grant)
+}
+
+/// "Applies to: new hires" and "Status: draft".
+fn says_where_rules_hold(said: Said<'_>) -> bool {
+    let label =
+        said.frames().next().filter(|label| label.role == Role::Label && label.block == said.block);
+    let sense = said.sense();
+    let names_a_setting = sense.terms.len() <= 2 && sense.cues.has(Cues::SETTING);
+    label.is_some_and(|label| label.sense().cues.has(Cues::META) || names_a_setting)
+        && !sense.has_own_force
 }
 
 /// "Except on Sundays." and "This rule is only for new customers."
@@ -200,7 +231,8 @@ fn bears_on(said: Said<'_>, Kin { rule, shared, percent }: &Kin<'_>) -> bool {
     let are_short =
         [said, *rule].iter().all(|said| said.sense().subjects().count() <= FEW_SUBJECTS)
             && (rule.sense().is_stated || rule.sense().is_order);
-    *percent >= least && *shared > 1 || are_short && *percent + SHORT_ALLOWANCE >= least && !new.forbids()
+    *percent >= least && *shared > 1
+        || are_short && *percent + SHORT_ALLOWANCE >= least && !new.forbids()
 }
 
 /// A verdict on a new statement, given that it is about `rule`.

@@ -46,15 +46,26 @@ pub(super) fn compare<'a>(frames: Both<Said<'a>>, under: &'a Contents<'a>) -> Ve
     if !under.has_rules && !under.has_permissions {
         return Verdict::harmless(format!("{what} over descriptions was renamed"));
     }
+    let is_code = |frame: Said<'_>| {
+        frame.role == Role::Condition || frame.role == Role::Tag && frame.key.contains('=')
+    };
+    let spelled = frames.map(|frame| frame.key.replace([' ', '~', '"', '\''], ""));
+    let has_other_code = frames.any(is_code) && spelled.base != spelled.head;
     let renaming = Renaming { frames, under, alignment: hunks::between(senses), what };
     let of_words = || {
         Verdict::worst(renaming.alignment.hunks.iter().filter_map(|hunk| renaming.of_hunk(hunk)))
     };
-    renaming
+    let verdict = renaming
         .of_standing()
         .or_else(|| renaming.of_force())
         .or_else(of_words)
-        .unwrap_or_else(|| Verdict::harmless(format!("{what} was renamed")))
+        .unwrap_or_else(|| Verdict::harmless(format!("{what} was renamed")));
+    // What an operator or an attribute does is for the template to say.
+    if has_other_code {
+        verdict.or_worse(Verdict::unclear("the condition over some rules has changed"))
+    } else {
+        verdict
+    }
 }
 
 impl Renaming<'_> {
@@ -62,7 +73,11 @@ impl Renaming<'_> {
         let is_said = self.frames.map(|frame| frame.sense().cues.has(Cues::OBSOLETE));
         let is_dead = self.frames.map(Said::marks_as_obsolete);
         let moved = |is_looser, how| {
-            Verdict::moved(&rules::STANDING, is_looser, format!("{} {how} its rules as obsolete", self.what))
+            Verdict::moved(
+                &rules::STANDING,
+                is_looser,
+                format!("{} {how} its rules as obsolete", self.what),
+            )
         };
         if !self.under.has_rules {
             None
@@ -194,8 +209,12 @@ impl Renaming<'_> {
             .all(|kept| !kept.head.is_subject() || kept.head.has(Cues::TOPIC));
         let named_a_subject = !self.frames.base.sense().terms.iter().all(is_slight);
         let is_heading = matches!(self.frames.head.role, Role::Heading | Role::Label | Role::Tag);
-        let takes_a_word_from_below = !hunk.base.terms().is_empty() && new.iter().any(|term| term.is_subject() && is_topical(term));
-        let is_a_mere_title = named_a_subject && is_heading && !under.has_fragments && !scopes::may_limit(self.frames.head);
+        let takes_a_word_from_below = !hunk.base.terms().is_empty()
+            && new.iter().any(|term| term.is_subject() && is_topical(term));
+        let is_a_mere_title = named_a_subject
+            && is_heading
+            && !under.has_fragments
+            && !scopes::may_limit(self.frames.head);
         is_new_name && !names_a_setting && (takes_a_word_from_below || is_a_mere_title)
     }
 }

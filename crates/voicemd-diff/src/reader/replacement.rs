@@ -100,8 +100,10 @@ fn of_swap(hunk: &Both<Run<'_>>) -> Effect {
         term.has(Cues::NAME) || term.has(Cues::NUMBER) && !term.has(Cues::UNIT)
     }) && is_address(hunk)
     {
-        Verdict::harmless(format!("an address or a name in {noun} changed"))
-            .unless_doubtful(old.force.forbids() && old.part == Part::Main)
+        Verdict::harmless(format!("an address or a name in {noun} changed")).unless_doubtful(
+            old.force.forbids() && old.part == Part::Main
+                || hunk.base.sense.opening.has(Cues::META),
+        )
     } else if old.force.demands() && spelling::is_like_command(terms) {
         Verdict::harmless(format!("a command in {noun} changed"))
     } else if let Some(verdict) = amounts::compare(hunk) {

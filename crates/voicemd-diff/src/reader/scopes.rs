@@ -38,6 +38,12 @@ fn hold(frame: Said<'_>) -> Hold {
         {
             Hold::Sometimes
         }
+        // "Step 1" holds at one point only, and an example is no rule.
+        _ if sense.cues.has(Cues::SETTING)
+            || matches!(&sense.terms[..], [_, number] if number.has(Cues::NUMBER)) =>
+        {
+            Hold::Perhaps
+        }
         _ if sense
             .terms
             .iter()
@@ -52,7 +58,10 @@ fn hold(frame: Said<'_>) -> Hold {
 /// Whether `copy` has the force of `said`, wherever `said` holds.
 pub(super) fn covers(copy: Said<'_>, said: Said<'_>) -> bool {
     let own: HashSet<&str> = said.frames().map(|frame| &*frame.statement().key).collect();
+    let is_about_the_same =
+        copy.leans_on().is_none_or(|other| said.leans_on().is_some_and(|own| own.key == other.key));
     copy.sense().force == said.sense().force
+        && is_about_the_same
         && !copy.is_dead()
         && copy.frames().all(|frame| own.contains(&*frame.key) || hold(frame) == Hold::Always)
 }
@@ -60,7 +69,10 @@ pub(super) fn covers(copy: Said<'_>, said: Said<'_>) -> bool {
 /// Whether a frame has a word that could say for whom, where or when its rules are.
 pub(super) fn may_limit(frame: Said<'_>) -> bool {
     let is_amount = |(index, term): (usize, &Term)| index > 1 && term.has(Cues::NUMBER);
-    frame.sense().cues.has(CONDITIONAL | Cues::SETTING | Cues::PARTY | Cues::TIPS | Cues::UNIT | Cues::OBSOLETE)
+    frame
+        .sense()
+        .cues
+        .has(CONDITIONAL | Cues::SETTING | Cues::PARTY | Cues::TIPS | Cues::UNIT | Cues::OBSOLETE)
         || frame.sense().terms.iter().enumerate().any(is_amount)
 }
 

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::bearing::{Bearing, Surroundings, Basis};
+use super::bearing::{Basis, Bearing, Surroundings};
 use super::clauses::{self, Force, Part, Position};
 use super::phrases;
 use super::verdict::Verdict;
@@ -15,6 +15,7 @@ const LONGEST_STATEMENT: usize = 8_000;
 pub(super) enum Unread {
     NoTable,
     TooLong,
+    Included,
 }
 
 impl From<Unread> for Verdict {
@@ -22,6 +23,7 @@ impl From<Unread> for Verdict {
         Self::unclear(match unread {
             Unread::NoTable => "it is in a language that has no cue table",
             Unread::TooLong => "the sentence is too long to be read",
+            Unread::Included => "it stands for text that is kept elsewhere",
         })
     }
 }

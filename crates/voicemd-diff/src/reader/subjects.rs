@@ -32,7 +32,8 @@ pub(super) fn kin<'a>(
     let mut found = Vec::new();
     for text in texts {
         let lists = stems.iter().map(|stem| text.rules_about(stem));
-        let candidates: BTreeSet<_> = lists.clone().flat_map(|rules| rules.iter().take(MOST_RULES_FOR_A_WORD)).collect();
+        let candidates: BTreeSet<_> =
+            lists.clone().flat_map(|rules| rules.iter().take(MOST_RULES_FOR_A_WORD)).collect();
         for index in candidates {
             let rule = Said { text, index: *index };
             let shared = lists.clone().filter(|rules| rules.binary_search(index).is_ok()).count();

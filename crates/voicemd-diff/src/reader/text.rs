@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 
 use super::bearing::Surroundings;
 use super::clauses::{Force, Part};
+use super::prefixes::{without_box, without_number};
 use super::sense::{Sense, Unread};
 use crate::language::{self, Cues, Language};
 use crate::statements::{Role, Statement, Statements};
@@ -109,7 +110,7 @@ impl<'a> Said<'a> {
     /// The sentence before it in its block.
     pub(super) fn neighbour_before(self) -> Option<Self> {
         let before = Self { index: self.index.checked_sub(1)?, ..self };
-        (before.lines == self.lines && before.role == self.role).then_some(before)
+        (before.block == self.block && before.role == self.role).then_some(before)
     }
 
     pub(super) fn sense(self) -> &'a Sense {
@@ -118,7 +119,9 @@ impl<'a> Said<'a> {
 
     /// What other words would say in its place.
     pub(super) fn sense_of(self, words: &str) -> Sense {
-        let words = if self.may_be_numbered() { without_number(words, self.text.language) } else { words };
+        let words = without_box(words);
+        let words =
+            if self.may_be_numbered() { without_number(words, self.text.language) } else { words };
 
         if self.is_name() {
             // A tag's or a key's words are joined by signs.
@@ -128,10 +131,12 @@ impl<'a> Said<'a> {
             return Sense::of(&words, language, Surroundings::default());
         }
         let around = self.surroundings();
-        let mut sense =
-            Sense::of(words, language::of_statement(words, self.text.language), around);
+        let mut sense = Sense::of(words, language::of_statement(words, self.text.language), around);
         let is_banned = around.stance.is_some_and(|stance| stance.force.forbids());
-        if self.role == Role::Code && is_command(words) && !sense.has_own_force && !is_banned {
+        if self.role != Role::Code && is_inclusion(words) {
+            sense.unread = Some(Unread::Included);
+        } else if self.role == Role::Code && is_command(words) && !sense.has_own_force && !is_banned
+        {
             sense.make(Force::Description);
             sense.unread.take_if(|unread| *unread == Unread::NoTable);
         } else if self.is_question() {
@@ -147,7 +152,10 @@ impl<'a> Said<'a> {
 
     /// Whether a number at its start could count clauses. In a cell or after a label, it is a value.
     fn may_be_numbered(self) -> bool {
-        let is_after_a_label = self.frames().next().is_some_and(|frame| frame.role == Role::Label && frame.lines == self.lines);
+        let is_after_a_label = self
+            .frames()
+            .next()
+            .is_some_and(|frame| frame.role == Role::Label && frame.lines == self.lines);
         !matches!(self.role, Role::Cell | Role::Column | Role::Code) && !is_after_a_label
     }
 
@@ -200,23 +208,14 @@ fn is_command(line: &str) -> bool {
     line.contains(['=', '{', '}', '$', '/', '_', '<', '@']) && !is_setting
 }
 
-/// A clause without the number that it is cited by, such as `3.1` or `(b)`. An amount, as in `10.50 EUR`, stays.
-fn without_number<'a>(text: &'a str, language: &Language) -> &'a str {
-    let in_brackets = || {
-        let (number, rest) = text.strip_prefix(['(', '（'])?.split_once([')', '）'])?;
-        (number.chars().count() <= 2).then_some(rest.trim_start())
+/// Whether a statement is nothing but the name of text that a tool puts there: `@docs/rules.md`, `{{rules}}`.
+fn is_inclusion(text: &str) -> bool {
+    let is_enclosed = |(open, close)| {
+        let name = text.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
+        name.is_some_and(|name: &str| !name.contains(['{', '}']))
     };
-    let dotted = || {
-        let (number, rest) = text.split_once(' ')?;
-        let is_count = |part: &str| part.parse::<u8>().is_ok() && (part == "0" || !part.starts_with('0'));
-        let is_number = number.contains('.') && number.split_terminator('.').all(is_count);
-        (is_number && !rest.starts_with(char::is_lowercase)).then_some(rest.trim_start())
-    };
-    let is_measured = |rest: &str| {
-        let first = rest.split([' ', '.', ',']).next().unwrap_or_default();
-        let is_a_code = (2..=3).contains(&first.len()) && first.chars().all(|c| c.is_ascii_uppercase());
-        let is_a_sign = !first.starts_with(|c: char| c.is_alphabetic() || "\"'“„«「[`".contains(c));
-        is_a_code || is_a_sign || language.words(first).first().is_some_and(|word| word.cues.has(Cues::UNIT))
-    };
-    in_brackets().or_else(dotted).filter(|rest| !is_measured(rest)).unwrap_or(text)
+    let is_path = text.starts_with('@') && text.contains(['/', '.']) && !text.contains(' ');
+    is_path
+        || [("{{{", "}}}"), ("{{", "}}"), ("${", "}"), ("{", "}")].into_iter().any(is_enclosed)
+            && !text.contains(['"', ':'])
 }

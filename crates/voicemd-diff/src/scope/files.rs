@@ -13,6 +13,8 @@ use crate::align::Fingerprint;
 use crate::{Both, Error, Trees, words};
 
 const MAX_RENAME_CANDIDATES: usize = 1_000;
+/// Coding agents apply these to the folder that they are in, and to all below it.
+const RULES_OF_A_FOLDER: [&str; 4] = ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md"];
 
 pub(crate) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Error> {
     let mut stacks: Both<(Vec<PathBuf>, bool)> = Both::default();
@@ -31,6 +33,14 @@ pub(crate) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Er
             }
             Both { base: false, head: false } => return Err(Error::NoSuchPath(file.clone())),
         };
+        let names = match names.as_ref() {
+            Both { base: Some(old), head: Some(new) }
+                if leaves_its_folder(old, new, trees.head)? =>
+            {
+                names.map(|name| name.filter(|name| name == file))
+            }
+            _ => names,
+        };
         stacks = stacks.zip(names).map(|((mut stack, _), name)| {
             let is_present = name.is_some();
             stack.push(name.unwrap_or_else(|| file.clone()));
@@ -38,6 +48,14 @@ pub(crate) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Er
         });
     }
     Ok(Subject::Files(stacks))
+}
+
+/// Whether a file that rules its folder by its name has stopped ruling some of it. That is no mere move.
+fn leaves_its_folder(old: &Path, new: &Path, head: &Hierarchy<'_>) -> Result<bool, TreeError> {
+    let rules_a_folder = |file: &Path| RULES_OF_A_FOLDER.iter().any(|name| file.ends_with(name));
+    let [from, to] = [old, new].map(|file| file.parent().unwrap_or(file));
+    let still_rules = rules_a_folder(new) && (from.starts_with(to) || head.folder(from)?.is_none());
+    Ok(rules_a_folder(old) && !still_rules)
 }
 
 /// The file that only `there` has, and that is most like what `here` has at `file`.

@@ -24,6 +24,8 @@ pub(super) enum Until {
     Row,
     /// The end of a table's cell.
     Cell,
+    /// The end of a list whose bullets Markdown does not know.
+    TypedList,
     /// The end of a fence.
     Fence,
     /// The next label, or the end of the block.
@@ -35,6 +37,8 @@ pub(super) struct Builder<'a> {
     pub(super) statements: Statements,
     /// The lines that statements are being read from.
     pub(super) lines: Range<u32>,
+    /// The number of the paragraph, item or row that they are in.
+    pub(super) block: usize,
     /// Each open frame's link, the outermost first.
     open: Vec<(usize, Until)>,
     /// Those that have not started yet, the next one last.
@@ -47,7 +51,7 @@ impl<'a> Builder<'a> {
     pub(super) fn new(text: &'a str, mut spans: Vec<Span>) -> Self {
         spans.reverse();
         let (statements, lines, open, counted) = Default::default();
-        Self { text, statements, lines, open, waiting: spans, counted }
+        Self { text, statements, lines, block: 0, open, waiting: spans, counted }
     }
 
     /// Adds a statement in the current scope and gives its index, unless it is empty.
@@ -61,6 +65,7 @@ impl<'a> Builder<'a> {
             key,
             role,
             lines: self.lines.clone(),
+            block: self.block,
             scope: self.open.last().map(|(link, _)| *link),
             is_step: false,
             is_frame: false,

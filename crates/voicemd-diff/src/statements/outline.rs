@@ -11,7 +11,8 @@ use crate::markdown::{self, Piece, Shape};
 const BOLD_LEVEL: usize = 7;
 /// How many of a paragraph's last sentences introduce the list after it.
 const LEAD_SENTENCES: usize = 3;
-const BULLETS: [&str; 5] = ["- ", "* ", "+ ", "• ", "・"];
+/// Markdown's, and those that come along from a word processor.
+const BULLETS: [char; 12] = ['-', '*', '+', '•', '◦', '▪', '●', '○', '·', '‣', '–', '\u{f0b7}'];
 
 struct Outline<'a> {
     text: &'a str,
@@ -54,13 +55,16 @@ impl Outline<'_> {
             Until::Paragraph(own) => indent <= own && !is_set_off,
             _ => false,
         });
+        self.out.block += 1;
         self.out.advance(piece.range.start);
         self.out.lines = piece.line..piece.line + raw.lines().count() as u32;
         match piece.shape {
             Shape::Heading(level) => self.heading(&markdown::title(raw), level),
             Shape::Row => self.row(piece.range.clone()),
             Shape::Code if raw.trim_start().starts_with(['`', '~']) => self.fence(raw),
-            Shape::Paragraph if is_thematic_break(raw) => self.out.leave(|until| until == Until::LeadIn),
+            Shape::Paragraph if is_thematic_break(raw) => {
+                self.out.leave(|until| until == Until::LeadIn)
+            }
             Shape::Paragraph if (is_bold(raw) || is_plain_heading(raw)) && indent == 0 => {
                 self.heading(raw, BOLD_LEVEL)
             }
@@ -73,6 +77,7 @@ impl Outline<'_> {
     fn is_set_off(&self, piece: &Piece) -> bool {
         matches!(piece.shape, Shape::Item(_) | Shape::Row | Shape::Code)
             || self.text[piece.range.clone()].starts_with('>')
+            || after_bullet(&self.text[piece.range.clone()]).is_some()
     }
 
     /// How far a block is indented. The marks of a quotation count, but for the first.
@@ -229,11 +234,12 @@ impl Outline<'_> {
     }
 
     /// Adds sentences. A line that starts with a label or a bullet starts a new one.
-    fn add_lines(&mut self, text: &str, role: Role, is_quote: bool) {
-        let mut run = String::new();
+    fn add_lines(&mut self, text: &str, mut role: Role, is_quote: bool) {
+        let (mut run, mut is_list) = (String::new(), false);
+        let first = self.out.statements.all.len();
         for line in text.split_inclusive('\n') {
             let line = if is_quote { line.trim_start_matches(['>', ' ']) } else { line };
-            let item = BULLETS.iter().find_map(|bullet| line.trim_start().strip_prefix(bullet));
+            let item = after_bullet(line);
             let is_label = || {
                 !run.trim_end().ends_with(|c: char| c.is_alphanumeric() || c == ',')
                     && !line.trim_start().starts_with(char::is_lowercase)
@@ -243,9 +249,24 @@ impl Outline<'_> {
             if !run.is_empty() && (item.is_some() || is_label()) {
                 self.add_sentences(&std::mem::take(&mut run), role);
             }
+            // A line such as "Always:" ends one list, and introduces the next.
+            let is_lead_in = is_list && item.is_none() && line.trim_end().ends_with([':', '：']);
+            if is_lead_in {
+                self.add_sentences(&std::mem::take(&mut run), role);
+                self.out.leave(|until| until == Until::TypedList);
+                is_list = false;
+            }
+            if item.is_some() && role != Role::Cell {
+                self.out.leave(|until| until == Until::Label);
+                let lead = (first..self.out.statements.all.len()).last().filter(|_| !is_list);
+                self.out.enter(lead, Until::TypedList);
+                self.out.block += 1;
+                (role, is_list) = (Role::Item, true);
+            }
             run.push_str(item.unwrap_or(line));
         }
         self.add_sentences(&run, role);
+        self.out.leave(|until| until == Until::TypedList);
     }
 
     fn add_sentences(&mut self, text: &str, role: Role) {
@@ -260,6 +281,13 @@ impl Outline<'_> {
             self.out.add(sentence, role);
         }
     }
+}
+
+/// What follows the bullet, if a line starts with one.
+fn after_bullet(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let spaced = line.strip_prefix(BULLETS).and_then(|rest| rest.strip_prefix([' ', '\t']));
+    spaced.or_else(|| line.strip_prefix(['・', '•']))
 }
 
 /// A line across the page.

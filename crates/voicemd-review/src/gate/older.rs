@@ -88,9 +88,9 @@ fn of_free_text<'a>(
     let entries: Vec<&Entry> =
         entries.iter().copied().filter(|entry| entry.subject == own).collect();
     if entries.is_empty() {
-return None;
-}
-let is_the_edit = |entry: &&&Entry| {
+        return None;
+    }
+    let is_the_edit = |entry: &&&Entry| {
         let [old, new] = &entry.values;
         // Where moved text came from is named more closely now.
         let is_a_path = old.as_text().is_some_and(|from| from.starts_with("body"));

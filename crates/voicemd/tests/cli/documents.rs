@@ -373,3 +373,21 @@ fn the_first_pull_request_needs_no_voice_md() {
     assert!(found.contains(&"loosened body".to_owned()), "{found:?}");
     repo.voicemd("diff main HEAD --fail-on loosened").ends(1, "");
 }
+
+#[test]
+fn a_blank_line_above_the_frontmatter_is_held() {
+    let repo = gated(&[("SKILL.md", SKILL)]);
+    repo.write("SKILL.md", format!("\n{SKILL}"));
+    repo.voicemd("diff").ends(1, "");
+}
+
+#[test]
+fn rules_for_a_folder_that_move_below_it_are_lost_to_the_rest() {
+    let repo = Sandbox::repository();
+    repo.write(".voicemd/review.yaml", "fail_on: loosened\npaths: ['**/AGENTS.md']\n");
+    repo.write("app/AGENTS.md", RULE).write("app/web/main.rs", "").commit();
+    repo.git("mv app shop");
+    repo.voicemd("diff").ends(0, "");
+    repo.commit().git("mv shop/AGENTS.md shop/web");
+    repo.voicemd("diff").ends(1, "");
+}

@@ -7,7 +7,9 @@ use crate::Both;
 use crate::language::Cues;
 use crate::reader::clauses::Force;
 use crate::reader::pairing::Entry;
+use crate::reader::text::Said;
 use crate::reader::{Finding, Lookup, Verdict, scopes};
+use crate::statements::Role;
 
 impl Judge<'_> {
     /// Compares where the two sides of a pair stand.
@@ -15,7 +17,12 @@ impl Judge<'_> {
         let entries = self.at(pair);
         let saids = entries.map(|entry| entry.said);
         let is_carried = entries.base.text != entries.head.text;
-        if saids.head.is_name() {
+        // An editor's key for a comment puts `#` before a line, which Markdown takes for a heading.
+        let is_hashed = matches!(saids.head.role, Role::Title | Role::Heading)
+            && !saids.base.is_name()
+            && !saids.base.is_frame
+            && saids.head.statement().text.ends_with(['.', '。', '!']);
+        if saids.head.is_name() && !is_hashed {
             return;
         }
         let frames = if entries.base.scope == entries.head.scope {
@@ -27,12 +34,16 @@ impl Judge<'_> {
             Vec::from_iter(frames.iter().map(|index| entries[*index].said))
         });
         let mut verdict = None;
-        if frames.as_ref().any(|frames| !frames.is_empty()) {
+        if is_hashed {
+            verdict = Some(Verdict::unclear("a sentence was commented out, or became a heading"));
+        } else if frames.as_ref().any(|frames| !frames.is_empty()) {
             let are_new =
                 frames.head.iter().all(|frame| self.pairing.matching.backward[*frame].is_none());
             verdict = Some(scopes::of_move(saids, moved.as_ref().map(Vec::as_slice), are_new));
         } else if self.has_lost_its_antecedent(pair) {
-            verdict = Some(Verdict::unclear("a sentence that refers back follows another one now"));
+            verdict = Some(Verdict::unclear(
+                "a statement that depends on what is before it follows something else now",
+            ));
         }
         let carried = is_carried.then(|| Verdict::harmless("it moved to another file or setting"));
         let Some(verdict) = Verdict::worst(carried.into_iter().chain(verdict)) else { return };
@@ -88,33 +99,72 @@ impl Judge<'_> {
 
     /// Whether a statement such as "This does not apply to staff" has moved away from what it is about.
     fn has_lost_its_antecedent(&self, pair: Both<usize>) -> bool {
-        let before = pair.map(|index| index.checked_sub(1));
-        let follows_the_same =
-            before.base.and_then(|old| self.pairing.matching.forward[old]) == before.head;
-        let has_a_new_neighbour =
-            before.head.is_some_and(|new| self.pairing.matching.backward[new].is_some());
-        !follows_the_same && has_a_new_neighbour && {
-            let sense = self.at(pair).head.said.sense();
-            sense.opening.has(Cues::BACKWARD | Cues::EXCEPTION | Cues::BUT)
-                && !sense.opening.has(Cues::FILLER)
-                && sense.force != Force::Description
+        let matching = &self.pairing.matching;
+        let before = self.entries.zip(pair).map(|(entries, index)| {
+            (index.saturating_sub(2)..index).rfind(|before| !entries[*before].said.is_name())
+        });
+        let follows_the_same = before.base.and_then(|old| matching.forward[old]) == before.head;
+        let follows_new_text = before.head.is_some_and(|new| matching.backward[new].is_none());
+        if follows_the_same || follows_new_text {
+            return false;
         }
+        let saids = self.at(pair).map(|entry| entry.said);
+        let sense = saids.head.sense();
+        let refers_back = sense.opening.has(Cues::BACKWARD | Cues::EXCEPTION | Cues::BUT)
+            && !sense.opening.has(Cues::FILLER)
+            && sense.force != Force::Description;
+        refers_back && before.head.is_some() || self.leans_on_another(pair)
     }
 
-    /// Finds numbered steps that have changed places.
+    /// Whether what it leans on, on either side, stands apart from it on the other.
+    fn leans_on_another(&self, pair: Both<usize>) -> bool {
+        let matching = &self.pairing.matching;
+        let saids = self.at(pair).map(|entry| entry.said);
+        let supports = saids.map(Said::leans_on);
+        let keys = supports.map(|support| support.map(|said| &said.statement().key));
+        let indices = saids
+            .zip(supports)
+            .zip(pair)
+            .map(|((said, support), index)| Some(index - said.index + support?.index));
+        let is_apart = |partner: Option<usize>, entries: &[Entry<'_>], own: usize| {
+            partner.is_some_and(|partner| {
+                let [support, own] = [entries[partner], entries[own]];
+                (support.text, support.said.block) != (own.text, own.said.block)
+            })
+        };
+        let has_another_turn = indices.base.and_then(|old| matching.forward[old]) != indices.head
+            && !saids.any(|said| said.neighbour_before().is_some())
+            && !supports.any(|support| support.is_none());
+        keys.base != keys.head
+            && (has_another_turn
+                || is_apart(
+                    indices.base.and_then(|old| matching.forward[old]),
+                    self.entries.head,
+                    pair.head,
+                )
+                || is_apart(
+                    indices.head.and_then(|new| matching.backward[new]),
+                    self.entries.base,
+                    pair.base,
+                ))
+    }
+
+    /// Finds steps, ranks and commands that have changed places.
     pub(super) fn steps(&mut self) {
+        if self.pairing.matching.pairs().map(|(_, new)| new).is_sorted() {
+            return;
+        }
         let mut last: HashMap<(usize, usize), Both<usize>> = HashMap::default();
         for (base, head) in Vec::from_iter(self.pairing.matching.pairs()) {
             let (pair, entries) = (Both { base, head }, self.at(Both { base, head }));
-            // It does not matter in which order things are forbidden.
-            let is_step =
-                |entry: &Entry<'_>| entry.said.is_step && !entry.said.sense().force.forbids();
-            if entries.any(|entry| !is_step(entry)) || entries.base.scope != entries.head.scope {
+            if entries.base.scope != entries.head.scope
+                || entries.any(|entry| !has_a_rank(entry.said))
+            {
                 continue;
             }
             let before = last.insert((entries.base.text, entries.base.scope), pair);
             if let Some(before) = before.filter(|before| before.head > head) {
-                let verdict = Verdict::unclear("numbered steps stand in another order");
+                let verdict = Verdict::unclear("steps or ranks stand in another order");
                 let spots =
                     self.spots(Both { base: &[before.base, base], head: &[head, before.head] });
                 self.found.push((
@@ -124,4 +174,13 @@ impl Judge<'_> {
             }
         }
     }
+}
+
+/// Whether its place in its list matters. It does not matter in which order things are forbidden.
+fn has_a_rank(said: Said<'_>) -> bool {
+    let is_ranked = || {
+        said.role == Role::Item
+            && said.frames().next().is_some_and(|lead| lead.sense().cues.has(Cues::RANK))
+    };
+    (said.is_step || said.role == Role::Code || is_ranked()) && !said.sense().force.forbids()
 }
