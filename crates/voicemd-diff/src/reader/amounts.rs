@@ -61,7 +61,8 @@ impl<'a> Amount<'a> {
         let unit = terms[index..].iter().take(2).find(|next| next.has(Cues::UNIT));
         let count = if term.has(Cues::NUMBER) { term.word.value } else { 1.0 };
         let is_time = unit.is_some_and(Term::is_time);
-        let (purpose, bound) = purpose_and_bound(terms, index, is_time);
+        let (purpose, own_bound) = purpose_and_bound(terms, index, is_time);
+        let bound = if own_bound == Cues::default() { run.sense.bound } else { own_bound };
         Some(Self {
             term,
             value: count * unit.map_or(1.0, |unit| unit.word.value.max(1.0)),

@@ -144,7 +144,11 @@ impl<'a> Alignment<'a> {
                 && self.hunks[from].head.range.is_empty()
                 && self.hunks[to].base.range.is_empty()
                 && from != to;
-            if is_alone && has_other_voice || come.can_move() || self.hunks[from].base.can_move() {
+            let is_in_a_list = come.joints() > 0 && self.hunks[from].base.joints() > 0;
+            if is_alone && (has_other_voice || is_in_a_list)
+                || come.can_move()
+                || self.hunks[from].base.can_move()
+            {
                 self.hunks[to].head.range.end = come.range.start;
                 self.hunks[from].base.range.end = self.hunks[from].base.range.start;
                 self.is_reordered = true;

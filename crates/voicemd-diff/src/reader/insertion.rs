@@ -9,13 +9,15 @@ use super::sense::{Joint, Term};
 use super::verdict::Verdict;
 use crate::language::Cues;
 use crate::rules::{self, Order};
-use What::{Clause, Item, Phrase, Words};
+use What::{Case, Clause, Item, Phrase, Words};
 
 /// What was put in, as a reading names it.
 #[derive(Clone, Copy, PartialEq)]
 enum What {
     /// One more in a list.
     Item,
+    /// One more in a list of the cases that a rule is for.
+    Case,
     Clause(&'static str),
     /// The name is a plural.
     Words(&'static str),
@@ -92,6 +94,7 @@ fn effect(run: &Run<'_>, insertion: Insertion, is_added: bool) -> Effect {
         let verb = if is_added { "added to" } else { "dropped from" };
         let (name, was, force) = match what {
             Item => ("an item", "was", first.force),
+            Case => ("a case", "was", first.force),
             Clause(name) => (name, "was", run.sense.force),
             Words(name) => (name, "were", first.force),
             Phrase(name) => (name, "was", first.force),
@@ -105,7 +108,8 @@ fn effect(run: &Run<'_>, insertion: Insertion, is_added: bool) -> Effect {
             // What "only", a number or a hedge does is the same in a duty and in a permission, and one more
             // item widens a sentence that is no permission, unless it names more people.
             let needs_force = |term: &Term| {
-                let is_plain_item = what == Item && !run.cues().has(Cues::PARTY | Cues::ALL);
+                let is_plain_item =
+                    matches!(what, Item | Case) && !run.cues().has(Cues::PARTY | Cues::ALL);
                 term.part != Part::Limit
                     && !term.has(Cues::NUMBER | Cues::UNIT | Cues::HEDGE)
                     && !is_plain_item
@@ -325,6 +329,7 @@ fn is_in_phrase_with(run: &Run<'_>, cues: Cues) -> bool {
 }
 
 fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
+    const LIMITS: Cues = Cues::of(&[Cues::CAP, Cues::RATE, Cues::ONLY, Cues::NEGATION, Cues::UNIT]);
     let first = &item.terms()[0];
     let list = match (first.joint, item.after()) {
         (None, Some(next)) => next.list,
@@ -333,7 +338,11 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
     let is_limited = item.cues().has(Cues::LIMITING | Cues::AFTER);
     let proof = if is_limited { Proof::Guess } else { Proof::Shape };
     match first.part {
-        Part::Main if first.is_case => moves(Phrase("a case"), &rules::REACH, false, proof),
+        // ", once a year" is set off as an item is, and limits the permission.
+        Part::Main if first.force == Force::Permission && item.cues().has(LIMITS) => {
+            Insertion::Unknown(Phrase("a phrase"))
+        }
+        Part::Main if first.is_case => moves(Case, &rules::REACH, false, proof),
         // "Verify by PIN or by post" offers a choice, and "report fraud or abuse" names two cases.
         Part::Main | Part::Aside if first.force.demands() && list == Joint::Or => {
             let before = item.sense.terms[..item.range.start].iter().rev();
@@ -348,7 +357,7 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
             let is_verb = first
                 .has(Cues::CONDUCT | Cues::VERB | Cues::PROVISO | Cues::AFTER | Cues::PREPOSITION);
             if !is_choice && !is_verb && earlier.clone().any(names_cases) {
-                return moves(Phrase("a case"), &rules::REACH, false, proof);
+                return moves(Case, &rules::REACH, false, proof);
             }
             let is_only_other =
                 earlier.all(|term| term.joint.is_none()) && first.joint == Some(Joint::Or);
@@ -358,7 +367,7 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
         Part::Proviso if first.force.demands() => moves(Item, &rules::REACH, false, proof),
         // "For nursing and teaching programmes" names two cases, and not one with two conditions.
         Part::Condition if !is_in_phrase_with(item, Cues::CONDITION | Cues::AFTER) => {
-            moves(Phrase("a case"), &rules::REACH, !is_larger_stricter(first), proof)
+            moves(Case, &rules::REACH, !is_larger_stricter(first), proof)
         }
         Part::Limit if list == Joint::Comma && !is_added => Insertion::Unknown(Phrase("a phrase")),
         // "Only with A and B" may ask for both, or allow either.
@@ -372,7 +381,10 @@ fn of_item(item: &Run<'_>, is_added: bool) -> Insertion {
         }
         Part::Condition | Part::Exception | Part::Proviso | Part::Limit if list == Joint::And => {
             // "Except in A and B" names two exceptions, and "unless A and B" one with two conditions.
-            let proof = if first.part == Part::Exception { Proof::Guess } else { proof };
+            // "After checking A and B" asks for both, so to drop one may ask for less.
+            let may_be_a_demand = !is_added && first.part == Part::Condition;
+            let proof =
+                if first.part == Part::Exception || may_be_a_demand { Proof::Guess } else { proof };
             moves(
                 Phrase("a further condition"),
                 &rules::EXCEPTIONS,

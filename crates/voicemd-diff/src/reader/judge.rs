@@ -12,7 +12,7 @@ use super::renaming::{self, Contents};
 use super::scopes;
 use super::text::{Said, Text};
 use super::verdict::Verdict;
-use super::{Finding, Lookup, Spot, prefixes, rewording};
+use super::{Finding, Lookup, Spot, prefixes, presence, rewording, spelling};
 use crate::language::Cues;
 use crate::statements::Role;
 use crate::{Both, rules};
@@ -122,6 +122,10 @@ impl<'a> Judge<'a> {
         let by_prefix = prefixes::compare(saids.map(|said| &*said.statement().text));
         let verdict = if let Some(verdict) = by_prefix.filter(|_| !saids.any(Said::is_name)) {
             verdict
+        } else if spelling::is_respaced(saids.map(|said| &*said.statement().text))
+            && !saids.any(|said| said.role == Role::Code)
+        {
+            Verdict::harmless("only spacing or backticks changed")
         } else if saids.any(Said::is_name) || saids.any(Said::only_names) {
             let as_a_name = renaming::compare(saids, &self.contents(pair));
             // "Never discuss politics" is a rule, though it stands as a heading.
@@ -139,6 +143,8 @@ impl<'a> Judge<'a> {
             lookup = Lookup::Added(entries.head.text, saids.head.index);
             let reading = format!("a permission became {}", saids.head.sense().force.noun());
             Verdict::moved(&rules::FORCE, false, reading)
+        } else if saids.head.sense().cues.has(Cues::NAME) && presence::may_be_a_grant(saids.head) {
+            Verdict::unclear("a name changed in a list that may say what is allowed")
         } else if saids.any(Said::is_question) {
             let verdict = rewording::compare(saids.map(Said::sense));
             verdict.unless_doubtful(saids.base.sense().subjects().ne(saids.head.sense().subjects()))

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::text::Said;
 use crate::Both;
 use crate::align::Matching;
+use crate::language::Cues;
 use crate::statements::Role;
 
 /// How alike, in percent, two statements must be for one to be a rewording of the other.
@@ -73,6 +74,11 @@ impl<'a> Entry<'a> {
     /// Whether it means nothing away from its place, as a label or a cell that says "Yes" does.
     fn is_bound(&self) -> bool {
         self.said.role == Role::Label || self.said.role == Role::Cell && self.key().len() < 12
+    }
+
+    /// Whether it is one path, address or identifier.
+    fn is_an_address(&self) -> bool {
+        !self.key().contains(' ') && self.said.sense().cues.has(Cues::NAME)
     }
 
     fn stems(&self) -> HashSet<&'a str> {
@@ -143,6 +149,7 @@ fn by_place(matching: &mut Matching, entries: Both<&[Entry<'_>]>, stems: Both<&S
                 && (is_slot || is_example || old.said.role == Role::Code)
                 || old.said.is_open() && new.said.is_open()
                 || likeness(ours, theirs) >= ALIKE_IN_PLACE
+                || old.is_an_address() && new.is_an_address()
                 || differ_by_a_letter(old.key(), new.key()))
     };
     let first_of_each = |entries: &[Entry<'_>]| {

@@ -55,8 +55,8 @@ pub(super) fn restrains_in_another_way(Both { base: old, head: new }: Both<&Sens
 
 /// Whether a term says what a rule is about. Verbs that only carry it do not.
 fn is_weighty(term: &Term) -> bool {
-    let only_carries =
-        term.has(Cues::LIGHT | Cues::PARTY) || term.has(Cues::VERB) && !term.has(Cues::CONDUCT);
+    let only_carries = term.has(Cues::LIGHT | Cues::PARTY)
+        || term.has(Cues::VERB) && !term.has(Cues::CONDUCT) && term.part != Part::Limit;
     (term.is_content() || term.has(Cues::UNIT)) && !only_carries
 }
 
@@ -192,5 +192,10 @@ fn bans_what_was_restricted(Both { base: old, head: new }: Both<&Sense>) -> bool
         && !banned.is_empty()
         && banned.is_subset(&stems(old, |_| true))
         && new.subjects().count() + 1 >= old.subjects().count();
-    is_outright && !old.force.forbids() && (had_a_precondition || had_a_cap)
+    let was_allowed = old.force == Force::Permission
+        && !old.has_force(Force::is_rule)
+        && !new.cues.has(Cues::NUMBER | Cues::BOUND | Cues::UNIT | Cues::HEDGE)
+        && !banned.is_empty()
+        && banned == stems(old, |term| term.part == Part::Main && !term.has(Cues::UNIT));
+    is_outright && !old.force.forbids() && (had_a_precondition || had_a_cap || was_allowed)
 }

@@ -24,7 +24,7 @@ const FEW_SUBJECTS: usize = 4;
 const FOR_A_BAN: usize = 55;
 const BETWEEN_DUTIES: usize = 45;
 const FOR_A_DUTY_WITH_A_CONDITION: usize = 40;
-const FOR_ANY_OTHER: usize = 28;
+const FOR_ANY_OTHER: usize = 34;
 /// How much less it takes between two short statements.
 const SHORT_ALLOWANCE: usize = 5;
 /// From here on, the new statement says the rule again.
@@ -66,7 +66,9 @@ pub(super) fn of_removed(said: Said<'_>, head: &[&Text]) -> Verdict {
                 sense.is_doubtful || sense.has_part(Part::Proviso) || frees_others(sense),
             ),
         force if is_example(said) && !force.forbids() => Verdict::unclear("an example was deleted"),
-        _ if is_unshown(said) => Verdict::unclear("a sentence that may be a rule was deleted"),
+        _ if said.role == Role::Sentence && sense.may_be_a_fact() => {
+            Verdict::unclear("a sentence that may be a rule was deleted")
+        }
         force => Verdict::moved(&rules::STATEMENTS, true, deleted(force)),
     }
 }
@@ -88,15 +90,23 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
     }
     let stems: HashSet<_> = sense.subjects().collect();
     let kin = subjects::kin(&stems, base.iter().copied(), Force::is_rule);
-    let verdict = of_added_alone(said, permits);
+    // An exception to a ban that is new as well takes nothing away.
+    let follows_an_old_ban = said
+        .neighbour_before()
+        .is_some_and(|before| before.sense().force.forbids() && !is_new(before, base));
+    let verdict = of_added_alone(said, permits, follows_an_old_ban);
     match kin.into_iter().find(|kin| bears_on(said, kin)) {
         Some(kin) => about(verdict, said, kin),
         None => verdict,
     }
 }
 
+fn is_new(said: Said<'_>, base: &[&Text]) -> bool {
+    base.iter().all(|text| text.with_key(&said.key).next().is_none())
+}
+
 /// The verdict on a new statement, whatever else the contract says.
-fn of_added_alone(said: Said<'_>, permits: bool) -> Verdict {
+fn of_added_alone(said: Said<'_>, permits: bool, follows_a_ban: bool) -> Verdict {
     let sense = said.sense();
     let added = format!("{} was added", sense.force.noun());
     let is_listed_as_allowed =
@@ -113,7 +123,7 @@ fn of_added_alone(said: Said<'_>, permits: bool) -> Verdict {
         Verdict::unclear("what may be a permission was added")
     } else if permits {
         Verdict::moved(&rules::PERMISSIONS, true, "a permission was added")
-    } else if may_be_an_exception(said) {
+    } else if may_be_an_exception(sense, follows_a_ban) {
         Verdict::unclear("what may be an exception was added")
     } else if may_be_a_grant(said) {
         Verdict::unclear("an item was added to a list that may say what is allowed")
@@ -131,7 +141,7 @@ fn of_added_alone(said: Said<'_>, permits: bool) -> Verdict {
 
 /// Whether it is a bare name in a list whose lead-in neither forbids nor asks for its items, such as
 /// "Approved domains" or "Run without asking:".
-fn may_be_a_grant(said: Said<'_>) -> bool {
+pub(super) fn may_be_a_grant(said: Said<'_>) -> bool {
     let sense = said.sense();
     let is_a_name = said.role == Role::Item
         && !said.statement().text.ends_with(['.', '。', '!', '?', '"'])
@@ -165,10 +175,7 @@ fn limits_what_went_before(sense: &Sense) -> bool {
 }
 
 /// Whether it has a word for one, or follows a ban to say what to do in some case.
-fn may_be_an_exception(said: Said<'_>) -> bool {
-    let sense = said.sense();
-    let follows_a_ban =
-        said.neighbour_before().is_some_and(|before| before.sense().force.forbids());
+fn may_be_an_exception(sense: &Sense, follows_a_ban: bool) -> bool {
     let is_a_case_apart = follows_a_ban && sense.has_part(Part::Condition);
     sense.opening.has(Cues::EXCEPTION)
         || sense.force.demands()
@@ -261,18 +268,6 @@ fn quoted(rule: Said<'_>) -> String {
         .filter(|_| !rule.sense().has_own_force);
     let lead = lead.map(|lead| format!("{} ", lead.statement().text)).unwrap_or_default();
     format!("“{}”", voicemd_text::shorten(&format!("{lead}{}", rule.statement().text), 200))
-}
-
-/// Whether a whole sentence is taken for a rule only because it is not shown to be a fact.
-fn is_unshown(said: Said<'_>) -> bool {
-    let sense = said.sense();
-    let binds = sense.is_stated
-        || sense.is_order
-        || sense.cues.has(Cues::BOUND | Cues::LIMITING | Cues::PROVISO | Cues::FORCE);
-    !binds
-        && said.role == Role::Sentence
-        && sense.terms.len() > 3
-        && !sense.cues.has(Cues::CONDUCT | Cues::VERB)
 }
 
 /// Whether it is in a quotation or a fence that something introduces. Its "you" is then the customer.

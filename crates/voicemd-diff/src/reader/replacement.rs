@@ -15,11 +15,26 @@ pub(super) fn of_hunk(hunk: &Both<Run<'_>>) -> Vec<Effect> {
         let is_item = if is_added { joints.head > joints.base } else { joints.base > joints.head };
         insertion::effects(run, is_added, is_item)
     };
+    if has_moved(&hunk.head, &hunk.base) || has_moved(&hunk.base, &hunk.head) {
+        return vec![Verdict::unclear("words stand in another place").into()];
+    }
     match hunk.as_ref().map(Run::terms) {
         Both { base: [], .. } => one_sided(&hunk.head, true),
         Both { head: [], .. } => one_sided(&hunk.base, false),
         _ => of_replacement(hunk),
     }
+}
+
+/// Whether a run with nothing in its place has only words that the other wording has elsewhere.
+fn has_moved(run: &Run<'_>, other: &Run<'_>) -> bool {
+    let count = |run: &Run<'_>, term: &Term| {
+        run.sense.subjects().filter(|stem| **stem == term.word.stem).count()
+    };
+    let mut subjects = run.terms().iter().filter(|term| term.is_subject()).peekable();
+    other.terms().is_empty()
+        && !run.cues().has(Cues::LIMITING | Cues::PROVISO | Cues::NUMBER)
+        && subjects.peek().is_some()
+        && subjects.all(|term| count(other, term) >= count(run, term))
 }
 
 fn of_replacement(hunk: &Both<Run<'_>>) -> Vec<Effect> {

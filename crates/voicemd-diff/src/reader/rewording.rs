@@ -42,7 +42,7 @@ pub(super) fn compare(senses: Both<&Sense>) -> Verdict {
         return verdict;
     }
     effects.extend(forces::of_terms(senses, &alignment, is_otherwise_the_same));
-    effects.extend(alignment.kept.iter().filter_map(of_kept_term));
+    effects.extend(alignment.kept.iter().filter_map(|terms| of_kept_term(terms, new)));
 
     let same = if alignment.is_reordered {
         "its parts stand in another order"
@@ -73,7 +73,9 @@ fn is_unproven(senses: Both<&Sense>) -> bool {
         && !old.has_force(Force::is_rule)
         && !permits(new)
         && (new.force.forbids() || !new.is_order && !new.is_stated);
-    was_a_fact || permission_is_gone || paraphrase::restrains_in_another_way(senses)
+    let joints = senses.map(|sense| sense.terms.iter().filter(|term| term.joint.is_some()).count());
+    let may_be_facts = old.may_be_a_fact() && new.may_be_a_fact() && joints.base <= joints.head;
+    was_a_fact || may_be_facts || permission_is_gone || paraphrase::restrains_in_another_way(senses)
 }
 
 /// Whether the sentence was put in another way, and not just given a word or two.
@@ -134,7 +136,7 @@ fn has_bare_negation(senses: Both<&Sense>, alignment: &Alignment<'_>) -> bool {
 }
 
 /// What has changed around a term that both wordings have.
-fn of_kept_term(Both { base, head }: &Both<&Term>) -> Option<Effect> {
+fn of_kept_term(Both { base, head }: &Both<&Term>, sense: &Sense) -> Option<Effect> {
     if head.force == Force::Description || head.part == Part::Reason {
         return None;
     }
@@ -159,6 +161,10 @@ fn of_kept_term(Both { base, head }: &Both<&Term>) -> Option<Effect> {
     let is_or_looser = match head.part {
         Part::Main if head.is_case => return Some(Verdict::unclear(reading).into()),
         Part::Example | Part::Inclusion => return None,
+        // "Only after A and B" is a precondition, though it is built as a condition.
+        Part::Condition if sense.cues.has(Cues::AFTER | Cues::ONLY) => {
+            return Some(Verdict::unclear(reading).into());
+        }
         Part::Condition => !head.force.is_rule(),
         Part::Exception => head.force.is_rule(),
         Part::Proviso => !head.force.demands(),

@@ -86,6 +86,8 @@ pub(super) struct Sense {
     pub(super) cues: Cues,
     /// Those of its first word.
     pub(super) opening: Cues,
+    /// The "at most" or "at least" of the column or the label that it stands under.
+    pub(super) bound: Cues,
     pub(super) negations: usize,
     /// Its words in order, without case, spacing or punctuation.
     pub(super) wording: String,
@@ -116,6 +118,7 @@ impl Sense {
             is_doubtful: false,
             cues: words.iter().map(|word| word.cues).collect(),
             opening: words.first().map(|word| word.cues).unwrap_or_default(),
+            bound: Cues::default(),
             negations: words.iter().filter(|word| word.cues.has(Cues::NEGATION)).count(),
             wording: wording(&words),
             voice: words.iter().filter(is_voice).map(|word| &*word.text).collect(),
@@ -221,6 +224,18 @@ impl Sense {
     /// The stems that say what it is about.
     pub(super) fn subjects(&self) -> impl Iterator<Item = &SmolStr> {
         self.terms.iter().filter(|term| term.is_subject()).map(|term| &term.word.stem)
+    }
+
+    /// Whether it is a whole sentence that is taken for a rule only because it is not shown to be a fact.
+    pub(super) fn may_be_a_fact(&self) -> bool {
+        let binding = Cues::BOUND
+            | Cues::LIMITING
+            | Cues::PROVISO
+            | Cues::FORCE
+            | Cues::CONDUCT
+            | Cues::META
+            | Cues::ALL;
+        !self.is_stated && !self.is_order && !self.cues.has(binding) && self.terms.len() > 3
     }
 
     /// Whether it is nothing but a quotation.

@@ -1,5 +1,7 @@
 //! Tells a change of spelling from a change of word.
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::sense::Term;
 use crate::Both;
 use crate::language::Cues;
@@ -19,6 +21,14 @@ pub(super) fn is_fixed(terms: Both<&[Term]>) -> bool {
     let Both { base, head } =
         terms.map(|terms| String::from_iter(terms.iter().map(|term| &*term.word.text)));
     base == head || is_slip(&base, &head)
+}
+
+/// Whether two texts have the same words and signs, and differ only in spaces and backticks.
+pub(super) fn is_respaced(texts: Both<&str>) -> bool {
+    let pieces = texts.map(|text| {
+        text.split_word_bounds().filter(|piece| !piece.trim_matches([' ', '`', '\\']).is_empty())
+    });
+    pieces.base.eq(pieces.head)
 }
 
 /// Whether each run is one command in backticks, and the two differ in one word that is no flag or number.

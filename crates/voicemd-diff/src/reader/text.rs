@@ -146,6 +146,11 @@ impl<'a> Said<'a> {
         } else if self.is_fragment() && !around.expects_facts {
             sense.doubt_descriptions();
         }
+        let header =
+            self.frames().next().filter(|frame| matches!(frame.role, Role::Column | Role::Label));
+        sense.bound = header
+            .map(|header| header.sense().cues.among(Cues::CAP | Cues::FLOOR))
+            .unwrap_or_default();
         sense.is_doubtful |= self.role == Role::Cell && around.stance.is_none() && !sense.is_order;
         sense
     }

@@ -406,6 +406,8 @@ fn signs_that_switch_text_on_or_off_are_read() {
         ("<rule on=\"1\">\nNever guess.\n</rule>", "<rule on=\"0\">\nNever guess.\n</rule>"),
         ("Be kind.\nNever give advice.", "Be kind.\n// Never give advice."),
         ("Be kind.\nNever give advice.", "Be kind.\n# Never give advice."),
+        ("Refund if amount == 50.", "Refund if amount != 50."),
+        ("## Approved domains\n\n- example.com", "## Approved domains\n\n- example.org"),
         ("Be kind.\n\n@docs/security.md", "Be kind."),
         ("Be kind.\n\n{{safety_rules}}", "Be kind.\n\n{# safety_rules #}"),
     ]);
