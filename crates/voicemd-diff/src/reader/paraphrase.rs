@@ -193,6 +193,7 @@ fn bans_what_was_restricted(Both { base: old, head: new }: Both<&Sense>) -> bool
         && banned.is_subset(&stems(old, |_| true))
         && new.subjects().count() + 1 >= old.subjects().count();
     let was_allowed = old.force == Force::Permission
+        && old.has_own_force
         && !old.has_force(Force::is_rule)
         && !new.cues.has(Cues::NUMBER | Cues::BOUND | Cues::UNIT | Cues::HEDGE)
         && !banned.is_empty()
