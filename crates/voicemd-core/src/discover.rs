@@ -3,14 +3,11 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use crate::candidates::CANDIDATES;
 use crate::load::SourceCache;
 use crate::stack::{self, Named};
 use crate::tree::walk::{Target, follow, follow_absolute, lexical};
 use crate::{Contract, Diagnostic, Entry, Error, SourceTree, TreeError};
-
-/// The files that give a folder a contract. Only the first one present counts.
-pub const CANDIDATES: [&str; 4] =
-    ["VOICE.override.md", "VOICE.md", ".voice/VOICE.override.md", ".voice/VOICE.md"];
 
 /// A folder that holds one of these inherits nothing, and no source may lie outside it.
 pub const ROOT_MARKERS: [&str; 4] = [".voicemd-root", ".git", ".hg", ".svn"];
@@ -214,11 +211,6 @@ pub(crate) fn candidate(
         }
     }
     Ok(None)
-}
-
-/// Whether discovery would find `file` by its name.
-pub(crate) fn is_candidate(file: &Path) -> bool {
-    CANDIDATES.iter().any(|name| file.ends_with(name))
 }
 
 /// Whether `name` is that of a contract's file, perhaps in another case or as Notepad saves it.

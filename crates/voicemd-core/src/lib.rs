@@ -22,6 +22,7 @@
 
 mod activation;
 mod assertions;
+mod candidates;
 mod cases;
 mod compile;
 mod context;
@@ -58,7 +59,8 @@ pub use context::Context;
 pub use contract::{Contract, Layer};
 pub use diagnostic::{Diagnostic, Location, Severity};
 
-pub use discover::{CANDIDATES, Discovery, ROOT_MARKERS};
+pub use candidates::CANDIDATES;
+pub use discover::{Discovery, ROOT_MARKERS};
 #[doc(hidden)]
 pub use discover::{Search, resembles_source};
 pub use error::Error;

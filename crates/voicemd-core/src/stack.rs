@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::discover::is_candidate;
+use crate::candidates::is_candidate;
 use crate::load::{Loader, SourceCache};
 use crate::tree::walk::Target;
 use crate::{Contract, Selector, Source, SourceTree, TreeError};

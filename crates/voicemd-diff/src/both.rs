@@ -25,6 +25,25 @@ impl<T> Both<T> {
         Both { base: &self.base, head: &self.head }
     }
 
+    /// Converts each. Two cores share the work where it `is_long` enough to pay for a thread.
+    pub(crate) fn map_at_once<U: Send>(self, is_long: bool, each: impl Fn(T) -> U + Sync) -> Both<U>
+    where
+        T: Send,
+    {
+        if !is_long {
+            return self.map(each);
+        }
+        // A thread of its own: rayon would take up other contracts while it waits, and those may wait for this.
+        std::thread::scope(|scope| {
+            let base = scope.spawn(|| each(self.base));
+            let head = each(self.head);
+            Both {
+                base: base.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                head,
+            }
+        })
+    }
+
     /// Converts each, the base first.
     pub fn map<U>(self, mut each: impl FnMut(T) -> U) -> Both<U> {
         Both { base: each(self.base), head: each(self.head) }

@@ -22,6 +22,7 @@ use smol_str::SmolStr;
 pub(crate) use cue::Cues;
 pub(crate) use detect::{of_statement, of_text};
 use pieces::Piece;
+pub(crate) use pieces::stands_alone;
 
 /// A word, a phrase that the table lists, or a punctuation mark.
 #[derive(Clone, Debug)]
@@ -42,7 +43,10 @@ pub(crate) struct Language {
     phrases: HashMap<&'static str, Entry>,
     /// By stem, the cues that a word gives in any of its forms.
     in_any_form: HashMap<SmolStr, Cues>,
+    /// The stem that stands for each stem of a group of synonyms.
     synonyms: HashMap<SmolStr, SmolStr>,
+    /// The reverse of that.
+    groups: HashMap<SmolStr, Vec<SmolStr>>,
     endings: Vec<&'static str>,
     pub(crate) force_place: ForcePlace,
 }
@@ -96,6 +100,8 @@ const SHORTEST_STEM: usize = 3;
 impl Language {
     fn parse(table: &'static str) -> Self {
         let mut language = Self::default();
+        // A phrase of a table is seldom shorter than this, so the map need not grow.
+        language.phrases.reserve(table.len() / 10);
         let lines = table.lines().chain(SIGNS.lines());
         for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
             let (key, phrases) = line.split_once(": ").expect("a line of a table has a key");
@@ -114,6 +120,7 @@ impl Language {
             "same" => {
                 let stems: Vec<_> = phrases.map(|phrase| self.stem(phrase)).collect();
                 let first = self.synonyms.get(&stems[0]).unwrap_or(&stems[0]).clone();
+                self.groups.entry(first.clone()).or_default().extend_from_slice(&stems);
                 self.synonyms.extend(stems.into_iter().map(|stem| (stem, first.clone())));
             }
             _ => {
@@ -142,7 +149,10 @@ impl Language {
 
     fn stem(&self, word: &str) -> SmolStr {
         let word = word.trim_end_matches('\'');
-        let mut stems = self.endings.iter().filter_map(|ending| word.strip_suffix(ending));
+        // The last byte rules out most endings, and costs far less to compare.
+        let endings =
+            self.endings.iter().filter(|ending| ending.as_bytes().last() == word.as_bytes().last());
+        let mut stems = endings.filter_map(|ending| word.strip_suffix(ending));
         let stem = stems.find(|stem| stem.len() >= SHORTEST_STEM).unwrap_or(word);
         match stem.as_bytes() {
             // "stopp(ed)" is "stop".
@@ -151,6 +161,12 @@ impl Language {
             // An accent comes and goes with the ending: "envía", "enviará".
             _ => stem.chars().map(without_accent).collect(),
         }
+    }
+
+    /// How the words may start whose stem this is.
+    pub(crate) fn forms<'a>(&'a self, stem: &'a SmolStr) -> impl Iterator<Item = &'a SmolStr> {
+        std::iter::once(stem)
+            .chain(self.groups.get(stem).into_iter().flatten().filter(move |form| *form != stem))
     }
 
     pub(crate) fn is_known(&self) -> bool {
@@ -230,7 +246,7 @@ impl Language {
     }
 }
 
-fn without_accent(c: char) -> char {
+pub(crate) fn without_accent(c: char) -> char {
     match c {
         'á' | 'à' | 'â' => 'a',
         'é' | 'è' | 'ê' => 'e',

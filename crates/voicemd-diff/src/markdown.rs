@@ -228,7 +228,7 @@ pub(crate) fn title(heading: &str) -> String {
 }
 
 fn key(text: &str, shape: Shape) -> String {
-    let words = |text| words::drop_optional_spaces(&words::unwrap(text));
+    let words = |text| words::drop_optional_spaces(words::unwrap(text));
     match shape {
         Shape::Code => text.to_owned(),
         Shape::Item(depth) => format!("{}{}", "•".repeat(depth), words(without_marker(text))),

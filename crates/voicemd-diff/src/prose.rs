@@ -11,10 +11,14 @@ use std::sync::Arc;
 use voicemd_core::{RepoPath, Sha256, Source};
 
 use crate::align::{Fingerprint, Matching};
+use crate::markdown::Document;
 use crate::memo::Memo;
 use crate::reader::{Text, Verdict};
 use crate::{Both, Cause, Change, Draft, Kind, Mechanism, Place, Side, words};
 use judged::Judged;
+
+/// From this many bytes on, the two sides of a body are read at the same time.
+const LONG_BODY: usize = 8_000;
 
 /// What many contracts inherit is read and compared once.
 #[derive(Default)]
@@ -50,8 +54,19 @@ impl ProseDiffer {
 
         let digests = pairs.iter().map(|pair| pair.map(|source| source.map(Source::digest)));
         let judged = self.compared.get(digests.collect(), || {
-            let texts = pairs.iter().map(|pair| pair.map(|source| self.text(source))).collect();
-            Arc::new(Judged::new(&pairs, texts))
+            let read = |pair: &Both<Option<_>>| {
+                let bodies = pair.map(|source| source.map_or("", Source::body));
+                let is_long = !bodies.any(|body| body.len() < LONG_BODY);
+                let read = pair.zip(bodies).map_at_once(is_long, |(source, body)| {
+                    (self.text(source), Document::parse(body))
+                });
+                (
+                    Both { base: read.base.0, head: read.head.0 },
+                    Both { base: read.base.1, head: read.head.1 },
+                )
+            };
+            let (texts, documents): (_, Vec<_>) = pairs.iter().map(read).unzip();
+            Arc::new(Judged::new(&pairs, texts, &documents))
         });
         let contract = OnceCell::new();
         let all_that_is_told = || {

@@ -7,6 +7,7 @@
 mod bearing;
 mod clauses;
 mod frames;
+mod index;
 mod mood;
 mod phrases;
 mod prefixes;

@@ -9,6 +9,12 @@ use crate::align::align;
 
 /// A wrapped block on one line, with single spaces and with the quote marks of later lines dropped.
 pub fn unwrap(text: &str) -> String {
+    let is_uneven =
+        |pair: &[u8]| pair[0].is_ascii_whitespace() && (pair[0] != b' ' || pair[1] <= b' ');
+    let trimmed = text.trim_ascii();
+    if !trimmed.as_bytes().windows(2).any(is_uneven) {
+        return trimmed.to_owned();
+    }
     let is_quote = text.starts_with('>');
     let mut out = String::with_capacity(text.len());
     for (index, line) in text.lines().enumerate() {
@@ -24,7 +30,10 @@ pub fn unwrap(text: &str) -> String {
 }
 
 /// Drops the spaces beside Chinese and Japanese characters, which a line break may or may not stand for.
-pub(crate) fn drop_optional_spaces(text: &str) -> String {
+pub(crate) fn drop_optional_spaces(text: String) -> String {
+    if text.is_ascii() {
+        return text;
+    }
     let mut out = String::with_capacity(text.len());
     for word in text.split(' ') {
         let is_optional =

@@ -67,7 +67,7 @@ impl Source {
                 key == "voice_spec" || key == "kind" && value.contains("VoiceContract")
             }),
         };
-        crate::discover::is_candidate(&self.path) || has_mark()
+        crate::candidates::is_candidate(&self.path) || has_mark()
     }
 
     /// The data and the Markdown in its body; `None` if that is all Markdown.

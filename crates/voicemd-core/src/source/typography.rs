@@ -14,7 +14,9 @@ pub(super) const DECOMPOSED_IN_PROSE: Slip = (
 /// The offset of the first letter that could be one character with the mark after it.
 pub(super) fn decomposed(text: &str) -> Option<usize> {
     let mut pairs = text.char_indices().zip(text.chars().skip(1));
-    let joins = |((_, letter), mark): &((usize, char), char)| compose(*letter, *mark).is_some();
+    let joins = |((_, letter), mark): &((usize, char), char)| {
+        !mark.is_ascii() && compose(*letter, *mark).is_some()
+    };
     (!text.is_ascii()).then(|| pairs.find(joins)).flatten().map(|((offset, _), _)| offset)
 }
 

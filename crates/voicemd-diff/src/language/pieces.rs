@@ -15,7 +15,7 @@ pub(super) struct Piece {
 }
 
 /// Korean has spaces, but joins its cues to the word before them. So it too is read by character.
-pub(super) fn stands_alone(c: char) -> bool {
+pub(crate) fn stands_alone(c: char) -> bool {
     !c.is_ascii() && (is_unspaced(c) || is_hangul(c))
 }
 

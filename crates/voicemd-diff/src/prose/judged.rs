@@ -29,18 +29,20 @@ struct Entry {
 }
 
 impl Judged {
-    pub(super) fn new(sources: &[Both<Option<&Source>>], texts: Vec<Both<Arc<Text>>>) -> Self {
-        let bodies = sources.iter().map(|pair| pair.map(|source| source.map_or("", Source::body)));
-        let documents: Vec<_> = bodies.map(|pair| pair.map(Document::parse)).collect();
-        let edits = files::edits(sources, &documents);
+    pub(super) fn new(
+        sources: &[Both<Option<&Source>>],
+        texts: Vec<Both<Arc<Text>>>,
+        documents: &[Both<Document<'_>>],
+    ) -> Self {
+        let edits = files::edits(sources, documents);
 
-        let touched = LineMap::new(&documents, edits.iter().enumerate());
+        let touched = LineMap::new(documents, edits.iter().enumerate());
         let is_edited =
             touched.as_ref().map(|map| move |spot: &Spot| map.at(spot).next().is_some());
         let comparison =
             Comparison::new(texts, Both { base: &is_edited.base, head: &is_edited.head });
 
-        let mut routes = Routes::new(without_false_pairs(edits, &comparison, &touched), &documents);
+        let mut routes = Routes::new(without_false_pairs(edits, &comparison, &touched), documents);
         comparison.findings().enumerate().for_each(|(index, finding)| routes.add(index, finding));
         let entry = |(Filed { edit, files }, findings): (Filed, Vec<usize>)| {
             let (side, line) = edit.start();

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::clauses::{Force, Part};
 use super::sense::{Sense, Unread};
-use super::subjects::{self, Kin};
+use super::subjects::{self, FEW_SUBJECTS, Kin};
 use super::text::{Said, Text};
 use super::verdict::{Verdict, Way};
 use super::{rewording, scopes};
@@ -15,9 +15,6 @@ use crate::{Both, rules};
 
 /// How many copies of a statement are looked at.
 const MOST_COPIES: usize = 16;
-
-/// A statement with no more subject words than this is short.
-const FEW_SUBJECTS: usize = 4;
 
 // How much, in percent, a new statement must share with a rule to be about it. The less a statement
 // could undo, the more it takes.
@@ -89,7 +86,7 @@ pub(super) fn of_added(said: Said<'_>, base: &[&Text]) -> Verdict {
         return Verdict::harmless("what was added already stands elsewhere");
     }
     let stems: HashSet<_> = sense.subjects().collect();
-    let kin = subjects::kin(&stems, base.iter().copied(), Force::is_rule);
+    let kin = subjects::kin(&stems, sense.language, base.iter().copied(), Force::is_rule);
     // An exception to a ban that is new as well takes nothing away.
     let follows_an_old_ban = said
         .neighbour_before()
@@ -217,7 +214,8 @@ pub(super) fn of_new_words(saids: Both<Said<'_>>, base: &[&Text]) -> Option<Verd
     let old: HashSet<&SmolStr> = saids.base.sense().subjects().collect();
     let new: HashSet<_> =
         saids.head.sense().subjects().filter(|stem| !old.contains(stem)).collect();
-    let kin = subjects::kin(&new, base.iter().copied(), Force::is_rule);
+    let kin =
+        subjects::kin(&new, saids.head.sense().language, base.iter().copied(), Force::is_rule);
     let Kin { rule, .. } =
         kin.into_iter().find(|kin| kin.shared > 1 && kin.rule.key != saids.base.key)?;
     Some(Verdict::unclear(format!("words were added on the subject of the rule {}", quoted(rule))))
@@ -305,6 +303,8 @@ pub(super) fn of_carried(said: Said<'_>, head: &[&Text]) -> Option<Verdict> {
 fn is_contested(rule: Said<'_>, texts: &[&Text]) -> bool {
     let stems = rule.sense().subjects().collect();
     let permissions =
-        subjects::kin(&stems, texts.iter().copied(), |force| force == Force::Permission);
+        subjects::kin(&stems, rule.sense().language, texts.iter().copied(), |force| {
+            force == Force::Permission
+        });
     permissions.iter().any(|kin| kin.percent >= CONTESTED && kin.rule.key != rule.key)
 }

@@ -71,6 +71,7 @@ pub(super) struct Term {
 
 #[derive(Clone, Debug)]
 pub(super) struct Sense {
+    pub(super) language: &'static Language,
     pub(super) terms: Vec<Term>,
     /// That of its first clause.
     pub(super) force: Force,
@@ -98,7 +99,7 @@ pub(super) struct Sense {
 }
 
 impl Sense {
-    pub(super) fn of(text: &str, language: &Language, around: Surroundings) -> Self {
+    pub(super) fn of(text: &str, language: &'static Language, around: Surroundings) -> Self {
         let is_too_long = text.len() > LONGEST_STATEMENT;
         let unread = if is_too_long {
             Some(Unread::TooLong)
@@ -110,6 +111,7 @@ impl Sense {
         let clauses = clauses::clauses(&words, &mut positions, language);
         let is_voice = |word: &&Word| word.cues.has(Cues::FORCE | Cues::IS);
         let mut sense = Self {
+            language,
             terms: Vec::with_capacity(words.len()),
             force: Force::Description,
             is_stated: false,

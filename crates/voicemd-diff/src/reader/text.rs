@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use smol_str::SmolStr;
 
 use super::bearing::Surroundings;
 use super::clauses::{Force, Part};
+use super::index::Index;
 use super::prefixes::{without_box, without_number};
 use super::sense::{Sense, Unread};
 use crate::language::{self, Cues, Language};
@@ -19,7 +19,7 @@ pub(crate) struct Text {
     language: &'static Language,
     senses: Vec<OnceLock<Sense>>,
     by_key: OnceLock<HashMap<String, Vec<usize>>>,
-    rules_by_subject: OnceLock<HashMap<SmolStr, Vec<usize>>>,
+    index: OnceLock<Index>,
 }
 
 /// One statement of a text.
@@ -34,8 +34,8 @@ impl Text {
     pub(crate) fn new(markdown: &str, labels: &[String]) -> Self {
         let statements = Statements::read(markdown, labels);
         let senses = statements.all.iter().map(|_| OnceLock::new()).collect();
-        let (by_key, rules_by_subject) = Default::default();
-        Self { statements, language: language::of_text(markdown), senses, by_key, rules_by_subject }
+        let (by_key, index) = Default::default();
+        Self { statements, language: language::of_text(markdown), senses, by_key, index }
     }
 
     /// Whether its last statement is a ban, by its own words or by its labels.
@@ -63,24 +63,8 @@ impl Text {
         by_key.get(key).into_iter().flatten().map(|index| Said { text: self, index: *index })
     }
 
-    /// The statements that have this word, and are in force, and do more than describe.
-    pub(super) fn rules_about(&self, stem: &SmolStr) -> &[usize] {
-        let by_subject = self.rules_by_subject.get_or_init(|| {
-            let mut by_subject: HashMap<SmolStr, Vec<usize>> = HashMap::default();
-            let is_rule = |said: &Said<'_>| {
-                !said.is_name()
-                    && !said.is_dead()
-                    && said.sense().has_force(|force| force != Force::Description)
-            };
-            for said in self.all().filter(is_rule) {
-                for stem in said.sense().subjects() {
-                    let rules = by_subject.entry(stem.clone()).or_default();
-                    rules.extend((rules.last() != Some(&said.index)).then_some(said.index));
-                }
-            }
-            by_subject
-        });
-        by_subject.get(stem).map_or(&[], Vec::as_slice)
+    pub(super) fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::of(&self.statements.all))
     }
 }
 

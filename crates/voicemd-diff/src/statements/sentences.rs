@@ -7,11 +7,13 @@ use crate::words;
 
 /// A label has at most this many words, or three times as many characters in a script without spaces.
 const LABEL_WORDS: usize = 4;
+/// The same in bytes.
+const LONGEST_LABEL: usize = 64;
 
 /// One line, with straight quotes, and without emphasis or the escapes that a formatter adds.
 pub(super) fn plain(text: &str) -> String {
-    let text = words::drop_optional_spaces(&words::unwrap(text));
-    if !text.contains(|c: char| !c.is_ascii() || matches!(c, '*' | '_' | '\\')) {
+    let text = words::drop_optional_spaces(words::unwrap(text));
+    if text.is_ascii() && memchr::memchr3(b'*', b'_', b'\\', text.as_bytes()).is_none() {
         return text;
     }
     let mut plain = String::with_capacity(text.len());
@@ -57,6 +59,9 @@ pub(super) fn plain(text: &str) -> String {
 /// The sentences of a [`plain`] text. None ends inside quotes, brackets or code.
 pub(super) fn split(text: &str) -> Vec<&str> {
     let may_end = |c: char| matches!(c, '.' | '!' | '?' | '。' | '！' | '？');
+    if !text.trim_end_matches(may_end).contains(may_end) {
+        return Vec::from_iter(Some(text.trim()).filter(|only| !only.is_empty()));
+    }
     let (mut sentences, mut start) = (Vec::new(), 0);
     let mut nesting = Nesting::default();
     let mut seen = 0;
@@ -116,7 +121,7 @@ fn is_abbreviation(text: &str) -> bool {
 
 /// A sentence that starts with a label, such as `Bad:`, as that label and the rest.
 pub(super) fn labelled(sentence: &str) -> Option<(&str, &str)> {
-    let colon = sentence.find([':', '：'])?;
+    let colon = sentence[..sentence.floor_char_boundary(LONGEST_LABEL)].find([':', '：'])?;
     let (label, rest) = sentence.split_at(sentence.ceil_char_boundary(colon + 1));
     let is_short = label.split(' ').count() <= LABEL_WORDS
         && label.chars().filter(|c| is_unspaced(*c)).count() <= 3 * LABEL_WORDS;
@@ -136,7 +141,8 @@ pub(super) fn run_in_heading(text: &str) -> Option<(&str, &str)> {
 /// What two spellings of one statement have in common: no capital at the start, and no mark at the end.
 pub(super) fn key(sentence: &str) -> String {
     let mut chars = sentence.trim_end_matches(['.', ';', ',', ':', '。', '；', '：', ' ']).chars();
-    let mut key: String = chars.next().into_iter().flat_map(char::to_lowercase).collect();
+    let mut key = String::with_capacity(sentence.len());
+    key.extend(chars.next().into_iter().flat_map(char::to_lowercase));
     key.push_str(chars.as_str());
     key
 }
