@@ -127,10 +127,24 @@ impl Annotation {
     }
 }
 
-/// Writes one workflow command for each finding, then the verdict. Cosmetic changes are left out.
+/// Writes workflow commands: the verdict, then each finding. Cosmetic changes are left out.
 pub fn github(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
+    // GitHub keeps only a step's first ten annotations of a level.
+    let lines = [
+        Some(phrase::summary(report)),
+        phrase::verdict(report),
+        phrase::unclear_passed(report),
+        phrase::approve_command(report, 200),
+    ];
+    let message = lines.iter().flatten().map(|line| printable(line)).collect::<Vec<_>>().join("\n");
+    writeln!(
+        out,
+        "::{} title=VOICE.md review::{}",
+        if report.passes() { "notice" } else { "error" },
+        data(&message)
+    )?;
     for annotation in annotations(report) {
         let command = match annotation.level {
             Level::Error => "error",
@@ -149,19 +163,7 @@ pub fn github(report: &Report, out: &mut impl Write) -> io::Result<()> {
             data(&annotation.message())
         )?;
     }
-    let lines = [
-        Some(phrase::summary(report)),
-        phrase::verdict(report),
-        phrase::unclear_passed(report),
-        phrase::approve_command(report, 200),
-    ];
-    let message = lines.iter().flatten().map(|line| printable(line)).collect::<Vec<_>>().join("\n");
-    writeln!(
-        out,
-        "::{} title=VOICE.md review::{}",
-        if report.passes() { "notice" } else { "error" },
-        data(&message)
-    )
+    Ok(())
 }
 
 /// Writes the findings as a SARIF log. Cosmetic changes are left out.

@@ -152,6 +152,18 @@ fn each_annotation_is_one_escaped_line() {
 }
 
 #[test]
+fn the_verdict_is_among_the_annotations_that_github_keeps() {
+    let phrases: String = ('a'..='z').map(|letter| format!("{letter}{letter},")).collect();
+    let many = Files::top(&format!("lexicon: {{forbidden: [{phrases}]}}"));
+    let none = Files::top("lexicon: {forbidden: []}");
+    for (base, head, level) in [(&many, &none, "::error"), (&none, &many, "::notice")] {
+        let commands = rendered(base, head, render::github);
+        assert!(commands.starts_with(&format!("{level} title=VOICE.md review::")), "{commands}");
+        assert_eq!(commands.lines().filter(|line| line.starts_with(level)).count(), 27);
+    }
+}
+
+#[test]
 fn sarif_results_name_a_rule_and_a_place() {
     let (base, head) = hostile();
     let log: serde_json::Value =
