@@ -4,15 +4,17 @@
 mod second_opinion;
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader, Write};
 use std::path::PathBuf;
 
-use voicemd_review::{FailOn, Range, render, review};
+use clap::ValueEnum;
+use voicemd_review::render::TextOptions;
+use voicemd_review::{FailOn, Range, Report, render, review};
 
 use self::second_opinion::SecondOpinionOptions;
 use super::Verdict;
 use crate::failure::Failure;
-use crate::files::expand_home;
+use crate::files::{self, absolute, expand_home};
 use crate::hints;
 use crate::scope::ScopeOptions;
 use crate::terminal::Output;
@@ -39,6 +41,10 @@ pub(crate) struct Diff {
     /// The form of the report
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+
+    /// Write the report to a file too, as in sarif=voice.sarif; repeat it for several
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
+    also: Vec<(Format, PathBuf)>,
 
     /// Exit 1 on such a change unless it is approved, whatever .voicemd/review.yaml says
     #[arg(long, value_enum, value_name = "LEVEL")]
@@ -75,6 +81,31 @@ enum Format {
     Github,
     /// SARIF 2.1.0, for code scanning
     Sarif,
+}
+
+impl Format {
+    fn write(self, report: &Report, options: TextOptions, out: &mut impl Write) -> io::Result<()> {
+        match self {
+            Self::Text => render::text(report, options, out),
+            Self::Markdown => render::markdown(report, out),
+            Self::Json => render::json(report, out),
+            Self::Github => render::github(report, out),
+            Self::Sarif => render::sarif(report, out),
+        }
+    }
+}
+
+fn format_and_file(text: &str) -> Result<(Format, PathBuf), String> {
+    let (name, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !file.is_empty())
+        .ok_or("write a format and a file, as in sarif=voice.sarif")?;
+    let format = Format::from_str(name, false).map_err(|_| {
+        let known = Format::value_variants().iter().filter_map(Format::to_possible_value);
+        let names: Vec<_> = known.map(|value| value.get_name().to_owned()).collect();
+        format!("the formats are {}", names.join(", "))
+    })?;
+    Ok((format, file.into()))
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -119,13 +150,13 @@ impl Diff {
 
         hints::add_to_report(&mut review.report);
         let report = &review.report;
-        match self.format {
-            Format::Text => render::text(report, out.text_options(self.verbose), out),
-            Format::Markdown => render::markdown(report, out),
-            Format::Json => render::json(report, out),
-            Format::Github => render::github(report, out),
-            Format::Sarif => render::sarif(report, out),
-        }?;
+        for (format, file) in &self.also {
+            let (mut options, mut bytes) = (TextOptions::default(), Vec::new());
+            options.verbose = self.verbose;
+            format.write(report, options, &mut bytes)?;
+            files::write(&absolute(file)?, &String::from_utf8_lossy(&bytes))?;
+        }
+        self.format.write(report, out.text_options(self.verbose), out)?;
         Ok(Verdict::negative_if(!report.passes() || self.exit_code && !report.contexts.is_empty()))
     }
 }

@@ -260,3 +260,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn one_run_writes_the_report_in_several_formats() {
+    let repo = Sandbox::repository().with_history();
+    let diff = |flags: &str| repo.voicemd(&format!("diff HEAD~1 --fail-on loosened {flags}"));
+    let formats = ["text", "markdown", "json", "github", "sarif"];
+    let flags = formats.map(|format| format!("--also {format}=../out/a={format}")).join(" ");
+    let run = diff(&flags);
+    assert_eq!((run.code, run.stdout), (1, diff("").stdout));
+    for format in formats {
+        let alone = diff(&format!("--format {format}")).stdout;
+        assert_eq!(repo.read(&format!("../out/a={format}")), alone, "{format}");
+    }
+
+    for (value, words) in [
+        ("json", "a format and a file"),
+        ("json=", "a format and a file"),
+        ("yaml=a", "the formats are text, markdown, json, github, sarif"),
+        ("json=VOICE.md/a", "cannot write"),
+    ] {
+        assert!(repo.refusal(&format!("HEAD~1 --also {value}")).contains(words), "{value}");
+    }
+}
