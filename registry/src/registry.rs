@@ -11,6 +11,7 @@ mod pages;
 mod problem;
 mod repo;
 mod revision;
+mod webhook;
 mod work;
 
 use std::collections::BTreeMap;
@@ -26,6 +27,7 @@ use crate::http::server;
 use auth::Secret;
 use metrics::Metrics;
 use repo::Repo;
+use webhook::WebhookSecret;
 use work::Work;
 
 /// How to run the registry. The flags of `voicemd registry` explain each field.
@@ -50,7 +52,7 @@ struct Registry {
     work: Arc<Work>,
     metrics: Metrics,
     token: Option<Secret>,
-    webhook_secret: Option<Secret>,
+    webhook_secret: Option<WebhookSecret>,
     /// On loopback, the names that it answers to beside this machine's own.
     allowed_hosts: Option<Vec<String>>,
     timeout: Duration,
@@ -84,8 +86,8 @@ pub fn run_registry(options: RegistryOptions, announce: impl FnOnce(&str)) -> Re
         repos,
         work,
         metrics: Metrics::default(),
-        token: options.token.map(Secret::new),
-        webhook_secret: options.webhook_secret.map(Secret::new),
+        token: options.token.map(|token| Secret::new(token.into())),
+        webhook_secret: options.webhook_secret.map(WebhookSecret::new),
         allowed_hosts: address.ip().is_loopback().then_some(options.allowed_hosts),
         timeout: options.timeout,
         logs_requests: options.logs_requests,

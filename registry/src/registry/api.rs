@@ -58,7 +58,7 @@ fn versioned(answer: impl Serialize) -> Answer {
 pub(super) fn routes() -> Vec<Route<Shared>> {
     let open = json!({"security": []});
     let signed = json!({
-        "security": [{"webhook": []}],
+        "security": [{"webhook": []}, {"gitlabToken": []}, {"gitlabSignature": []}],
         "requestBody": {"description": "Anything: only its signature counts.", "content": {JSON: {"schema": {}}}},
     });
     vec![
@@ -188,6 +188,8 @@ pub fn registry_openapi() -> String {
     document["components"]["securitySchemes"] = json!({
         "token": {"type": "http", "scheme": "bearer", "description": "Needed if the registry was started with one."},
         "webhook": {"type": "apiKey", "in": "header", "name": "X-Hub-Signature-256", "description": "`sha256=` and the body's HMAC."},
+        "gitlabToken": {"type": "apiKey", "in": "header", "name": "X-Gitlab-Token", "description": "The webhook's secret itself."},
+        "gitlabSignature": {"type": "apiKey", "in": "header", "name": "Webhook-Signature", "description": "As in Standard Webhooks, with Webhook-Id and Webhook-Timestamp."},
     });
     format!("{document:#}\n")
 }

@@ -1,4 +1,4 @@
-//! The bearer token, the cookie that stands for it in a browser, and a webhook's signature.
+//! A secret: as a bearer token, as the cookie that stands for it in a browser, and as a key that signs.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -17,9 +17,9 @@ pub(super) struct Secret {
 }
 
 impl Secret {
-    pub(super) fn new(secret: String) -> Self {
-        let key = Hmac::new_from_slice(secret.as_bytes()).expect("HMAC takes a key of any length");
-        Self { fingerprint: mac(&key, secret.as_bytes()), key }
+    pub(super) fn new(secret: Vec<u8>) -> Self {
+        let key = Hmac::new_from_slice(&secret).expect("HMAC takes a key of any length");
+        Self { fingerprint: mac(&key, &secret), key }
     }
 
     pub(super) fn is(&self, guess: &str) -> bool {

@@ -36,7 +36,7 @@ pub(crate) struct Registry {
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
 
-    /// Take webhooks that are signed with the secret in this file [env: VOICEMD_WEBHOOK_SECRET]
+    /// Take webhooks that have, or are signed with, the secret in this file [env: VOICEMD_WEBHOOK_SECRET]
     #[arg(long, value_name = "FILE")]
     webhook_secret_file: Option<PathBuf>,
 

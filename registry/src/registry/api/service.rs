@@ -7,7 +7,6 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use schemars::JsonSchema;
 use serde::Serialize;
-use voicemd_core::Sha256;
 
 use super::paging::page;
 use super::versioned;
@@ -15,6 +14,7 @@ use crate::http::answer::{Answer, JSON};
 use crate::http::query::Query;
 use crate::registry::asked::{Asked, read_body};
 use crate::registry::problem::Problem;
+use crate::registry::webhook::Proof;
 use crate::registry::{Shared, metrics};
 
 const MAX_WEBHOOK_BYTES: usize = 1 << 20;
@@ -84,7 +84,7 @@ pub(super) async fn openapi(_: Query) -> Answer {
     DOCUMENT.clone()
 }
 
-/// The body is never parsed, so it cannot say what to fetch. Until its signature holds, nothing
+/// The body is never parsed, so it cannot say what to fetch. Until a proof holds, nothing
 /// tells whether the repository exists.
 pub(super) async fn webhook(
     State(registry): State<Shared>,
@@ -98,15 +98,11 @@ pub(super) async fn webhook(
     let secret = secret.ok_or_else(|| {
         refuse("the registry has no webhook secret", "start it with VOICEMD_WEBHOOK_SECRET")
     })?;
-    let signature = headers
-        .get("x-hub-signature-256")
-        .and_then(|it| Sha256::parse(it.to_str().ok()?.strip_prefix("sha256=")?));
-    if signature.is_none()
-        || !secret.has_signed(&read_body(body, MAX_WEBHOOK_BYTES).await?, signature)
-    {
+    let proofs = Proof::all_in(&headers);
+    if proofs.is_empty() || !secret.accepts(&proofs, &read_body(body, MAX_WEBHOOK_BYTES).await?) {
         return Err(refuse(
-            "the signature is missing or wrong",
-            "send `X-Hub-Signature-256: sha256=HMAC`, of the body",
+            "the signature or the secret token is missing or wrong",
+            "give the webhook the registry's secret, or send `X-Hub-Signature-256: sha256=HMAC`, of the body",
         ));
     }
     let fetching = asked?.repo.mirror.as_ref().map(|mirror| mirror.wake()).is_some();

@@ -79,6 +79,39 @@ fn a_signed_webhook_fetches_at_once() {
 }
 
 #[test]
+fn gitlab_sends_the_secret_itself_or_signs_with_it() {
+    // The key is "hush", in base64.
+    const SECRET: &str = "whsec_aHVzaA==";
+    let repo = published();
+    let server = follow(&repo.env("VOICEMD_WEBHOOK_SECRET", SECRET), "--poll 9999");
+    let notify = |headers: &[(&str, &str)], body: &str| {
+        server.send("POST", &format!("{REPO}/webhook"), headers, body).status
+    };
+    let with_token = |token| notify(&[("x-gitlab-token", token)], "{}");
+    repo.limit(60).git("push origin main");
+    assert_eq!([with_token(""), with_token("hush")], [401, 401]);
+    assert_eq!((server.limit("HEAD"), with_token(SECRET)), (json!(50), 202));
+    server.until(|it| it.limit("HEAD") == 60);
+
+    repo.stdin("a1.1767268800.{}")
+        .run("openssl", "dgst -sha256 -hmac hush -binary -out ../mac")
+        .ends(0, "");
+    let mac = repo.run("openssl", "base64 -A -in ../mac").stdout;
+    let signed = |id, signatures: &str, body| {
+        let time = ("webhook-timestamp", "1767268800");
+        notify(&[("webhook-id", id), time, ("webhook-signature", signatures)], body)
+    };
+    let right = format!("v1,{}", mac.trim());
+    repo.limit(70).git("push origin main");
+    assert_eq!(
+        [signed("a2", &right, "{}"), signed("a1", &right, "{ }"), signed("a1", "v1,AA==", "{}")],
+        [401, 401, 401]
+    );
+    assert_eq!(signed("a1", &format!("v2,other {right}"), "{}"), 202);
+    server.until(|it| it.limit("HEAD") == 70);
+}
+
+#[test]
 fn while_the_remote_is_down_the_last_state_is_served_as_stale() {
     let repo = published();
     let flags = "--poll 0.05 --mirror-dir ../mirrors";
