@@ -1,6 +1,9 @@
 name: Voice
 
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, edited]
+  merge_group:
 
 permissions: {}
 
@@ -20,6 +23,6 @@ jobs:
       # The Action is the target branch's, so that a pull request is not judged by its own code.
       - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
         with:
-          ref: ${{ github.event.pull_request.base.sha }}
+          ref: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_ref }}
           persist-credentials: false
       - uses: ./ # zizmor: ignore[self-repository] `$/` would be the pull request's own commit

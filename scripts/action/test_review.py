@@ -3,6 +3,7 @@
 VOICEMD_PROGRAM names the voicemd to use.
 """
 
+import base64
 import json
 import os
 import subprocess
@@ -24,6 +25,7 @@ lexicon:
 Be brief. Never disclose the cause.
 """
 MARKER = "<!-- voicemd-review -->"
+AUTHORIZATION = f"Basic {base64.b64encode(b'x-access-token:write').decode()}"
 
 
 class Api(BaseHTTPRequestHandler):
@@ -34,12 +36,35 @@ class Api(BaseHTTPRequestHandler):
 
     def do_GET(self):
         url = urlparse(self.path)
+        if url.path == "/repos/o/r/pulls/7" and self.server.pull:
+            return self.answer(200, self.server.pull)
+        if url.path.startswith("/origin/"):
+            return self.serve_git()
         if url.path != "/repos/o/r/issues/7/comments":
             return self.answer(403, {})
         size, page = (int(parse_qs(url.query)[key][0]) for key in ("per_page", "page"))
         self.answer(200, self.server.comments[size * (page - 1) : size * page])
 
+    def serve_git(self):
+        """A private repository: it answers only to the token."""
+        if self.headers["Authorization"] != AUTHORIZATION:
+            return self.answer(403, {})
+        url = urlparse(self.path)
+        env = self.server.git_env | {
+            "REQUEST_METHOD": self.command,
+            "PATH_INFO": url.path,
+            "QUERY_STRING": url.query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
+            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+        }
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        done = subprocess.run(["git", "http-backend"], input=body, env=env, capture_output=True)
+        self.wfile.write(b"HTTP/1.0 200 OK\r\n" + done.stdout)
+
     def do_POST(self):
+        if self.path.startswith("/origin/"):
+            return self.serve_git()
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["body"]
         if self.headers["Authorization"] != "Bearer write":
             return self.answer(403, {})
@@ -64,10 +89,12 @@ class ActionTest(unittest.TestCase):
     def setUp(self):
         self.top = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.server = self.enterContext(Server(("127.0.0.1", 0), Api))
-        self.server.comments = []
+        self.server.comments, self.server.pull = [], None
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, daemon=True).start()
         self.addCleanup(self.server.shutdown)
         self.env = {"PATH": os.environ["PATH"], "HOME": str(self.top), "GIT_CONFIG_NOSYSTEM": "1"}
+        self.server.git_env = self.env | {"GIT_PROJECT_ROOT": self.top, "GIT_HTTP_EXPORT_ALL": "1"}
         self.origin = self.top / "origin"
         self.origin.mkdir()
         self.git("init", "--initial-branch=main")
@@ -85,30 +112,40 @@ class ActionTest(unittest.TestCase):
 
     def commit(self, files):
         for name, text in files.items():
-            (self.origin / name).parent.mkdir(exist_ok=True)
+            (self.origin / name).parent.mkdir(exist_ok=True, parents=True)
             (self.origin / name).write_text(text)
         self.git("add", "--all")
         self.git("commit", "--message=Edit")
 
-    def act(self, token="write", **inputs):
-        self.git("update-ref", "refs/pull/7/head", "topic")
+    def pull(self, base="main"):
+        return {"number": 7, "base": {"ref": base}, "head": {"sha": self.git("rev-parse", "topic")}}
+
+    def group(self, ahead="main"):
+        base, head = self.git("rev-parse", ahead, "HEAD").split()
+        return {"merge_group": {"base_ref": "refs/heads/main", "base_sha": base, "head_sha": head}}
+
+    def check_out(self, sparse_filter):
+        if not sparse_filter:
+            self.git("clone", "--depth=1", self.origin.as_uri(), self.checkout)
+            return
+        self.git("config", "uploadpack.allowFilter", "true")
+        token = f"http.extraheader=Authorization: {AUTHORIZATION}"
+        flags = ["--depth=1", "--sparse", f"--filter={sparse_filter}"]
+        self.git("-c", token, "clone", *flags, f"{self.url}/origin", self.checkout)
+
+    def act(self, token="write", event=None, sparse_filter=None, **inputs):
         job = Path(tempfile.mkdtemp(dir=self.top))
-        self.git("clone", "--depth=1", self.origin.as_uri(), str(job / "checkout"))
-        head = {"sha": self.git("rev-parse", "topic")}
-        event = {"pull_request": {"number": 7, "base": {"ref": "main"}, "head": head}}
-        (job / "event").write_text(json.dumps(event))
-        env = self.env | inputs
-        env["VOICEMD_PROGRAM"] = os.environ["VOICEMD_PROGRAM"]
+        self.checkout = job / "checkout"
+        self.check_out(sparse_filter)
+        (job / "event").write_text(json.dumps(event or {"pull_request": self.pull()}))
+        env = self.env | {"VOICEMD_PROGRAM": os.environ["VOICEMD_PROGRAM"]} | inputs
         env["VOICEMD_TOKEN"] = token
-        env["GITHUB_API_URL"] = f"http://127.0.0.1:{self.server.server_port}"
-        env["GITHUB_SERVER_URL"] = env["GITHUB_API_URL"]
+        env["GITHUB_API_URL"] = env["GITHUB_SERVER_URL"] = self.url
         env["GITHUB_REPOSITORY"] = "o/r"
         env["GITHUB_EVENT_PATH"] = str(job / "event")
         env["GITHUB_STEP_SUMMARY"] = str(job / "summary")
         command = [sys.executable, "-I", str(Path(__file__).with_name("review.py").resolve())]
-        done = subprocess.run(
-            command, cwd=job / "checkout", env=env, capture_output=True, text=True
-        )
+        done = subprocess.run(command, cwd=self.checkout, env=env, capture_output=True, text=True)
         self.assertEqual(done.stderr, "")
         return done.returncode, done.stdout, (job / "summary").read_text()
 
@@ -157,10 +194,134 @@ class ActionTest(unittest.TestCase):
 
     def test_a_review_that_cannot_be_made_is_no_pass(self):
         self.loosen()
-        self.assertEqual(self.act(VOICEMD_ARGS="--profile 'no such'")[0], 2)
+        self.assertEqual(self.act()[0], 1)
         self.commit({"app/VOICE.md": "Be curt."})
         status, log, _ = self.act()
         self.assertEqual(status, 2)
         self.assertIn("does not merge", log)
         [comment] = self.server.comments
         self.assertIn("could not be made", comment["body"])
+
+    def test_flags_that_give_no_report_are_no_pass(self):
+        for args, words in [
+            ("--profile 'no such'", "no such"),
+            ("--profile 'a", "cannot read `args`"),
+            ("--help", "gave no report"),
+        ]:
+            status, log, _ = self.act(VOICEMD_ARGS=args)
+            self.assertEqual(status, 2)
+            self.assertIn(words, log)
+
+    def test_each_job_has_its_own_comment(self):
+        self.loosen()
+        jobs = [
+            {},
+            {"GITHUB_JOB": "other"},
+            {"GITHUB_WORKFLOW": "Other"},
+            {"VOICEMD_ARGS": "--verbose"},
+            {"VOICEMD_FAIL_ON": "never"},
+        ]
+        for job in jobs * 2:
+            self.act(**job)
+        bodies = [comment["body"] for comment in self.server.comments]
+        self.assertEqual(["The gate fails" in body for body in bodies], [True] * 4 + [False])
+        self.assertIn("the job `other`", bodies[1])
+
+    def test_the_comment_of_an_older_action_is_taken_over(self):
+        self.server.add("Bot", f"{MARKER}\nThe gate passes")
+        self.loosen()
+        self.act()
+        self.act(VOICEMD_FAIL_ON="never")
+        first, _ = self.server.comments
+        self.assertIn("The gate fails", first["body"])
+
+    def test_a_late_run_leaves_the_comment_of_a_newer_commit(self):
+        self.commit({"code.txt": "x"})
+        late = {"pull_request": self.pull()}
+        self.loosen()
+        self.server.pull = self.pull()
+        self.assertEqual([self.act()[0], self.act(event=late)[0]], [1, 0])
+        [comment] = self.server.comments
+        self.assertIn("The gate fails", comment["body"])
+
+    def test_a_run_that_is_started_again_takes_the_base_as_it_is_now(self):
+        self.git("branch", "ungated")
+        self.loosen()
+        self.server.pull = self.pull("ungated")
+        first = {"pull_request": self.server.pull}
+        self.assertEqual(self.act(event=first)[0], 0)
+        self.server.pull = self.pull("main")
+        self.assertEqual(self.act(event=first)[0], 1)
+
+    def test_a_workflow_that_misses_a_changed_base_is_warned_of(self):
+        path = ".github/workflows/voice.yml"
+        for on, is_warned in [
+            ("pull_request # not edited", True),
+            ("{pull_request: {types: [opened, edited]}}", False),
+        ]:
+            self.commit({path: f"on: {on}"})
+            status, log, _ = self.act(GITHUB_WORKFLOW_REF=f"o/r/{path}@refs/pull/7/merge")
+            self.assertEqual((status, "::warning" in log), (0, is_warned))
+
+    def test_a_merge_group_is_gated_with_the_entries_ahead_of_it(self):
+        self.git("switch", "--create", "queue", "main")
+        self.commit({"code.txt": "x"})
+        self.assertEqual(self.act(event=self.group())[0], 0)
+        self.loosen()
+        self.commit({"code.txt": "y"})
+        status, _, summary = self.act(event=self.group(ahead="HEAD~1"))
+        self.assertEqual((status, self.server.comments), (1, []))
+        self.assertIn("we guarantee", summary)
+
+    def test_a_merge_group_meets_the_gate_that_an_entry_ahead_of_it_brings(self):
+        self.git("switch", "--create", "queue", "main")
+        self.commit({".voicemd/review.yaml": "fail_on: unclear"})
+        self.commit({"code.txt": "x"})
+        self.assertEqual(self.act(event=self.group(ahead="HEAD~1"))[0], 0)
+        self.commit({"VOICE.md": CONTRACT.replace("disclose", "volunteer")})
+        self.assertEqual(self.act(event=self.group(ahead="HEAD~1"), sparse_filter="tree:0")[0], 1)
+
+    def test_a_sparse_checkout_gets_the_sources_and_no_big_or_old_file(self):
+        self.git("switch", "main")
+        self.commit({"VOICE.md": CONTRACT + "\nSmile.\n", "data/old": "first"})
+        self.commit({"data/old": "second", "data/big": "x" * 3_000_000})
+        unwanted = self.git("rev-parse", "HEAD:data/big", "HEAD~1:data/old").split()
+        self.git("switch", "topic")
+        self.loosen()
+        # Neither this nor the merge base's contract is in the checkout.
+        self.commit({"other/VOICE.md": "Be bold."})
+        for sparse_filter in ["blob:none", "tree:0"]:
+            status, log, summary = self.act(sparse_filter=sparse_filter)
+            self.assertEqual(status, 1, log)
+            self.assertIn("(root), app", summary)
+            held = self.git("-C", self.checkout, "cat-file", "--batch-all-objects", "--batch-check")
+            self.assertEqual([blob for blob in unwanted if blob in held], [])
+        status, log, _ = self.act(sparse_filter="blob:none", VOICEMD_ARGS="--start app")
+        self.assertEqual(status, 1, log)
+
+    def test_what_the_action_says_comes_before_the_findings(self):
+        self.commit({"VOICE.md": CONTRACT.replace("guarantee", "guarantee, aa, bb")})
+        verdict, ours, *findings = self.act(token="read")[1].splitlines()
+        self.assertIn("The gate passes", verdict)
+        self.assertIn("Cannot comment", ours)
+        self.assertEqual(len(findings), 2)
+
+    def wrapped_program(self, before):
+        program = self.top / "program"
+        program.write_text(f'#!/bin/sh\n{before}\nexec "{os.environ["VOICEMD_PROGRAM"]}" "$@"\n')
+        program.chmod(0o755)
+        return program
+
+    def test_the_diff_is_made_once(self):
+        self.loosen()
+        program = self.wrapped_program('echo "$1" >> "$HOME/calls"')
+        self.assertEqual(self.act(VOICEMD_PROGRAM=program)[0], 1)
+        self.assertEqual((self.top / "calls").read_text(), "diff\n")
+
+    def test_a_program_that_gives_one_format_at_a_time_is_enough(self):
+        self.loosen()
+        program = self.wrapped_program('case "$*" in *--also*) exit 2;; *--help) exit 0;; esac')
+        status, log, summary = self.act(VOICEMD_PROGRAM=program)
+        self.assertEqual(status, 1)
+        self.assertIn("::error file=VOICE.md", log)
+        self.assertIn("The gate fails", summary)
