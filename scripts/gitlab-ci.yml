@@ -1,15 +1,39 @@
-# A job for .gitlab-ci.yml. Set VOICEMD_REPOSITORY to this project's Git URL, and VOICEMD_REV to the
-# commit of it that you trust.
+# To copy into .gitlab-ci.yml.
+
+# One pipeline for each push. Without this, a merge request gets a second one that has only the
+# job below, and which can pass for it while your own jobs fail. If you have a `workflow`, put the
+# first two rules at its top.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
+      when: never
+    - when: always
+
 voicemd:
   image: rust:1.95
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: "0"
+    # Set these here, since a fork does not get your project's variables: VOICEMD_REPOSITORY to the
+    # Git URL of voicemd, and VOICEMD_REV to the commit of it that you trust.
   script:
-    - cargo install --locked --no-default-features --git "$VOICEMD_REPOSITORY" --rev "$VOICEMD_REV" voicemd
-    - git fetch origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/voicemd/target"
-    - merged=$(git merge-tree --write-tree refs/voicemd/target HEAD)
+    # Outside the project, whose rust-toolchain.toml is not meant for this.
+    - (cd / && cargo install --locked --no-default-features --git "$VOICEMD_REPOSITORY" --rev "$VOICEMD_REV" voicemd)
+    # In a fork, `origin` is the author's copy, with whatever gate the author has put there.
+    - |
+      target=origin
+      if [ "$CI_PROJECT_URL" != "$CI_MERGE_REQUEST_PROJECT_URL" ]; then
+        target=$CI_MERGE_REQUEST_PROJECT_URL.git
+      fi
+      git -c credential.helper='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f' \
+        fetch --no-tags "$target" "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/voicemd/target"
+    - |
+      if ! merged=$(git merge-tree --write-tree refs/voicemd/target HEAD); then
+        echo "The merge request does not merge; update its branch." >&2
+        exit 2
+      fi
     - voicemd diff refs/voicemd/target "$merged" --format markdown > voicemd.md || status=$?
     - cat voicemd.md
     - exit "${status:-0}"
