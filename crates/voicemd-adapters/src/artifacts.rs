@@ -66,13 +66,62 @@ pub(crate) const ARTIFACTS: [Artifact; 13] = [
     block_in("GEMINI.md", &[Gemini], bootstrap_block),
 ];
 
+/// A file of the user's that a harness reads only where one of our artifacts is absent.
+pub(crate) struct Fallback {
+    pub(crate) path: &'static str,
+    pub(crate) harness: &'static str,
+    hidden_by: &'static str,
+    /// Another file that hides it just as well.
+    pub(crate) also_hidden_by: Option<&'static str>,
+    /// What our block says, so that the file is still read.
+    pub(crate) line: &'static str,
+}
+
+const FALLBACKS: [Fallback; 3] = [
+    Fallback {
+        path: "AGENTS.md",
+        harness: "Claude Code",
+        hidden_by: "CLAUDE.md",
+        also_hidden_by: Some(".claude/CLAUDE.md"),
+        line: "@AGENTS.md",
+    },
+    Fallback {
+        path: ".claude/AGENTS.md",
+        harness: "Claude Code",
+        hidden_by: "CLAUDE.md",
+        also_hidden_by: Some(".claude/CLAUDE.md"),
+        line: "@.claude/AGENTS.md",
+    },
+    // OpenCode has no imports, so it is asked in words.
+    Fallback {
+        path: "CLAUDE.md",
+        harness: "OpenCode",
+        hidden_by: "AGENTS.md",
+        also_hidden_by: None,
+        line: "In OpenCode, read CLAUDE.md before you start, and follow it: it has this project's instructions.",
+    },
+];
+
 /// What an artifact should say, and for whom.
 pub(crate) struct Wanted {
     pub(crate) text: String,
     pub(crate) owners: BTreeSet<Target>,
 }
 
+impl Wanted {
+    /// The same, leading on to each of `fallbacks`.
+    pub(crate) fn leading_to(self, fallbacks: &[&Fallback]) -> Self {
+        let extend = |text: String, fallback: &&Fallback| block::extended(&text, fallback.line);
+        Self { text: fallbacks.iter().fold(self.text, extend), ..self }
+    }
+}
+
 impl Artifact {
+    /// The files that this one hides, by being there.
+    pub(crate) fn fallbacks(&self) -> impl Iterator<Item = &'static Fallback> {
+        FALLBACKS.iter().filter(|fallback| fallback.hidden_by == self.path)
+    }
+
     /// Several harnesses may read one file, and it cannot say two things.
     pub(crate) fn wanted(
         &self,
@@ -99,8 +148,14 @@ impl Artifact {
 
     /// Whether we or the reference would write a text with this digest.
     pub(crate) fn is_stock(&self, digest: Sha256) -> bool {
-        let ours = [Mode::Auto, Mode::Always, Mode::Explicit].into_iter().filter_map(self.text);
-        ours.map(Sha256::of)
+        let modes = [Mode::Auto, Mode::Always, Mode::Explicit];
+        let mut ours: Vec<_> = modes.into_iter().filter_map(self.text).collect();
+        for fallback in self.fallbacks() {
+            let longer = ours.iter().map(|text| block::extended(text, fallback.line));
+            ours.extend(Vec::from_iter(longer));
+        }
+        ours.into_iter()
+            .map(Sha256::of)
             .chain(REFERENCE_DIGESTS.lines().filter_map(Sha256::parse))
             .any(|it| it == digest)
     }

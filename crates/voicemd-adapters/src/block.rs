@@ -14,6 +14,11 @@ pub(crate) fn marked(text: &str) -> String {
     format!("{START}\n{text}{END}")
 }
 
+/// `block` with one more paragraph at its end.
+pub(crate) fn extended(block: &str, line: &str) -> String {
+    format!("{}\n{line}\n{END}", block.trim_end_matches(END))
+}
+
 /// Where the block is, markers included; or what is wrong with the file.
 pub(crate) fn find(file: &[u8]) -> Result<Option<Range<usize>>, &'static str> {
     let [starts, ends] = [START, END].map(|it| Vec::from_iter(memmem::find_iter(file, it)));

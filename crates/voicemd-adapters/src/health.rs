@@ -8,7 +8,7 @@ use voicemd_core::{Diagnostic, Sha256};
 use crate::artifacts::{ARTIFACTS, Kind};
 use crate::project::Project;
 use crate::state::{STATE_FILE, State};
-use crate::{Mode, Target};
+use crate::{Mode, Target, precedence};
 
 /// What is installed in a project.
 pub struct Health {
@@ -46,10 +46,19 @@ pub enum Condition {
     Modified,
     /// It has our markers around text that is not ours.
     UntrackedMarker,
+    /// It has nothing but our block, and by being there keeps a harness from a file of the user's.
+    Hiding {
+        /// The user's file.
+        path: &'static str,
+        /// The harness's name.
+        harness: &'static str,
+    },
+    /// A harness does not get as far as our part of it.
+    Unread(Diagnostic),
 }
 
 impl Condition {
-    /// The reference's name for it.
+    /// Its name, which is the reference's where that has one.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Invalid(_) => "invalid",
@@ -59,12 +68,19 @@ impl Condition {
             Self::KnownUntracked => "known-untracked",
             Self::Modified => "modified",
             Self::UntrackedMarker => "untracked-managed-marker",
+            Self::Hiding { .. } => "hiding",
+            Self::Unread(_) => "unread",
         }
     }
 
     /// Whether the install does not work as it was meant to.
     pub fn is_fault(&self) -> bool {
-        !matches!(self, Self::Dangling | Self::Outdated | Self::KnownUntracked)
+        matches!(self, Self::Invalid(_) | Self::Missing | Self::Modified | Self::UntrackedMarker)
+    }
+
+    /// Whether the files are sound, and yet a harness misses some instructions.
+    pub fn loses_instructions(&self) -> bool {
+        matches!(self, Self::Hiding { .. } | Self::Unread(_))
     }
 }
 
@@ -76,11 +92,23 @@ impl Health {
         let state = State::parse(file.as_deref())?;
         let (modes, mut remarks) = (state.modes(), Vec::new());
         for artifact in &ARTIFACTS {
-            let wanted = artifact.wanted(&modes)?.map(|wanted| Sha256::of(wanted.text));
+            let kept = precedence::fallbacks_to_keep(&project, artifact);
+            let wanted = artifact.wanted(&modes)?.map(|wanted| wanted.leading_to(&kept));
             let recorded = state.artifacts.get(artifact.path).map(|owned| owned.sha256);
             let is_ours = wanted.is_some() || recorded.is_some();
             let owner =
                 artifact.readers.iter().find_map(|target| Some((*target, *modes.get(target)?)));
+            if let Some(wanted) = &wanted
+                && let Ok(Some(file)) = project.read(artifact.path)
+                && let Some(why) = precedence::why_unread(&project, artifact, &wanted.owners, &file)
+            {
+                remarks.push(Remark {
+                    path: artifact.path,
+                    condition: Condition::Unread(why),
+                    owner,
+                });
+            }
+            let wanted = wanted.map(|wanted| Sha256::of(wanted.text));
             let digest = project.find(artifact).map(|found| found.part.map(|(_, digest)| digest));
             let condition = match digest {
                 Err(error) if is_ours => Condition::Invalid(error),
@@ -96,7 +124,13 @@ impl Health {
                     _ => continue,
                 },
                 Ok(Some(found)) if Some(found) == recorded || artifact.is_stock(found) => {
-                    if is_ours { Condition::Outdated } else { Condition::KnownUntracked }
+                    let hidden =
+                        kept.iter().find(|file| !precedence::leads_to(&project, artifact, file));
+                    match hidden {
+                        Some(file) => Condition::Hiding { path: file.path, harness: file.harness },
+                        None if is_ours => Condition::Outdated,
+                        None => Condition::KnownUntracked,
+                    }
                 }
                 Ok(Some(_)) if is_ours => Condition::Modified,
                 Ok(Some(_)) if artifact.kind == Kind::ManagedBlock => Condition::UntrackedMarker,

@@ -7,6 +7,7 @@ mod block;
 mod health;
 mod import;
 mod plan;
+mod precedence;
 mod project;
 mod state;
 mod target;

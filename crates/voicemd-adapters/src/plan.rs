@@ -9,7 +9,7 @@ use crate::artifacts::{ARTIFACTS, Artifact, Kind, Wanted};
 use crate::project::{Found, Project};
 use crate::state::{Installed, Owned, STATE_FILE, State, VERSION};
 use crate::transaction::{self, Change};
-use crate::{Mode, Target, block};
+use crate::{Mode, Target, block, precedence};
 
 /// What happens to one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,7 @@ pub struct Plan {
     project: Project,
     changes: Vec<Change>,
     outcomes: Vec<(&'static str, Outcome)>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Plan {
@@ -60,12 +61,14 @@ impl Plan {
             };
         }
 
-        let mut plan = Self { project, changes: Vec::new(), outcomes: Vec::new() };
+        let mut plan =
+            Self { project, changes: Vec::new(), outcomes: Vec::new(), warnings: Vec::new() };
         for artifact in
             ARTIFACTS.iter().filter(|it| it.readers.iter().any(|it| targets.contains(it)))
         {
-            let (wanted, owned) =
-                (artifact.wanted(&state.modes())?, state.artifacts.remove(artifact.path));
+            let kept = precedence::fallbacks_to_keep(&plan.project, artifact);
+            let wanted = artifact.wanted(&state.modes())?.map(|wanted| wanted.leading_to(&kept));
+            let owned = state.artifacts.remove(artifact.path);
             let sha256 = plan.reconcile(
                 artifact,
                 wanted.as_ref(),
@@ -73,6 +76,13 @@ impl Plan {
                 mode.is_some(),
             )?;
             if let Some((Wanted { owners, .. }, sha256)) = wanted.zip(sha256) {
+                let file = plan.content_after(artifact.path)?.unwrap_or_default();
+                plan.warnings.extend(precedence::why_unread(
+                    &plan.project,
+                    artifact,
+                    &owners,
+                    &file,
+                ));
                 state
                     .artifacts
                     .insert(artifact.path.into(), Owned { kind: artifact.kind, owners, sha256 });
@@ -94,9 +104,21 @@ impl Plan {
         self.outcomes.iter().map(|(path, outcome)| (self.project.root.join(path), *outcome))
     }
 
+    /// Why a harness will not read what is installed.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
     /// Makes every change, or none.
     pub fn apply(&self) -> Result<(), Diagnostic> {
         transaction::apply(&self.project, &self.changes)
+    }
+
+    fn content_after(&self, path: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
+        match self.changes.iter().find(|change| change.path == path) {
+            Some(change) => Ok(change.new.clone()),
+            None => self.project.read(path),
+        }
     }
 
     /// Plans one artifact, and returns the digest to record for it.

@@ -74,7 +74,9 @@ fn adapters(root: &Path, out: &mut Output) -> io::Result<bool> {
     let is_sound = !health.remarks.iter().any(|remark| remark.condition.is_fault());
     let state =
         health.version.map_or("absent, version=None".into(), |it| format!("managed, version={it}"));
-    writeln!(out, "adapters: {} (state={state})", verdict(is_sound))?;
+    let has_loss = health.remarks.iter().any(|remark| remark.condition.loses_instructions());
+    let verdict = if is_sound && has_loss { "WARN" } else { verdict(is_sound) };
+    writeln!(out, "adapters: {verdict} (state={state})")?;
     health
         .modes
         .iter()

@@ -108,6 +108,9 @@ impl Uninstall {
                 format!("unless you mean this folder alone, run it in {}", top.display()),
             )]);
         }
+        if mode.is_some() {
+            terminal::report(plan.warnings());
+        }
         if self.dry_run {
             terminal::note("This is a dry run: nothing was changed.");
         } else {

@@ -73,8 +73,13 @@ pub(crate) fn for_remark(remark: &Remark) -> String {
         format!("run `voicemd install --target {target} --mode {mode}`")
     });
     match &remark.condition {
-        Condition::Invalid(error) => format!("{error}; {}", for_diagnostic(error)),
+        Condition::Invalid(error) | Condition::Unread(error) => {
+            format!("{error}; {}", for_diagnostic(error))
+        }
         Condition::Missing | Condition::Outdated | Condition::KnownUntracked => install,
+        Condition::Hiding { path, harness } => {
+            format!("{harness} reads it in place of your {path}; {install}")
+        }
         Condition::Dangling => "it loads VOICE.md, so put one at the top of the project".into(),
         Condition::Modified => {
             format!("delete the edited part and {install}; or uninstall, which keeps it")

@@ -198,3 +198,81 @@ fn an_install_that_would_not_work_says_so() {
     assert!(repo.voicemd("doctor").stdout.contains("artifact: dangling: .aider.voice.yml"));
     assert!(!repo.write("VOICE.md", "Hi.").voicemd("doctor").stdout.contains("dangling"));
 }
+
+/// The target that creates a file, that file, the user's file that it would hide, and our line.
+const FALLBACKS: [(&str, &str, &str, &str); 4] = [
+    ("claude", "CLAUDE.md", "AGENTS.md", "\n@AGENTS.md\n"),
+    ("claude", "CLAUDE.md", ".claude/AGENTS.md", "\n@.claude/AGENTS.md\n"),
+    ("opencode", "AGENTS.md", "CLAUDE.md", "read CLAUDE.md"),
+    ("codex", "AGENTS.md", "CLAUDE.md", "read CLAUDE.md"),
+];
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_we_create_leads_to_the_one_that_it_hides() {
+    for (target, ours, theirs, line) in FALLBACKS {
+        let repo = Sandbox::repository();
+        let before =
+            repo.write("VOICE.md", CONTRACT).write(theirs, "Run the tests.\n").fingerprint();
+        for flags in [&format!("--target {target}"), "--mode always", "--mode auto"] {
+            let install = format!("install {flags}");
+            assert!(repo.done(&install).read(ours).contains(line), "{install}");
+            assert!(!repo.read(theirs).contains(ours), "each leads to the other");
+            assert!(repo.voicemd(&install).stdout.lines().all(|it| it.starts_with("unchanged: ")));
+            repo.voicemd("doctor").ends(0, "adapters: PASS");
+        }
+        // The longer block is known for ours even with no state.
+        std::fs::remove_dir_all(repo.path(".voicemd")).unwrap();
+        assert_eq!(repo.done("uninstall").fingerprint(), before);
+    }
+}
+
+#[test]
+fn the_doctor_finds_a_file_that_ours_has_come_to_hide() {
+    for (target, ours, theirs, line) in FALLBACKS {
+        let (repo, install) = (Sandbox::repository(), format!("install --target {target}"));
+        assert!(!repo.write("VOICE.md", CONTRACT).done(&install).read(ours).contains(line));
+        repo.write(theirs, "Run the tests.\n")
+            .voicemd("doctor")
+            .ends(0, "adapters: WARN")
+            .ends(0, &format!("artifact: hiding: {ours}"))
+            .ends(0, &format!("in place of your {theirs}; run `voicemd {install} --mode auto`"));
+        repo.done(&install).voicemd("doctor").ends(0, "adapters: PASS");
+
+        repo.write(ours, repo.read(ours) + "\nA note of mine.\n");
+        assert!(repo.done(&install).read(ours).contains(line));
+        std::fs::remove_file(repo.path(theirs)).unwrap();
+        assert!(!repo.done(&install).read(ours).contains(line));
+    }
+}
+
+#[test]
+fn a_file_that_the_user_had_hidden_stays_so() {
+    for own in ["CLAUDE.md", ".claude/CLAUDE.md"] {
+        let repo = Sandbox::repository();
+        repo.write("VOICE.md", CONTRACT).write("AGENTS.md", "For others.").write(own, "Mine.");
+        assert!(!repo.done("install").read("CLAUDE.md").contains("AGENTS.md"));
+        assert!(!repo.read("AGENTS.md").contains("CLAUDE.md"));
+        repo.voicemd("doctor").ends(0, "adapters: PASS");
+    }
+}
+
+#[test]
+fn a_block_that_codex_would_not_read_is_reported() {
+    let repo = Sandbox::repository();
+    repo.write("VOICE.md", CONTRACT).write("AGENTS.override.md", "Mine.\n");
+    assert_eq!(repo.voicemd("install --target opencode").stderr, "");
+    let overridden = "Codex reads AGENTS.override.md in place of AGENTS.md";
+    for command in ["install --dry-run", "install --target codex", "doctor"] {
+        repo.voicemd(command).ends(0, overridden);
+    }
+    repo.voicemd("doctor").ends(0, "adapters: WARN");
+    let block = repo.read("AGENTS.md");
+    repo.write("AGENTS.override.md", &block).voicemd("doctor").ends(0, "adapters: PASS");
+
+    std::fs::remove_file(repo.path("AGENTS.override.md")).unwrap();
+    let long = "Run the tests.\n".repeat(2_200);
+    repo.write("AGENTS.md", &long).voicemd("install --target codex").ends(0, "only 32 KiB");
+    repo.voicemd("doctor").ends(0, "artifact: unread: AGENTS.md");
+    repo.write("AGENTS.md", block + &long).voicemd("doctor").ends(0, "adapters: PASS");
+}
