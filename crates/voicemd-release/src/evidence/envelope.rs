@@ -1,7 +1,9 @@
 //! The DSSE envelope around the provenance.
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{
+    STANDARD, STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Signer, json};
@@ -9,9 +11,9 @@ use crate::PublicKey;
 
 const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
 
-/// `PROVENANCE.intoto.jsonl`, which is one line.
+/// `PROVENANCE.intoto.jsonl`, which is one line. As DSSE demands, unknown fields are ignored.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 pub struct Envelope {
     payload_type: String,
     payload: String,
@@ -22,7 +24,6 @@ pub struct Envelope {
 
 /// One signature.
 #[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Signature {
     /// Only a hint: it is not itself signed.
     #[serde(default)]
@@ -52,15 +53,20 @@ impl Envelope {
         if envelope.signatures.len() > MAX_SIGNATURES {
             return Err(format!("it has more than {MAX_SIGNATURES} signatures"));
         }
-        let payload = STANDARD.decode(std::mem::take(&mut envelope.payload));
-        Ok((envelope, payload.map_err(|_| "its payload is not base64")?))
+        let payload = decode(&std::mem::take(&mut envelope.payload));
+        Ok((envelope, payload.ok_or("its payload is not base64")?))
     }
 
     pub(crate) fn is_signed_by(&self, key: &PublicKey, payload: &[u8]) -> bool {
         let message = signed_bytes(payload);
-        let signatures = self.signatures.iter().filter_map(|it| STANDARD.decode(&it.sig).ok());
+        let signatures = self.signatures.iter().filter_map(|it| decode(&it.sig));
         signatures.into_iter().any(|signature| key.signed(&message, &signature))
     }
+}
+
+/// A signer may use either alphabet of base64, and the URL-safe one often comes with no padding.
+fn decode(text: &str) -> Option<Vec<u8>> {
+    STANDARD_PAD_INDIFFERENT.decode(text).or_else(|_| URL_SAFE_PAD_INDIFFERENT.decode(text)).ok()
 }
 
 /// DSSE's pre-authentication encoding.

@@ -1,5 +1,8 @@
 //! What earlier versions wrote still opens. The files in tests/stored are never rewritten.
 
+use serde_json::Value;
+use voicemd_core::Sha256;
+
 use crate::providers::AZURE;
 use crate::sandbox::{CONTRACT, Sandbox};
 
@@ -25,6 +28,35 @@ fn a_bundle_of_version_1() {
     );
 }
 
+/// Another DSSE tool may write the same envelope in its own way.
+#[test]
+fn an_envelope_verifies_in_url_safe_base64_and_with_unknown_fields() {
+    let (place, name) = (Sandbox::new(), "PROVENANCE.intoto.jsonl");
+    place.run("cp", &format!("-r {STORED}/bundle-1/. ."));
+    let (original, sums) = (place.read(name), place.read("SHA256SUMS"));
+    let verify = |envelope: &Value| {
+        let text = format!("{envelope}\n");
+        let [old, new] = [&original, &text].map(|text| Sha256::of(text).to_string());
+        place.write(name, text).write("SHA256SUMS", sums.replace(&old, &new));
+        place.run(env!("CARGO_BIN_EXE_verify-release"), &format!(". --key {STORED}/public.pem"))
+    };
+    let mut envelope: Value = serde_json::from_str(&original).unwrap();
+    envelope["note"] = "Signed elsewhere.".into();
+    envelope["signatures"][0]["cert"] = "".into();
+    verify(&envelope).ends(0, "signed the provenance");
+
+    assert!(envelope["signatures"][0]["sig"].as_str().unwrap().contains(['+', '/']));
+    for (old, new) in [("+", "-"), ("/", "_"), ("=", "")] {
+        for field in ["/payload", "/signatures/0/sig"] {
+            let text = envelope.pointer_mut(field).unwrap();
+            *text = text.as_str().unwrap().replace(old, new).into();
+        }
+    }
+    verify(&envelope).ends(0, "signed the provenance");
+    envelope["signatures"][0]["sig"] = format!("{}w", "_".repeat(85)).into();
+    verify(&envelope).ends(1, "is not what this key signed");
+}
+
 #[test]
 fn a_release_of_version_1() {
     let (place, source) = (Sandbox::new(), "tiny-1.0.0-source.tar.gz");
@@ -36,6 +68,30 @@ fn a_release_of_version_1() {
     assert_eq!(
         passed(&place, &["release-1", "--only", source, "--source-root", root.to_str().unwrap()]),
         "checksums build_info sbom provenance links signature source source_archive lockfile"
+    );
+}
+
+/// Its CLAUDE.md does not import AGENTS.md.
+#[test]
+fn an_install_of_version_2_is_upgraded_or_removed() {
+    let installed = || {
+        let repo = Sandbox::repository();
+        for (name, path) in [
+            ("install-state.json", ".voicemd/install-state.json"),
+            ("skill.txt", ".claude/skills/voice-contract/SKILL.md"),
+            ("block.txt", "CLAUDE.md"),
+        ] {
+            repo.write(path, std::fs::read(format!("{STORED}/install-2/{name}")).unwrap());
+        }
+        repo.write("VOICE.md", CONTRACT).write("AGENTS.md", "Run the tests.\n").clone()
+    };
+    let repo = installed();
+    repo.voicemd("doctor").ends(0, "artifact: hiding: CLAUDE.md");
+    assert!(repo.done("install --target claude").read("CLAUDE.md").contains("\n@AGENTS.md\n"));
+    repo.voicemd("doctor").ends(0, "adapters: PASS");
+    assert_eq!(
+        installed().done("uninstall").git_output("ls-files --others"),
+        "AGENTS.md\nVOICE.md"
     );
 }
 
