@@ -65,9 +65,9 @@ pub fn run_sidecar(options: SidecarOptions, announce: impl FnOnce(&str)) -> Resu
 
 async fn handle_request(State(sidecar): State<Shared>, request: Request, next: Next) -> Response {
     let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
-    let known = request.headers().get(IF_NONE_MATCH).filter(|_| method == Method::GET).cloned();
+    let known = request.headers().get(IF_NONE_MATCH).filter(|_| method.is_safe()).cloned();
     let mut response = match method {
-        Method::GET | Method::POST => {
+        Method::GET | Method::HEAD | Method::POST => {
             tokio::time::timeout(sidecar.timeout, next.run(request)).await.unwrap_or_else(|_| {
                 Refusal::new(
                     408,
@@ -77,7 +77,9 @@ async fn handle_request(State(sidecar): State<Shared>, request: Request, next: N
                 .into_response()
             })
         }
-        _ => Refusal::new(501, "not_implemented", "it takes only GET and POST").into_response(),
+        _ => {
+            Refusal::new(501, "not_implemented", "it takes only GET, HEAD and POST").into_response()
+        }
     };
     response.headers_mut().remove(ALLOW);
     answer::revalidate(known.as_ref(), &mut response);

@@ -93,6 +93,15 @@ impl Query {
         declared: &[&[Parameter]],
         is_form: bool,
     ) -> Result<Self, String> {
+        Self::by_name(text, declared, is_form)?.checked(declared)
+    }
+
+    /// The first half of `parse`: each name is declared, and is given once.
+    pub(crate) fn by_name(
+        text: &str,
+        declared: &[&[Parameter]],
+        is_form: bool,
+    ) -> Result<Self, String> {
         let declared = || declared.iter().copied().flatten();
         let mut given: Vec<_> = form_urlencoded::parse(text.as_bytes()).collect();
         given.retain(|(_, value)| !(is_form && value.is_empty()));
@@ -103,22 +112,31 @@ impl Query {
             return Err(format!("there is no parameter `{name:.100}`; this route takes {known}"));
         }
         let mut query = Self::default();
-        for &Parameter { name, kind, .. } in declared() {
+        for &Parameter { name, .. } in declared() {
             let mut values =
                 given.iter().filter(|(given, _)| given == name).map(|(_, value)| value);
-            match (values.next(), values.next()) {
-                (_, Some(_)) => return Err(format!("`{name}` may be given only once")),
-                (Some(value), _) if let Some(due) = kind.refuse(value) => {
-                    return Err(format!("`{name}` must be {due}"));
-                }
-                (Some(value), _) => query.0.push((name, value.to_string())),
-                (None, _) if matches!(kind, Kind::RequiredText) => {
-                    return Err(format!("`{name}` is required"));
-                }
-                (None, _) => {}
+            query.0.extend(values.next().map(|value| (name, value.to_string())));
+            if values.next().is_some() {
+                return Err(format!("`{name}` may be given only once"));
             }
         }
         Ok(query)
+    }
+
+    /// The second half: each value is of its kind.
+    pub(crate) fn checked(self, declared: &[&[Parameter]]) -> Result<Self, String> {
+        for &Parameter { name, kind, .. } in declared.iter().copied().flatten() {
+            match self.text(name) {
+                Some(value) if let Some(due) = kind.refuse(value) => {
+                    return Err(format!("`{name}` must be {due}"));
+                }
+                None if matches!(kind, Kind::RequiredText) => {
+                    return Err(format!("`{name}` is required"));
+                }
+                _ => {}
+            }
+        }
+        Ok(self)
     }
 
     pub(crate) fn text(&self, name: &str) -> Option<&str> {

@@ -134,9 +134,17 @@ pub fn sidecar_openapi() -> String {
 impl FromRequestParts<Shared> for Query {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Result<Self, Refusal> {
-        Self::parse(parts.uri.query().unwrap_or_default(), Declared::of(parts), false)
-            .map_err(Refusal::invalid)
+    /// The reference looks at the query's length and names, then at the contract, and only then at
+    /// the values. So a bad value on an invalid contract is a 503.
+    async fn from_request_parts(parts: &mut Parts, sidecar: &Shared) -> Result<Self, Refusal> {
+        const REFERENCE_MAX_BYTES: usize = 8_192;
+        let (text, declared) = (parts.uri.query().unwrap_or_default(), Declared::of(parts));
+        let named = Self::by_name(text, declared, false).map_err(Refusal::invalid)?;
+        let query = named.checked(declared);
+        if query.is_err() && text.len() <= REFERENCE_MAX_BYTES {
+            sidecar.current.state().await?.contract()?;
+        }
+        query.map_err(Refusal::invalid)
     }
 }
 
@@ -207,6 +215,10 @@ async fn work(
     selector: Selector,
     job: impl FnOnce(&Context) -> Answer + Send + 'static,
 ) -> Result<Answer, Refusal> {
+    // In a body, the reference refuses this before it looks at the contract.
+    if let Some((axis, _)) = selector.names().find(|(_, name)| name.trim().is_empty()) {
+        return Err(Refusal::invalid(format_args!("`{axis}` is blank; name one, or leave it out")));
+    }
     let state = sidecar.current.state().await?;
     let worker = sidecar.workers.clone().acquire_owned().await.map_err(Refusal::internal)?;
     let task = tokio::task::spawn_blocking(move || {

@@ -83,7 +83,7 @@ fn requests() -> Vec<String> {
     ];
     let lines = lines
         .into_iter()
-        .chain(["PUT /v1/voice/lint", "DELETE /health", "HEAD /health", "OPTIONS /nothing"])
+        .chain(["PUT /v1/voice/lint", "DELETE /health", "PATCH /health", "OPTIONS /nothing"])
         .map(str::to_owned);
     let queries = QUERIES
         .map(str::to_owned)
@@ -138,7 +138,6 @@ pub(super) fn check(rivals: &Rivals<'_>) -> Result<Tally> {
     let (ours, theirs) = (start(&rivals.ours)?, start(&rivals.reference.program())?);
 
     let all = requests();
-    // With no contract, which of two faults is named is left open, so only sound requests are sent.
     let sound = [0, 4, 11, 12]
         .map(|index| all[index].clone())
         .into_iter()
@@ -162,6 +161,7 @@ pub(super) fn check(rivals: &Rivals<'_>) -> Result<Tally> {
     compare("with an override", &sound, Some(200));
     project.write("VOICE.md", &full.replace("max_words: 60", "max_words: many"))?;
     compare("invalid", &sound, Some(503));
+    compare("invalid, and asked anything", &all, None);
     project.write("VOICE.md", &full)?;
     compare("mended", &sound, Some(200));
     std::fs::remove_file(project.top.join("app/VOICE.override.md"))?;

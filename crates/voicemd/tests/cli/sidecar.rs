@@ -163,3 +163,36 @@ fn the_command_and_the_route_decide_activation_alike() {
         assert_eq!(server.post("activation", body), json!({"applies": applies, "reason": reason}));
     }
 }
+
+#[test]
+fn head_is_a_get_without_its_body() {
+    let repo = Sandbox::repository().with_agents();
+    let server = repo.serve("serve");
+    for path in ["/health", PROMPT, "/v1/voice/prompt?tone=none", "/v1/voice/lint", "/nothing"] {
+        let (get, head) = (server.get(path), server.send("HEAD", path, &[], ""));
+        assert_eq!((head.status, &*head.body), (get.status, ""), "{path}");
+        for name in ["etag", "content-type", "content-length", "voicemd-sha256"] {
+            assert_eq!(head.header(name), get.header(name), "{name} of {path}");
+        }
+    }
+    let known = server.get(PROMPT);
+    let again = server.send("HEAD", PROMPT, &[("if-none-match", known.header("etag"))], "");
+    assert_eq!((again.status, server.send("DELETE", PROMPT, &[], "").status), (304, 501));
+    repo.replace("VOICE.md", "50", "many");
+    assert_eq!(server.send("HEAD", "/health", &[], "").status, 503);
+}
+
+#[test]
+fn an_invalid_contract_comes_before_a_bad_value_and_after_a_bad_name() {
+    let repo = Sandbox::repository().with_agents();
+    let server = repo.serve("serve");
+    let statuses = || {
+        ["compact=1", "max_chars=9", "format=yaml", "profile=", "profil=a", "tone=a&tone=b"]
+            .map(|query| server.get(&format!("/v1/voice/prompt?{query}")).status)
+    };
+    assert_eq!(statuses(), [400; 6]);
+    repo.replace("VOICE.md", "50", "many");
+    assert_eq!(statuses(), [503, 503, 503, 503, 400, 400]);
+    let lint = |tone| server.post("lint", json!({"text": "Hi.", "tone": tone}))["error"].clone();
+    assert_eq!([lint(" "), lint("calm")], ["invalid_request", "contract_unavailable"]);
+}
