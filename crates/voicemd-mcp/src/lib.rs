@@ -7,6 +7,7 @@ mod arguments;
 mod project;
 mod tool;
 mod tools;
+mod transport;
 
 use std::sync::Arc;
 
@@ -39,7 +40,7 @@ pub fn run(origin: Origin, discovery: Discovery) -> Result<(), Error> {
     };
     voicemd_registry::block_on(async {
         let session =
-            Server(Arc::new(Project { origin, discovery })).serve(rmcp::transport::stdio()).await;
+            Server(Arc::new(Project { origin, discovery })).serve(transport::Stdio::new()).await;
         let session = session.map_err(|error| refuse(&error))?;
         session.waiting().await.map(drop).map_err(|error| refuse(&error))
     })

@@ -127,3 +127,26 @@ fn null_is_no_argument_and_a_wrong_one_is_named() {
         assert!(refusal.contains(cause) && refusal.contains("\nhelp: "), "{refusal}");
     }
 }
+
+#[test]
+fn a_line_that_is_not_json_gets_a_parse_error_and_the_session_goes_on() {
+    let repo = Sandbox::repository().with_history();
+    let mut client = Client::start(&repo, &[]);
+    let cases: [(&[u8], Value); 4] = [
+        (br#"{"jsonrpc": "2.0", "id": 7, "method""#, Value::Null),
+        (b"\n \r\nhello", Value::Null),
+        (b"\xff", Value::Null),
+        (br#"{"jsonrpc": "2.0", "id": 8, "method": "ping", "params": {"a": "\ud83d"}}"#, json!(8)),
+    ];
+    for (line, id) in cases {
+        client.server.stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
+        let answer: Value = serde_json::from_str(&client.answers.next().unwrap().unwrap()).unwrap();
+        assert_eq!((&answer["error"]["code"], &answer["id"]), (&json!(-32700), &id), "{answer}");
+        // It takes many reads, and no part of it is a line.
+        let findings = client.call("lint_voice_output", json!({"text": "Hi. ".repeat(9_000)}));
+        assert!(findings.unwrap().contains("max_words"));
+    }
+
+    let before_a_session = repo.stdin("{\n[1,\n{\"cut").voicemd("mcp");
+    assert_eq!(before_a_session.stdout.matches("-32700").count(), 3, "{before_a_session}");
+}
