@@ -51,6 +51,10 @@ pub enum Fault {
     OtherSettings,
     /// A transcription in the events of the preview API.
     OlderEvents,
+    /// A transcription model that answers `languages` with an error.
+    RefusesLanguages,
+    /// One that passes over `languages`.
+    IgnoresLanguages,
 }
 
 /// A request, or an event that a client sent.

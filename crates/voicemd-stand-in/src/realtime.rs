@@ -68,6 +68,12 @@ struct Session<'a> {
 impl Session<'_> {
     fn answer(&mut self, event: &Value) -> Result<Vec<Value>> {
         Ok(match event["type"].as_str().unwrap_or_default() {
+            "session.update" if matches!(self.fault, Fault::RefusesLanguages) => {
+                let param = "session.audio.input.transcription.languages";
+                let error =
+                    json!({"code": "invalid_parameter", "message": "Not here.", "param": param});
+                vec![json!({"type": "error", "error": error})]
+            }
             "session.update" => {
                 self.settings = event["session"].clone();
                 let mut effective = self.settings.clone();
@@ -75,6 +81,9 @@ impl Session<'_> {
                 if let Some(Value::Object(it)) = effective.pointer_mut("/audio/input/transcription")
                 {
                     it.remove("delay");
+                    if matches!(self.fault, Fault::IgnoresLanguages) {
+                        it.remove("languages");
+                    }
                 }
                 if matches!(self.fault, Fault::OtherSettings) {
                     effective["instructions"] = "Be helpful.".into();

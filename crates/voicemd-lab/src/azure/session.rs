@@ -22,6 +22,8 @@ pub(super) struct Session<'a> {
     socket: Socket<'a>,
     started: Instant,
     pub(super) trace: Trace,
+    /// The path of the setting that Azure's last error was about.
+    pub(super) refused_setting: Option<String>,
 }
 
 #[derive(Default)]
@@ -48,15 +50,28 @@ impl<'a> Session<'a> {
         settings: &Value,
         extra_time: Duration,
     ) -> Result<(Self, Value)> {
+        let mut session = Self::connect(connection, query, extra_time)?;
+        let effective = session.configure(settings)?;
+        Ok((session, effective))
+    }
+
+    pub(super) fn connect(
+        connection: &'a Connection,
+        query: &str,
+        extra_time: Duration,
+    ) -> Result<Self> {
         let mut session = patiently(|| {
             let started = Instant::now();
             let socket = connection.open(&format!("/openai/v1/realtime?{query}"), extra_time)?;
-            Ok(Self { connection, socket, started, trace: Trace::default() })
+            Ok(Self { connection, socket, started, trace: Trace::default(), refused_setting: None })
         })?;
         session.await_stage("session.created", "session_created")?;
-        session.send(json!({"type": "session.update", "session": settings}))?;
-        let effective = session.await_stage("session.updated", "session_updated")?;
-        Ok((session, effective))
+        Ok(session)
+    }
+
+    pub(super) fn configure(&mut self, settings: &Value) -> Result<Value> {
+        self.send(json!({"type": "session.update", "session": settings}))?;
+        self.await_stage("session.updated", "session_updated")
     }
 
     fn await_stage(&mut self, kind: &str, stage: &'static str) -> Result<Value> {
@@ -86,6 +101,7 @@ impl<'a> Session<'a> {
     fn admit(&mut self, event: Value) -> Result<Value> {
         let kind = event["type"].as_str().ok_or_else(|| broken_protocol("an event has no type"))?;
         if kind == "error" || kind.ends_with("transcription.failed") {
+            self.refused_setting = event["error"]["param"].as_str().map(str::to_owned);
             return Err(self.failure("Azure reported an error", &event["error"]));
         }
         if self.trace.moments.len() == MAX_EVENTS {

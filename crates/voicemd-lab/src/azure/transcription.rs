@@ -36,6 +36,15 @@ pub struct Pacing {
     pub flush_silence_ms: u32,
 }
 
+/// Where a model takes the language that is spoken. None takes both.
+#[derive(Clone, Copy)]
+enum LanguageField {
+    /// `languages`, as gpt-live-transcribe does.
+    List,
+    /// `language`, as the models before it do.
+    Single,
+}
+
 /// Speech that is ready to be sent.
 pub struct Dictation {
     samples: Vec<u8>,
@@ -124,27 +133,58 @@ impl Dictation {
         vec![0; self.pacing.flush_silence_ms as usize * BYTES_A_SECOND / 1000]
     }
 
+    fn settings(&self, deployment: &str, delay: Option<&str>, field: LanguageField) -> Value {
+        let mut transcription = json!({"model": deployment});
+        if let Some(delay) = delay {
+            transcription["delay"] = json!(delay);
+        }
+        match (&self.language, field) {
+            (Some(language), LanguageField::List) => transcription["languages"] = json!([language]),
+            (Some(language), LanguageField::Single) => transcription["language"] = json!(language),
+            (None, _) => {}
+        }
+        let input =
+            json!({"format": pcm(), "turn_detection": null, "transcription": transcription});
+        json!({"type": "transcription", "audio": {"input": input}})
+    }
+
+    /// A session, the field that it was given the language in, and the settings in force. A
+    /// deployment's name does not tell its model, so the fields are tried in turn, before any sound.
+    fn open<'a>(
+        &self,
+        connection: &'a Connection,
+        deployment: &str,
+        length: Duration,
+    ) -> Result<(Session<'a>, LanguageField, Value)> {
+        const QUERY: &str = "intent=transcription";
+        let settings = |field| self.settings(deployment, Some(&self.delay), field);
+        let mut session = Session::connect(connection, QUERY, length)?;
+        let answer = session.configure(&settings(LanguageField::List));
+        let lacks_list = match &answer {
+            Ok(effective) => effective["audio"]["input"]["transcription"]["languages"].is_null(),
+            Err(_) => {
+                session.refused_setting.as_ref().is_some_and(|path| path.ends_with(".languages"))
+            }
+        };
+        if self.language.is_none() || !lacks_list {
+            return Ok((session, LanguageField::List, answer?));
+        }
+        drop(session);
+        let (session, effective) =
+            Session::open(connection, QUERY, &settings(LanguageField::Single), length)?;
+        Ok((session, LanguageField::Single, effective))
+    }
+
     pub(super) fn transcribe(
         &self,
         connection: &Connection,
         deployment: &str,
     ) -> Result<Transcription<'_>> {
-        let settings = |delay: Option<&str>| {
-            let fields = [
-                ("model", Some(deployment)),
-                ("delay", delay),
-                ("language", self.language.as_deref()),
-            ];
-            let transcription: Value =
-                fields.into_iter().filter_map(|(key, it)| Some((key, it?))).collect();
-            let input =
-                json!({"format": pcm(), "turn_detection": null, "transcription": transcription});
-            json!({"type": "transcription", "audio": {"input": input}})
-        };
-        let (asked, silence) = (settings(Some(&self.delay)), self.silence());
+        let silence = self.silence();
         let length = duration_of(self.samples.len() + silence.len());
-        let (mut session, effective) =
-            Session::open(connection, "intent=transcription", &asked, length)?;
+        let (mut session, field, effective) = self.open(connection, deployment, length)?;
+        let settings = |delay| self.settings(deployment, delay, field);
+        let asked = settings(Some(self.delay.as_str()));
         // Azure may take the delay without repeating it.
         let is_delay_confirmed = !effective["audio"]["input"]["transcription"]["delay"].is_null();
         let confirmed = settings(None);

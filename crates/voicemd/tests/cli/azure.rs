@@ -126,6 +126,28 @@ fn a_transcript_follows_the_commits_and_owes_nothing_to_the_contract() {
 }
 
 #[test]
+fn the_language_goes_in_the_field_that_the_model_takes() {
+    let provider = saying(GOOD);
+    let place = lab(&provider);
+    let list = json!({"model": "gpt-live-transcribe", "delay": "low", "languages": ["de"]});
+    let single = json!({"model": "gpt-live-transcribe", "delay": "low", "language": "de"});
+    for (fault, expected) in [
+        (Fault::None, vec![&list]),
+        (Fault::RefusesLanguages, vec![&list, &single]),
+        (Fault::IgnoresLanguages, vec![&list, &single]),
+    ] {
+        provider.fail([fault]);
+        let run = place.run(AZURE, "transcribe --input-audio call.wav --language DE --delay low");
+        assert_eq!(evidence(&place, run.ends(0, "passed")).1["request"]["language"], "de");
+        let seen = provider.take();
+        let asked =
+            seen.iter().filter_map(|it| it.json.pointer("/session/audio/input/transcription"));
+        assert_eq!(asked.collect::<Vec<_>>(), expected);
+    }
+    place.run(AZURE, "verify").ends(0, "");
+}
+
+#[test]
 fn a_showcase_passes_the_transcript_as_the_users_and_keeps_it_if_the_answer_fails() {
     let provider = saying(GOOD);
     let place = lab(&provider);
