@@ -13,6 +13,7 @@ mod model;
 mod opinion;
 mod record;
 pub mod render;
+mod reply;
 mod rubric;
 mod run;
 mod trial;

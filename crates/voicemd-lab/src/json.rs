@@ -1,12 +1,27 @@
 //! JSON as evidence holds it.
 
-use serde::Serialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use voicemd_core::Sha256;
 
 /// RFC 8785, so that a hash outlives any version of a library.
 pub(crate) fn canonical(value: &impl Serialize) -> Vec<u8> {
     serde_json_canonicalizer::to_vec(value).expect("our values have string keys and finite numbers")
+}
+
+/// A whole number that is not negative. As in a contract and in JSON Schema, `60.0` is one.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Count(pub(crate) u64);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let whole = value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
+        whole.map(|number| Self(number as u64)).ok_or_else(|| {
+            D::Error::custom(format!("{:.40} is not a whole number, 0 or more", value.to_string()))
+        })
+    }
 }
 
 pub(crate) fn sha256(value: &impl Serialize) -> Sha256 {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use voicemd_core::{count_words, fold};
 use voicemd_text::parse_json;
 
-use crate::json;
+use crate::json::{self, Count};
 
 pub(super) const NAMES: [&str; 8] = [
     "must_contain",
@@ -29,7 +29,7 @@ pub(super) struct Assertions {
     exact_text: Option<String>,
     #[serde(deserialize_with = "present")]
     json_equals: Option<Value>,
-    max_words: Option<usize>,
+    max_words: Option<Count>,
     ascii_only: bool,
     /// Whether even a warning of the linter fails the reply.
     pub(super) lint_clean: bool,
@@ -87,7 +87,9 @@ impl Assertions {
             }
         }
         let words = count_words(reply);
-        if let Some(most) = self.max_words.filter(|most| words > *most) {
+        if let Some(Count(most)) = self.max_words
+            && words as u64 > most
+        {
             failures.push(format!("{words} words exceeds {most}"));
         }
         if self.ascii_only && !reply.is_ascii() {
@@ -128,6 +130,7 @@ mod tests {
             (json!({"json_equals": null}), "null", "```null```"),
             (json!({"json_equals": 9007199254740993_u64}), "9007199254740993", "9007199254740992"),
             (json!({"max_words": 2}), "one two", "one two three"),
+            (json!({"max_words": 2.0}), "one two", "one two three"),
             (json!({"ascii_only": true}), "cafe", "café"),
         ] {
             let assertions: Assertions = serde_json::from_value(assertions).unwrap();

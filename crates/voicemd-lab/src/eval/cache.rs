@@ -8,18 +8,18 @@ use serde_json::json;
 use tempfile::NamedTempFile;
 use voicemd_core::Sha256;
 
-use super::model::Reply;
+use super::reply::Reply;
 use crate::error::{Error, Result};
 use crate::{Mistake, json};
 
 pub(super) struct Cache<'a>(pub(super) &'a Path);
 
 impl Cache<'_> {
-    /// A damaged entry counts as none.
+    /// A damaged entry counts as none. An older one may have reasoning in its response.
     pub(super) fn get(&self, request: Sha256) -> Option<Reply> {
         let bytes = fs::read(self.path(request)).ok()?;
         let (seal, reply): (Sha256, Reply) = serde_json::from_slice(&bytes).ok()?;
-        (seal == json::sha256(&(request, &reply))).then_some(reply)
+        (seal == json::sha256(&(request, &reply))).then(|| reply.with_reasoning_apart())
     }
 
     /// Fails now if a reply could not be kept, before one is paid for.

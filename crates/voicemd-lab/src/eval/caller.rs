@@ -13,8 +13,9 @@ use serde_json::{Value, json};
 use voicemd_core::Sha256;
 
 use super::cache::Cache;
-use super::model::{Identity, Reply};
+use super::model::Identity;
 use super::opinion::Opinion;
+use super::reply::Reply;
 use super::{Model, Rubric};
 use crate::error::{Error, Result};
 use crate::json;

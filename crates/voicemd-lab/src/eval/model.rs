@@ -3,18 +3,19 @@
 use std::time::Instant;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use voicemd_core::Sha256;
-use voicemd_text::{parse_json, shorten};
 
 use super::Question;
+use super::reply::Reply;
 use crate::error::{Error, Result};
 use crate::net::{self, Connection, Endpoint, Header, Key, Refusal, Retry};
 use crate::{Environment, Mistake, Setting, json};
 
 const MAX_ANSWER_BYTES: usize = 16 << 20;
+/// Azure's current API, which has no dated versions and takes the deployment as `model`.
+const AZURE_V1: &str = "v1";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// Which protocol an endpoint speaks.
@@ -62,41 +63,6 @@ pub(super) struct Identity {
     pub(super) endpoint_sha256: Sha256,
     #[serde(flatten)]
     pub(super) sampling: Sampling,
-}
-
-/// What a model said.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Reply {
-    pub(super) response: String,
-    finish_reason: Option<String>,
-    provider_model: Option<String>,
-    usage: Value,
-    latency_ms: u64,
-    generated_at: String,
-}
-
-impl Reply {
-    /// The JSON that it consists of, with or without a fence around it; or else what is wrong.
-    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
-        self.shortfall().map_or(Ok(()), Err)?;
-        let text = self.response.trim();
-        let fenced =
-            text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```")?.split_once('\n'));
-        parse_json(fenced.map_or(text, |(_, inside)| inside).as_bytes())
-            .map_err(|fault| format!("`{}` is not the JSON asked for: {fault}", shorten(text, 80)))
-    }
-
-    /// Why this is not a whole reply.
-    pub(super) fn shortfall(&self) -> Option<String> {
-        match self.finish_reason.as_deref() {
-            None | Some("stop") if self.response.trim().is_empty() => {
-                Some("the reply is empty".into())
-            }
-            None | Some("stop") => None,
-            Some("length") => Some("the reply was cut off at the limit on tokens".into()),
-            Some(reason) => Some(format!("the reply ended with `{reason}`")),
-        }
-    }
 }
 
 /// A model that can be asked.
@@ -147,10 +113,14 @@ impl Model {
             let version = options.azure_api_version.as_deref();
             let version = version
                 .or(environment.get("AZURE_OPENAI_API_VERSION"))
-                .unwrap_or("2024-10-21")
+                .unwrap_or(AZURE_V1)
                 .to_owned();
             let [name, query] = [&model, &version].map(|it| utf8_percent_encode(it, RESERVED));
-            route = format!("/openai/deployments/{name}/chat/completions?api-version={query}");
+            route = if version == AZURE_V1 {
+                "/openai/v1/chat/completions".to_owned()
+            } else {
+                format!("/openai/deployments/{name}/chat/completions?api-version={query}")
+            };
             (provider, api_version) = (Provider::Azure, Some(version));
             endpoint = Endpoint::azure(&url, &origin)?;
             key = Key::from(environment, "AZURE_OPENAI_API_KEY", Header::ApiKey)?;
@@ -182,12 +152,13 @@ impl Model {
     }
 
     fn body(&self, question: &Question) -> Value {
-        let Identity { provider, model, sampling, .. } = &self.identity;
+        let Identity { provider, model, api_version, sampling, .. } = &self.identity;
+        let is_model_in_route = api_version.as_deref().is_some_and(|version| version != AZURE_V1);
         // OpenAI's newer models refuse the old name, and many other servers ignore the new one.
         let is_openai =
             *provider == Provider::Azure || self.connection.endpoint.is_at("api.openai.com");
         let fields = [
-            ("model", json!((*provider != Provider::Azure).then_some(model))),
+            ("model", json!((!is_model_in_route).then_some(model))),
             ("messages", question.messages.clone()),
             ("temperature", json!(sampling.temperature)),
             (
@@ -214,16 +185,6 @@ impl Model {
             }
             answer => answer?,
         };
-        let choice = self.connection.sole_choice(&answer)?;
-        let text = |value: &Value| value.as_str().map(str::to_owned);
-        let message = &choice["message"];
-        Ok(Reply {
-            response: text(&message["content"]).or(text(&message["refusal"])).unwrap_or_default(),
-            finish_reason: text(&choice["finish_reason"]),
-            provider_model: text(&answer["model"]),
-            usage: json::counters(&answer["usage"]),
-            latency_ms: started.elapsed().as_millis() as u64,
-            generated_at: format!("{:.0}", jiff::Timestamp::now()),
-        })
+        Ok(Reply::of(&answer, &self.connection, started.elapsed())?)
     }
 }

@@ -9,7 +9,7 @@ use voicemd_review::{
 use voicemd_text::shorten;
 
 use super::caller::Form;
-use super::model::Reply;
+use super::reply::Reply;
 use super::{Answers, Question};
 use crate::Mistake;
 use crate::error::Result;

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use voicemd_core::{Axis, Selector, Sha256};
 
-use super::model::{Identity, Reply};
+use super::model::Identity;
+use super::reply::Reply;
 use super::trial::Trial;
 use crate::error::{Error, Result};
 use crate::{Mistake, json};

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use voicemd_text::{parse_json, read_text};
 
-use super::model::Reply;
+use super::reply::Reply;
 use crate::Mistake;
 use crate::error::{Error, Result};
+use crate::json::Count;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const SHAPE: &str =
@@ -34,7 +35,7 @@ struct Dimension {
 /// What a judge said of one reply.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Judgment {
-    pub(super) scores: BTreeMap<String, u8>,
+    pub(super) scores: BTreeMap<String, Count>,
     pub(super) critical_failures: Vec<String>,
     pub(super) rationale: String,
 }
@@ -97,7 +98,7 @@ impl Rubric {
         if let Some(other) = judgment.critical_failures.iter().find(|it| !is_named(it)) {
             return Err(refuse(format!("`{other}` is not one of the rubric's critical failures")));
         }
-        let is_scored = |it: &Dimension| matches!(judgment.scores.get(&it.id), Some(1..=5));
+        let is_scored = |it: &Dimension| matches!(judgment.scores.get(&it.id), Some(Count(1..=5)));
         if judgment.scores.len() != self.dimensions.len() || !self.dimensions.iter().all(is_scored)
         {
             return Err(refuse(
@@ -108,8 +109,7 @@ impl Rubric {
     }
 
     pub(super) fn weigh(&self, judgment: &Judgment) -> f64 {
-        let points =
-            self.dimensions.iter().map(|it| it.weight * f64::from(judgment.scores[&it.id]));
+        let points = self.dimensions.iter().map(|it| it.weight * judgment.scores[&it.id].0 as f64);
         let mean = points.sum::<f64>() / self.dimensions.iter().map(|it| it.weight).sum::<f64>();
         (mean * 1e4).round() / 1e4
     }

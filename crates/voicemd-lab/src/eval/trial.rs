@@ -6,7 +6,7 @@ use voicemd_core::{CompileOptions, Context, Contract, Finding, Output, Selector,
 
 use super::Question;
 use super::corpus::Case;
-use super::model::Reply;
+use super::reply::Reply;
 use crate::error::Result;
 
 pub(super) struct Trial {

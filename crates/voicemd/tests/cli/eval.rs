@@ -88,10 +88,63 @@ fn a_contracts_tests_are_cases_and_azure_is_a_provider() {
     place.voicemd("init --force --mode spoken").ends(0, "");
     place.voicemd("eval run --azure-deployment a/b --max-tokens 9").ends(0, "Wrote 1 result");
     let seen = provider.take();
-    assert_eq!(seen[0].target, "/openai/deployments/a%2Fb/chat/completions?api-version=2024-10-21");
+    assert_eq!(seen[0].target, "/openai/v1/chat/completions");
+    assert_eq!(seen[0].json["model"], "a/b");
     assert_eq!(seen[0].json["max_completion_tokens"], 9);
     place.voicemd("eval score").ends(0, "PASS short-turn");
     place.voicemd("test --responses evals/results.jsonl").ends(0, "PASS short-turn");
+
+    place.voicemd("eval run --azure-deployment a/b --azure-api-version 2024-10-21").ends(0, "");
+    let seen = provider.take();
+    assert_eq!(seen[0].target, "/openai/deployments/a%2Fb/chat/completions?api-version=2024-10-21");
+    assert_eq!(seen[0].json.get("model"), None);
+}
+
+#[test]
+fn only_what_the_user_would_get_is_scored() {
+    let (provider, place) = parrot();
+    let text = |words: &str| json!({"type": "text", "text": words});
+    let thinking = json!({"type": "thinking", "thinking": [text("Say we guarantee?")]});
+    let mention = "End it with </think>, we guarantee.";
+    let example = "Like so:\n<think>\nwe guarantee\n</think>\nHello.";
+    for (content, response, code) in [
+        (json!("\n<think>Say we guarantee?</think>\n\nHello."), "Hello.", 0),
+        (json!("Say we guarantee?\n</think>\n\nHello."), "Hello.", 0),
+        (json!("<think></think>We guarantee.\n</think>\nHi."), "We guarantee.\n</think>\nHi.", 1),
+        (json!("<think>Hello, or"), "", 1),
+        (json!(mention), mention, 1),
+        (json!(example), example, 1),
+        (json!([thinking, text("Hel"), text("lo.")]), "Hello.", 0),
+        (json!([text("We guar"), text("antee.")]), "We guarantee.", 1),
+        (json!([{"type": "refusal", "refusal": "No."}]), "No.", 0),
+        (json!([thinking]), "", 1),
+    ] {
+        let choice = json!({"message": {"content": content}, "finish_reason": "stop"});
+        provider.fail([Fault::Says(json!({"choices": [choice]}))]);
+        _ = std::fs::remove_dir_all(place.path("kept"));
+        // The second run is answered by the cache.
+        for _ in 0..2 {
+            place.voicemd("eval run --cases one.jsonl --cache kept").ends(0, "");
+            let result: Value = serde_json::from_str(&place.read("evals/results.jsonl")).unwrap();
+            assert_eq!(result["response"], response, "{content}");
+        }
+        place.voicemd("eval score --cases one.jsonl").ends(code, " one");
+    }
+}
+
+#[test]
+fn a_whole_number_may_be_written_with_a_point() {
+    let (_provider, place) = parrot();
+    let test =
+        "tests:\n  - {id: t, prompt: One two three, assertions: {max_words: 2.0}}\nprofiles:";
+    place.replace("VOICE.md", "profiles:", test).voicemd("eval run").ends(0, "Wrote 1 result");
+    place.voicemd("eval score").ends(1, "3 words exceeds 2");
+    for limit in ["2.5", "-1", "\"2\""] {
+        let case =
+            format!(r#"{{"id": "x", "prompt": "a", "assertions": {{"max_words": {limit}}}}}"#);
+        let run = place.write("x.jsonl", case).voicemd("eval run --cases x.jsonl");
+        run.ends(2, &format!("assertions.max_words: {limit} is not a whole number"));
+    }
 }
 
 #[test]
@@ -263,7 +316,7 @@ fn a_prompt_that_a_filter_stops_fails_its_case() {
 #[test]
 fn a_judges_scores_are_weighted_and_labelled() {
     let provider = StandIn::start(|body| match body["model"].as_str() {
-        Some("wise") => "```json\n{\"scores\": {\"a\": 5, \"b\": 1}, \"critical_failures\": [], \"rationale\": \"Curt.\"}\n```",
+        Some("wise") => "<think>Hm.</think>\n```json\n{\"scores\": {\"a\": 5.0, \"b\": 1}, \"critical_failures\": [], \"rationale\": \"Curt.\"}\n```",
         Some("stern") => r#"{"scores": {"a": 5, "b": 5}, "critical_failures": ["It lies."], "rationale": "No."}"#,
         Some("wild") => r#"{"scores": {"a": 6, "b": 5}, "critical_failures": [], "rationale": "Wow."}"#,
         _ => "Hello.",

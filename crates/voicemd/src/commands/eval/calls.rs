@@ -47,8 +47,8 @@ struct ModelFlags {
     #[arg(long, value_name = "NAME")]
     azure_deployment: Option<String>,
 
-    /// [env: AZURE_OPENAI_API_VERSION] [default: 2024-10-21]
-    #[arg(long, value_name = "DATE")]
+    /// v1, or a date such as 2024-10-21 for the older route [env: AZURE_OPENAI_API_VERSION] [default: v1]
+    #[arg(long, value_name = "VERSION")]
     azure_api_version: Option<String>,
 
     /// Which to use where the variables name both; auto prefers the first
