@@ -40,9 +40,9 @@ pub(crate) struct Options {
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
 
-    /// Sign the provenance and each build's link with this Ed25519 private key
+    /// Sign the provenance and each build's link with this Ed25519 private key; repeat it for several
     #[arg(long, value_name = "PEM")]
-    pub(crate) sign_key: Option<PathBuf>,
+    pub(crate) sign_key: Vec<PathBuf>,
 
     /// The platform to build for [default: this one]
     #[arg(long, value_name = "TRIPLE")]
@@ -94,7 +94,7 @@ fn make(repository: &git2::Repository, options: &Options) -> Result<String> {
     let top = export::require_clean(repository)?;
     let out = options.out.clone().unwrap_or_else(|| top.join("release/dist"));
     require_vacant(&out)?;
-    let key = options.sign_key.as_deref().map(SigningKey::read).transpose()?;
+    let keys = SigningKey::read_all(&options.sign_key)?;
     let export = Export::of(repository, repository.head()?.peel_to_commit()?.id())?;
     let plan = Plan::new(export, options.target.as_deref())?;
     let target = &plan.toolchain.target;
@@ -108,13 +108,13 @@ fn make(repository: &git2::Repository, options: &Options) -> Result<String> {
     let names =
         Names::new(&if options.prefix_target { format!("{target}-") } else { String::new() });
     let info = plan.describe([&first, &second]);
-    let links = key.as_ref().map(|key| links::sign(&info, key)).transpose()?.unwrap_or_default();
-    let files = plan.complete(first, info, links, Signer::Key(key.as_ref()), &names)?;
+    let links = links::sign(&info, &keys)?;
+    let files = plan.complete(first, info, links, Signer::Keys(&keys), &names)?;
     step("Verifying the evidence against the commit")?;
-    publish(&files, &out, |staged| require_verified(staged, Some(top), key.as_ref()))?;
+    publish(&files, &out, |staged| require_verified(staged, Some(top), &keys))?;
 
     let list: String = files.keys().map(|name| format!("\n  {name}")).collect();
-    let signed = key.map_or("unsigned".into(), |it| format!("signed by {:.12}", it.public().id()));
+    let signed = SigningKey::describe(&keys);
     Ok(format!("Both builds agree. Wrote {}, {signed}:{list}", out.display()))
 }
 
@@ -122,12 +122,12 @@ fn make(repository: &git2::Repository, options: &Options) -> Result<String> {
 fn require_verified(
     release: &Path,
     repository: Option<&Path>,
-    key: Option<&SigningKey>,
+    keys: &[SigningKey],
 ) -> Result<()> {
     let mut request = VerifyRequest::default();
     request.distributions = release.to_owned();
     request.source_root = repository.map(Path::to_owned);
-    request.key = key.map(SigningKey::public);
+    request.keys = keys.iter().map(SigningKey::public).collect();
     let checks = voicemd_release::verify(&request)?.checks;
     let failed = checks.into_iter().filter(|check| check.status == Status::Failed);
     let problems: Vec<_> =

@@ -25,8 +25,8 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// Where the signatures of the provenance come from.
 pub enum Signer<'a> {
-    /// This key, if there is one.
-    Key(Option<&'a SigningKey>),
+    /// Each of these keys.
+    Keys(&'a [SigningKey]),
     /// Another release, which this one is to be compared with.
     Copied(Vec<Signature>),
 }

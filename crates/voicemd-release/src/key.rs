@@ -9,6 +9,9 @@ use voicemd_text::decode;
 
 use crate::Error;
 
+/// The most signatures that evidence may have.
+pub(crate) const MAX_SIGNATURES: usize = 16;
+
 /// A private key.
 pub struct SigningKey(ed25519_dalek::SigningKey);
 
@@ -20,6 +23,30 @@ impl SigningKey {
     /// The key in a PKCS#8 PEM file.
     pub fn read(path: &Path) -> Result<Self, Error> {
         read(path, "private", |pem| DecodePrivateKey::from_pkcs8_pem(pem).ok()).map(Self)
+    }
+
+    /// The keys in these files, each once.
+    pub fn read_all(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Vec<Self>, Error> {
+        let mut keys: Vec<Self> = Vec::new();
+        for path in paths {
+            let key = Self::read(path.as_ref())?;
+            if keys.iter().all(|known| known.public().id() != key.public().id()) {
+                keys.push(key);
+            }
+        }
+        if keys.len() > MAX_SIGNATURES {
+            return Err(Error::request(
+                format!("{} keys are too many to verify", keys.len()),
+                format!("sign with at most {MAX_SIGNATURES}"),
+            ));
+        }
+        Ok(keys)
+    }
+
+    /// `unsigned`, or who signs.
+    pub fn describe(keys: &[Self]) -> String {
+        let ids: Vec<_> = keys.iter().map(|key| format!("{:.12}", key.public().id())).collect();
+        if ids.is_empty() { "unsigned".into() } else { format!("signed by {}", ids.join(" and ")) }
     }
 
     /// Its public half.

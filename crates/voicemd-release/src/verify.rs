@@ -8,6 +8,7 @@ mod revision;
 mod signature;
 mod source;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub use reason::{Reason, RevisionRole};
@@ -38,10 +39,20 @@ pub struct VerifyRequest {
     pub release_revision: Option<String>,
     /// The channel that it must be a bundle of.
     pub channel: Option<String>,
-    /// The key that must have signed it.
+    /// A key that must have signed it.
     pub key: Option<PublicKey>,
+    /// Further keys, each of which must have signed it too.
+    pub keys: Vec<PublicKey>,
     /// Check just these artifacts and the evidence. They are named as in the folder.
     pub only: Vec<String>,
+}
+
+impl VerifyRequest {
+    /// The keys that must have signed, each once.
+    fn signers(&self) -> Vec<&PublicKey> {
+        let mut seen = BTreeSet::new();
+        self.key.iter().chain(&self.keys).filter(|key| seen.insert(key.id())).collect()
+    }
 }
 
 /// Runs every check that `request` allows. An error means that there is no verdict.
@@ -82,10 +93,11 @@ pub(crate) fn examine(request: &VerifyRequest) -> Result<(Verification, Option<B
         let index = folder.evidence(crate::bundle::index::INDEX, json::parse)?;
         report.add("index", inventory.check_index(&index, &info));
     }
+    let keys = request.signers();
     if inventory.links().next().is_some() {
-        report.add("links", signature::links(&links, &info, request.key.as_ref()));
+        report.add("links", signature::links(&links, &info, &keys));
     }
-    report.add_signature(request.key.as_ref(), signature::envelope(&envelope, request, &names));
+    report.add_signature(&keys, signature::envelope(&envelope, &keys, &names));
     report.add("revision", expected.check(&info));
     match root {
         Some(root) => root.check(&info, sbom.as_ref().ok(), &folder, &inventory, &mut report)?,

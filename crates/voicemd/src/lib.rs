@@ -11,6 +11,7 @@ mod azure;
 mod commands;
 mod failure;
 mod files;
+mod flags;
 mod hints;
 mod interrupt;
 mod options;
@@ -28,25 +29,24 @@ mod verify_release;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
 use failure::Failure;
 use terminal::Output;
 
 #[doc(hidden)]
 pub fn voicemd() -> ExitCode {
-    run(2, |out| Ok(commands::Voicemd::parse().command.run(out)? as u8))
+    run(2, |out| Ok(flags::parse::<commands::Voicemd>().command.run(out)? as u8))
 }
 
 #[cfg(feature = "releases")]
 #[doc(hidden)]
 pub fn verify_release() -> ExitCode {
-    run(2, |out| Ok(verify_release::VerifyRelease::parse().run(out)? as u8))
+    run(2, |out| Ok(flags::parse::<verify_release::VerifyRelease>().run(out)? as u8))
 }
 
 #[cfg(feature = "lab")]
 #[doc(hidden)]
 pub fn voicemd_azure() -> ExitCode {
-    let program = azure::VoicemdAzure::parse();
+    let program = flags::parse::<azure::VoicemdAzure>();
     match program.secrets.refuse_key_flag() {
         Err(failure) => run(2, |_| Err(failure)),
         Ok(()) => run(1, |out| program.run(out)),

@@ -50,9 +50,9 @@ pub(crate) struct VerifyRelease {
     #[arg(long, value_name = "NAME")]
     channel: Option<String>,
 
-    /// Require a signature by this Ed25519 key
+    /// Require a signature by this Ed25519 key; if it is repeated, by each
     #[arg(long, value_name = "PUBLIC.pem")]
-    key: Option<PathBuf>,
+    key: Vec<PathBuf>,
 
     /// Check just this artifact, or this folder of a bundle, and the evidence; repeat it for several
     #[arg(long, value_name = "FILE")]
@@ -73,7 +73,8 @@ impl VerifyRelease {
         request.source_revision = self.source_revision;
         request.release_revision = self.release_revision;
         request.channel = self.channel;
-        request.key = self.key.map(|it| PublicKey::read(&expand_home(&it))).transpose()?;
+        let keys = self.key.iter().map(|file| PublicKey::read(&expand_home(file)));
+        request.keys = keys.collect::<Result<_, _>>()?;
         let only = self.only.iter().map(|file| name_in(&request.distributions, file));
         request.only = only.collect::<Result<_, _>>()?;
 
@@ -129,12 +130,16 @@ fn print(verification: &Verification, out: &mut Output) -> io::Result<()> {
         writeln!(out, "Left out: {}", printable(&some(&verification.left_out, MAX_SHOWN)))?;
     }
     writeln!(out, "{}", printable(&verdict(verification)))?;
-    match verification.signed_by {
-        Some(key) => writeln!(out, "It was published by the holder of the key {key}."),
-        None if verification.passed => {
+    match &verification.signers[..] {
+        [] if verification.passed => {
             writeln!(out, "Without --key, this proves consistency, not who published it.")
         }
-        None => writeln!(out, "{}", advice(verification)),
+        [] => writeln!(out, "{}", advice(verification)),
+        [key] => writeln!(out, "It was published by the holder of the key {key}."),
+        keys => {
+            let keys: Vec<_> = keys.iter().map(ToString::to_string).collect();
+            writeln!(out, "It was published by the holders of the keys {}.", keys.join(" and "))
+        }
     }
 }
 

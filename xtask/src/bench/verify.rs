@@ -25,7 +25,7 @@ fn release(bench: &Bench, folder: &Path) -> Result<Times> {
     let workspace = fixture::workspace(&folder.join("workspace"), &stamp)?;
     let [private, public] = fixture::keys(folder, "key")?;
     let options =
-        Options { out: Some(folder.join("out")), sign_key: Some(private), ..Options::default() };
+        Options { out: Some(folder.join("out")), sign_key: vec![private], ..Options::default() };
     run_in(&workspace.top, &options)?;
     compare(bench, &folder.join("out"), &public)
 }

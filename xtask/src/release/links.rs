@@ -9,9 +9,15 @@ use voicemd_core::Sha256;
 use voicemd_release::SigningKey;
 use voicemd_release::authoring::{Build, BuildInfo, Files, is_link, parse};
 
-pub(super) fn sign(info: &BuildInfo, key: &SigningKey) -> Result<Files> {
-    let key = PrivateKey::from_ed25519(&key.to_keypair_bytes())?;
-    let sign = |build| file(build, &Metablock::new(link(info, build)?, &[&key])?);
+/// Each link has the signatures of all `keys`. With no key there are no links.
+pub(super) fn sign(info: &BuildInfo, keys: &[SigningKey]) -> Result<Files> {
+    if keys.is_empty() {
+        return Ok(Files::new());
+    }
+    let keys = keys.iter().map(|key| PrivateKey::from_ed25519(&key.to_keypair_bytes()));
+    let keys = keys.collect::<Result<Vec<_>, _>>()?;
+    let keys: Vec<_> = keys.iter().collect();
+    let sign = |build| file(build, &Metablock::new(link(info, build)?, &keys)?);
     info.builds.iter().map(sign).collect()
 }
 
@@ -51,7 +57,7 @@ fn link(info: &BuildInfo, build: &Build) -> Result<MetadataWrapper> {
     Ok(MetadataWrapper::Link(link))
 }
 
-/// Named as in-toto looks for it: the step, then the start of the key's id.
+/// Named as in-toto looks for it: the step, then the start of the first key's id.
 fn file(build: &Build, link: &Metablock) -> Result<(String, Vec<u8>)> {
     let key = link.signatures.first().map(|it| it.key_id().prefix()).unwrap_or_default();
     Ok((format!("{}.{key}.link", build.name), (serde_json::to_string_pretty(link)? + "\n").into()))

@@ -33,7 +33,7 @@ static MADE: LazyLock<Made> = LazyLock::new(|| {
     let folder = tempfile::tempdir_in(root().join("target/tmp")).unwrap().keep();
     let repository = fixture::workspace(&folder.join("clone"), STEADY).unwrap();
     let keys = fixture::keys(&folder, "key").unwrap();
-    let options = Options { sign_key: Some(keys[0].clone()), ..Options::default() };
+    let options = Options { sign_key: vec![keys[0].clone()], ..Options::default() };
     run_in(&repository.top, &options).unwrap();
     let files = read(&repository.top.join("release/dist"));
     let archive = files.keys().find(|it| it.ends_with("gnu.tar.gz")).unwrap().clone();

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Signer, json};
 use crate::PublicKey;
+use crate::key::MAX_SIGNATURES;
 
 const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
 
@@ -34,7 +35,7 @@ pub struct Signature {
 impl Envelope {
     pub(crate) fn new(payload: &[u8], signer: Signer<'_>) -> Self {
         let signatures = match signer {
-            Signer::Key(key) => Vec::from_iter(key.map(|key| Signature {
+            Signer::Keys(keys) => Vec::from_iter(keys.iter().map(|key| Signature {
                 keyid: key.public().id().to_string(),
                 sig: STANDARD.encode(key.sign(&signed_bytes(payload))),
             })),
@@ -45,7 +46,6 @@ impl Envelope {
 
     /// The envelope, and its payload.
     pub fn open(bytes: &[u8]) -> Result<(Self, Vec<u8>), String> {
-        const MAX_SIGNATURES: usize = 16;
         let mut envelope: Self = json::parse(bytes)?;
         if envelope.payload_type != PAYLOAD_TYPE {
             return Err(format!("its payloadType is not {PAYLOAD_TYPE}"));

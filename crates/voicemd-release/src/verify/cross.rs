@@ -83,16 +83,28 @@ impl Inventory {
     pub(super) fn check_extras(&self, folder: &Folder) -> Outcome {
         let list = &folder.names.checksums;
         let listed = match &self.listed {
-            Ok(_) if !self.only.is_empty() => return Outcome::skipped(Reason::OnlySome),
             Ok(listed) => listed,
             Err(_) => return Outcome::skipped(format!("it needs {list}")),
         };
-        let extra = folder.files().filter(|name| *name != list && !listed.contains_key(*name));
+        // Whoever asks for a folder goes on to read any file in it.
+        let is_folder =
+            |asked: &&String| listed.keys().any(|name| name != *asked && is_within(name, asked));
+        let folders: Vec<_> = self.only.iter().filter(is_folder).map(String::as_str).collect();
+        let place = match (&self.only[..], &folders[..]) {
+            ([], _) => String::new(),
+            (_, []) => return Outcome::skipped(Reason::OnlySome),
+            _ => format!(" in {}", folders.join(", ")),
+        };
+        let is_asked_for = |name: &&String| {
+            self.only.is_empty() || folders.iter().any(|asked| is_within(name, asked))
+        };
+        let extra = folder.files().filter(is_asked_for);
+        let extra = extra.filter(|name| *name != list && !listed.contains_key(*name));
         let extra = extra.map(|name| format!("{name} is an extra file: {list} does not have it"));
-        let misplaced = folder.misplaced.iter().map(|name| {
+        let misplaced = folder.misplaced.iter().filter(is_asked_for).map(|name| {
             format!("{name} is an extra file: artifacts and evidence each have their own folder")
         });
-        Outcome::of(extra.chain(misplaced), "there is no other file")
+        Outcome::of(extra.chain(misplaced), format!("there is no other file{place}"))
     }
 
     pub(super) fn check_build_info(&self, info: &BuildInfo, names: &Names) -> Outcome {

@@ -57,8 +57,10 @@ impl Check {
 pub struct Verification {
     /// Whether no check failed.
     pub passed: bool,
-    /// The id of the given key, if it passed and that key signed it.
+    /// The first of `signers`.
     pub signed_by: Option<Sha256>,
+    /// The ids of the given keys, if it passed, which means that each of them signed it.
+    pub signers: Vec<Sha256>,
     /// `release` or `bundle`. This and the next five are what BUILD_INFO claims, if it can be read.
     pub kind: Option<&'static str>,
     /// The package.
@@ -114,6 +116,7 @@ impl Verification {
         Self {
             passed: true,
             signed_by: None,
+            signers: Vec::new(),
             kind: info.map(|it| if it.kind == Kind::Bundle { "bundle" } else { "release" }),
             package_name: info.map(|it| it.package_name.clone()),
             package_version: info.map(|it| it.package_version.clone()),
@@ -128,14 +131,19 @@ impl Verification {
     pub(super) fn add(&mut self, name: &'static str, outcome: Outcome) {
         let Outcome { status, detail, reasons } = outcome;
         self.passed &= status != Status::Failed;
-        self.signed_by = self.signed_by.filter(|_| self.passed);
+        if !self.passed {
+            (self.signed_by, self.signers) = (None, Vec::new());
+        }
         let mut check = Check { name, status, detail, problems: Vec::new(), reasons };
         check.describe_with(Reason::to_string);
         self.checks.push(check);
     }
 
-    pub(super) fn add_signature(&mut self, key: Option<&PublicKey>, outcome: Outcome) {
-        self.signed_by = key.filter(|_| outcome.status == Status::Passed).map(PublicKey::id);
+    pub(super) fn add_signature(&mut self, keys: &[&PublicKey], outcome: Outcome) {
+        if outcome.status == Status::Passed {
+            self.signers = keys.iter().map(|key| key.id()).collect();
+            self.signed_by = self.signers.first().copied();
+        }
         self.add("signature", outcome);
     }
 }

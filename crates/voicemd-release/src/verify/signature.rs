@@ -1,10 +1,11 @@
 //! The signature on the provenance, and the signed link of each build.
 
+use std::fmt::Display;
+
 use serde::Deserialize;
 use serde_json::Value;
 use voicemd_core::Sha256;
 
-use super::VerifyRequest;
 use super::folder::Parsed;
 use super::reason::Reason;
 use super::report::Outcome;
@@ -16,32 +17,38 @@ use crate::names::Names;
 
 pub(super) fn envelope(
     envelope: &Parsed<(Envelope, Vec<u8>)>,
-    request: &VerifyRequest,
+    keys: &[&PublicKey],
     names: &Names,
 ) -> Outcome {
     let name = &names.provenance;
-    match (&request.key, envelope) {
-        (None, Ok((envelope, _))) if envelope.signatures.is_empty() => {
-            Outcome::skipped(Reason::NoKeyOrSignature)
+    let (envelope, payload) = match (keys, envelope) {
+        ([], Ok((envelope, _))) if envelope.signatures.is_empty() => {
+            return Outcome::skipped(Reason::NoKeyOrSignature);
         }
-        (None, _) => Outcome::skipped(Reason::NoKey),
-        (Some(_), Err(problem)) => Outcome::failed(problem.clone()),
-        (Some(key), Ok((envelope, payload))) => {
-            let id = key.id().to_string();
-            let problem = match envelope.signatures.first() {
-                None => Some(format!("{name} has no signature")),
-                Some(_) if envelope.is_signed_by(key, payload) => None,
-                Some(first) if first.keyid == id => {
-                    Some(format!("{name} is not what this key signed"))
-                }
-                Some(first) => Some(format!(
-                    "{name} names the key {:.12}, not this key, {id:.12}",
-                    first.keyid
-                )),
-            };
-            Outcome::of(problem, format!("the key {id:.12} signed the provenance"))
-        }
+        ([], _) => return Outcome::skipped(Reason::NoKey),
+        (_, Err(problem)) => return Outcome::failed(problem.clone()),
+        (_, Ok(opened)) => opened,
+    };
+    if envelope.signatures.is_empty() {
+        return Outcome::failed(format!("{name} has no signature"));
     }
+    let named = envelope.signatures.iter().map(|signature| &signature.keyid);
+    let problem = |key: &&PublicKey| {
+        let id = key.id().to_string();
+        if named.clone().any(|named| *named == id) {
+            format!("{name} is not what this key signed, {id:.12}")
+        } else {
+            format!("{name} names {}, not this key, {id:.12}", the_keys(named.clone()))
+        }
+    };
+    let unsigned = keys.iter().filter(|key| !envelope.is_signed_by(key, payload));
+    let signers = the_keys(keys.iter().map(|key| key.id()));
+    Outcome::of(unsigned.map(problem), format!("{signers} signed the provenance"))
+}
+
+fn the_keys(ids: impl Iterator<Item: Display>) -> String {
+    let ids: Vec<_> = ids.map(|id| format!("{id:.12}")).collect();
+    format!("the {} {}", if ids.len() == 1 { "key" } else { "keys" }, ids.join(" and "))
 }
 
 /// An in-toto link.
@@ -75,7 +82,7 @@ impl Link {
 pub(super) fn links(
     links: &[(String, Parsed<Link>)],
     info: &BuildInfo,
-    key: Option<&PublicKey>,
+    keys: &[&PublicKey],
 ) -> Outcome {
     if links.is_empty() {
         return Outcome::skipped("they are not here");
@@ -89,14 +96,16 @@ pub(super) fn links(
         {
             return Err(format!("{name} is not of either build of this release").into());
         }
-        match key {
-            Some(key) if !link.is_signed_by(key) => {
-                Err(format!("{name} is not signed by this key").into())
-            }
-            _ => Ok(()),
+        match keys.iter().find(|key| !link.is_signed_by(key)) {
+            Some(key) => Err(format!("{name} is not signed by this key, {:.12}", key.id()).into()),
+            None => Ok(()),
         }
     };
-    let signed = if key.is_some() { ", and this key signed them" } else { "" };
+    let signed = match keys {
+        [] => "",
+        [_] => ", and this key signed them",
+        _ => ", and each key signed them",
+    };
     let detail = format!("{} links match the source and the artifacts{signed}", links.len());
     Outcome::of(links.iter().filter_map(|link| judge(link).err()), detail)
 }

@@ -31,9 +31,9 @@ pub(crate) struct Bundle {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// Sign it with this Ed25519 private key
+    /// Sign it with this Ed25519 private key; repeat it for several
     #[arg(long, value_name = "PEM")]
-    sign_key: Option<PathBuf>,
+    sign_key: Vec<PathBuf>,
 
     #[command(flatten)]
     as_of: AsOf,
@@ -41,7 +41,7 @@ pub(crate) struct Bundle {
 
 impl Bundle {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let key = self.sign_key.map(|it| SigningKey::read(&expand_home(&it))).transpose()?;
+        let keys = SigningKey::read_all(self.sign_key.iter().map(|file| expand_home(file)))?;
         let repository =
             self.as_of.apply(Repository::discover(&current_folder()?)?, [&self.revision])?;
         let bundle = Compiled::compile(&repository, &self.revision)?;
@@ -50,11 +50,10 @@ impl Bundle {
             count(bundle.contexts(), "context"),
             count(bundle.contracts(), "contract"),
             bundle.revision(),
-            key.as_ref()
-                .map_or("unsigned".into(), |it| format!("signed by {:.12}", it.public().id())),
+            SigningKey::describe(&keys),
         );
         let ignored = bundle.ignored().join(", ");
-        interrupt::after(|| bundle.write(&expand_home(&self.out), key.as_ref()))?;
+        interrupt::after(|| bundle.write(&expand_home(&self.out), &keys))?;
         writeln!(out, "{summary}")?;
         if !ignored.is_empty() {
             writeln!(out, "Left out, as review.yaml ignores them: {}", printable(&ignored))?;
@@ -64,7 +63,7 @@ impl Bundle {
             out,
             "To check it: verify-release {}{} --source-root REPOSITORY",
             printable(&folder),
-            key.map_or("", |_| " --key PUBLIC.pem")
+            " --key PUBLIC.pem".repeat(keys.len())
         )?;
         if self.revision == "HEAD" {
             warn_of_uncommitted_edits(&repository, "".as_ref());

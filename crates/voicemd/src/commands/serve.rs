@@ -51,13 +51,13 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["rev", "path", "time"])]
     bundle: Option<PathBuf>,
 
-    /// Require that this Ed25519 key signed the bundle
+    /// Require that this Ed25519 key signed the bundle; if it is repeated, that each did
     #[arg(long, value_name = "PUBLIC.pem", requires = "bundle")]
-    key: Option<PathBuf>,
+    key: Vec<PathBuf>,
 
     /// Require that it is a bundle of this channel
     #[arg(long, value_name = "NAME", requires = "bundle")]
-    channel: Option<String>,
+    channel: Vec<String>,
 
     #[command(flatten)]
     sources: SourceOptions,
@@ -68,8 +68,10 @@ impl Serve {
         let origin = match &self.bundle {
             Some(folder) => {
                 let mut request = VerifyRequest::default();
-                (request.distributions, request.channel) = (expand_home(folder), self.channel);
-                request.key = self.key.map(|it| PublicKey::read(&expand_home(&it))).transpose()?;
+                request.distributions = expand_home(folder);
+                request.channel = one_channel(self.channel)?;
+                let keys = self.key.iter().map(|file| PublicKey::read(&expand_home(file)));
+                request.keys = keys.collect::<Result<_, _>>()?;
                 Origin::Fixed(Bundle::open(&request, &self.sources.start_as_name())?)
             }
             None => self.sources.origin()?,
@@ -94,4 +96,14 @@ impl Serve {
         run_sidecar(options, announce)?;
         Ok(Verdict::Fine)
     }
+}
+
+/// Each `--channel` is a requirement, so a later one does not replace an earlier one.
+fn one_channel(mut names: Vec<String>) -> Result<Option<String>, Failure> {
+    names.dedup();
+    if names.len() > 1 {
+        let cause = format!("no bundle is of several channels: {}", names.join(", "));
+        return Err(Failure::new(cause, "give `--channel` once"));
+    }
+    Ok(names.pop())
 }

@@ -20,6 +20,26 @@ fn check(files: &Files) -> anyhow::Result<()> {
 }
 
 #[test]
+fn each_of_two_keys_signs_the_provenance_and_the_links() {
+    let folder = TempDir::new().unwrap();
+    let second = fixture::keys(folder.path(), "second").unwrap();
+    let out = folder.path().join("out");
+    let sign_key = vec![MADE.keys[0].clone(), second[0].clone()];
+    let options = Options { out: Some(out.clone()), sign_key, ..Options::default() };
+    run_in(&MADE.repository.top, &options).unwrap();
+
+    let keys = [&MADE.keys[1], &second[1]].map(|file| PublicKey::read(file).unwrap());
+    for asked in [&keys[..], &keys[..1], &keys[1..]] {
+        let verification = verified(&out, |request| request.keys = asked.to_vec());
+        assert_eq!(problems(&verification), "");
+        assert_eq!(verification.signers, Vec::from_iter(asked.iter().map(PublicKey::id)));
+    }
+    let by_one = verified(lay_out(&MADE.files).path(), |request| request.keys = keys.to_vec());
+    assert_has(&problems(&by_one), &format!("link is not signed by this key, {:.12}", keys[1].id()));
+    run_in(&MADE.repository.top, &Options { check: Some(out), ..Options::default() }).unwrap();
+}
+
+#[test]
 fn another_clone_gives_the_same_bytes_and_no_path() {
     let folder = TempDir::new().unwrap();
     let clone = folder.path().join("another clone");
@@ -27,7 +47,7 @@ fn another_clone_gives_the_same_bytes_and_no_path() {
         .git(&["clone", "--config=core.autocrlf=true", ".", clone.to_str().unwrap()])
         .unwrap();
     write(&clone.join("untracked"), "").unwrap();
-    let (out, sign_key) = (Some(folder.path().join("out")), Some(MADE.keys[0].clone()));
+    let (out, sign_key) = (Some(folder.path().join("out")), vec![MADE.keys[0].clone()]);
     run_in(&clone.join("tiny"), &Options { out, sign_key, ..Options::default() }).unwrap();
     assert!(read(&folder.path().join("out")) == MADE.files);
 
@@ -134,7 +154,7 @@ fn what_cannot_be_released_is_refused_with_its_cure() {
         "is there already",
     );
     assert_has(
-        &refusal(Options { sign_key: Some(MADE.keys[1].clone()), ..Options::default() }),
+        &refusal(Options { sign_key: vec![MADE.keys[1].clone()], ..Options::default() }),
         "it is a public key",
     );
     assert_has(

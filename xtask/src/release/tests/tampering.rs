@@ -33,11 +33,11 @@ fn relisted(edit: impl FnOnce(&mut Files)) -> Files {
 
 /// Edited, with all the evidence written anew, as anyone without the key can.
 pub(super) fn forge(edit: impl FnOnce(&mut Files, &mut BuildInfo, &mut Value)) -> Files {
-    forge_with(None, edit)
+    forge_with(&[], edit)
 }
 
 fn forge_with(
-    key: Option<&SigningKey>,
+    keys: &[SigningKey],
     edit: impl FnOnce(&mut Files, &mut BuildInfo, &mut Value),
 ) -> Files {
     let mut files = edited(|files| files.retain(|name, _| name.ends_with(".tar.gz")));
@@ -55,7 +55,7 @@ fn forge_with(
     let packages = serde_json::from_value(list("packages").into()).unwrap();
     let relationships = serde_json::from_value(list("relationships")[1..].into()).unwrap();
     let sbom = Sbom::new(&info, packages, relationships);
-    files.extend(seal(info, &sbom, Files::new(), Signer::Key(key), &Names::new("")).unwrap());
+    files.extend(seal(info, &sbom, Files::new(), Signer::Keys(keys), &Names::new("")).unwrap());
     files
 }
 
@@ -270,7 +270,7 @@ fn an_absent_stripped_foreign_or_stale_signature() {
     }
     let folder = TempDir::new().unwrap();
     let stranger = SigningKey::read(&fixture::keys(folder.path(), "stranger").unwrap()[0]).unwrap();
-    assert_has(&found(&forge_with(Some(&stranger), |_, _, _| ()), with_key), "not this key");
+    assert_has(&found(&forge_with(std::slice::from_ref(&stranger), |_, _, _| ()), with_key), "not this key");
     assert_has(
         &found(&MADE.files, |it| it.key = Some(stranger.public())),
         ".link is not signed by this key",

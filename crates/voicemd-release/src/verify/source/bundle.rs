@@ -1,5 +1,8 @@
 //! Holds a bundle to its commit, by compiling that again.
 
+use std::collections::BTreeSet;
+
+use serde_json::json;
 use voicemd_git::{Error as Git, Repository};
 use voicemd_review::Error as Review;
 
@@ -31,10 +34,10 @@ pub(super) fn recompile(
         }
         Err(error) => return Err(error),
     };
-    let mut problems = Vec::new();
-    if ours.info.source_sha256 != info.source_sha256 {
-        problems.push(format!("the source_sha256 of BUILD_INFO.json is not that of {place}"));
-    }
+    let mut problems: Vec<_> = differing_fields(info, &ours.info)
+        .iter()
+        .map(|field| format!("the {field} of BUILD_INFO.json is not that of {place}"))
+        .collect();
     if sbom.is_some_and(|it| {
         (&it.packages, &it.relationships) != (&ours.sbom.packages, &ours.sbom.relationships)
     }) {
@@ -57,4 +60,20 @@ pub(super) fn recompile(
     let detail = format!("all {} contexts compile again to the same bytes", ours.contexts());
     report.add("contexts", Outcome::of(problems, detail));
     Ok(())
+}
+
+/// The fields that the commit decides, and in which `theirs` differs from `ours`.
+fn differing_fields(theirs: &BuildInfo, ours: &BuildInfo) -> BTreeSet<String> {
+    let mut expected = ours.clone();
+    // Other checks hold these to the files, and name the one that differs.
+    expected.artifacts = theirs.artifacts.clone();
+    expected.release_metadata = theirs.release_metadata.clone();
+    // Another version of the program may make the same bundle.
+    for (tool, recorded) in expected.toolchain.iter_mut().zip(&theirs.toolchain) {
+        tool.version = recorded.version.clone();
+    }
+    let (said, due) = (json!(theirs), json!(expected));
+    let fields = [&said, &due].into_iter().filter_map(|info| info.as_object());
+    let names = fields.flat_map(|fields| fields.keys());
+    names.filter(|name| said.get(name) != due.get(name)).cloned().collect()
 }
