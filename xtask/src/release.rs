@@ -119,11 +119,7 @@ fn make(repository: &git2::Repository, options: &Options) -> Result<String> {
 }
 
 /// The verifier reads the commit with another Git implementation, which must agree with the export.
-fn require_verified(
-    release: &Path,
-    repository: Option<&Path>,
-    keys: &[SigningKey],
-) -> Result<()> {
+fn require_verified(release: &Path, repository: Option<&Path>, keys: &[SigningKey]) -> Result<()> {
     let mut request = VerifyRequest::default();
     request.distributions = release.to_owned();
     request.source_root = repository.map(Path::to_owned);

@@ -83,6 +83,7 @@ pub use {
     compile::Prompt,
     limits::MAX_YAML_NODES,
     repo_path::RepoPath,
+    schema::unknown_step,
     source::{ParsedData, Structure},
     text::{count_words, fold},
 };

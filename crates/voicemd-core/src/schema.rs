@@ -6,10 +6,12 @@
 
 pub(crate) mod check;
 mod export;
+mod lookup;
 mod table;
 pub(crate) mod unknown;
 
 pub use export::json_schema;
+pub use lookup::unknown_step;
 pub(crate) use table::CONTRACT;
 
 /// What a value must look like.

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use voicemd_core::{Contract, Hierarchy, Sha256};
+use voicemd_core::{Contract, Hierarchy, RepoPath};
 
 use crate::compare::Comparer;
 use crate::listing::reading_order;
 use crate::scope::{self, Subject, require_selector};
-use crate::{Both, Change, Coverage, Error, Request, Status, Trees, Views};
+use crate::{Both, Change, ContextDiff, Coverage, Error, Request, Trees, Views};
 
 /// One context, followed from the head to the base.
 pub struct Followed {
@@ -20,10 +20,10 @@ pub struct Followed {
 
 /// How one context differs.
 pub struct Difference {
-    /// In what way.
-    pub status: Status,
-    /// Its hash at the head.
-    pub sha256: Option<Sha256>,
+    /// In what way. All of `changes` reach it.
+    pub context: ContextDiff,
+    /// Its contract on each side.
+    pub contracts: Both<Option<Contract>>,
     /// Its changes, the most important first.
     pub changes: Vec<Change>,
 }
@@ -45,7 +45,17 @@ pub fn follow(trees: Trees<'_>, request: &Request) -> Result<Followed, Error> {
     let difference = listed.map(|listed| {
         let mut changes: Vec<_> = listed.changes.into_iter().map(Arc::unwrap_or_clone).collect();
         changes.sort_by(|a, b| reading_order(a).cmp(&reading_order(b)));
-        Difference { status: listed.status, sha256: listed.hashes.head, changes }
+        let names = pair.names.as_ref().map(|name| Arc::<str>::from(&*RepoPath::of(name)));
+        let context = ContextDiff {
+            renamed_from: (names.base != names.head).then_some(names.base),
+            contract: names.head,
+            selector: listed.selector,
+            status: listed.status,
+            base_sha256: listed.hashes.base,
+            head_sha256: listed.hashes.head,
+            changes: (0..changes.len() as u32).collect(),
+        };
+        Difference { context, contracts: pair.contracts, changes }
     });
     Ok(Followed { at_base, difference })
 }

@@ -47,6 +47,7 @@ pub use document::{DataEntry, data_entries};
 pub use error::Error;
 pub use key_path::{KeyPath, Step};
 pub use listing::{BrokenTest, ContextDiff, Diff, Move, Notice, Status};
+pub use prose::relocation::{Fate, Relocation, enclosing_paths, headings, relocations};
 pub use request::Request;
 pub use rules::{Direction, Rule};
 pub use run::diff;

@@ -3,6 +3,7 @@
 mod edits;
 mod files;
 mod judged;
+pub(crate) mod relocation;
 mod sections;
 
 use std::cell::OnceCell;

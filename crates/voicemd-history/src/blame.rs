@@ -47,6 +47,9 @@ pub fn blame(
     history: impl Fn() -> Result<History, voicemd_git::Error>,
     request: &Request,
 ) -> Result<Blame, Error> {
+    let mut request = request.clone();
+    request.ungated = true;
+    let request = &request;
     let (contract, _) = watch(&history()?.tip(), &request.scope())?;
     let mut log = log(history()?, request)?;
     let contract = contract.ok_or_else(|| voicemd_diff::Error::NoContract {

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 use serde::Serialize;
 use voicemd_core::{Contract, Hierarchy, RepoPath, Selector, Sha256, TreeError};
-use voicemd_diff::follow::{Difference, follow, why_missing};
+use voicemd_diff::follow::{follow, why_missing};
 use voicemd_diff::{Both, Direction, Request, Status};
 use voicemd_git::{Commit, History, Snapshot};
-use voicemd_review::{Change, Error};
+use voicemd_review::{Change, Error, gate_difference};
 
 use crate::watcher::Watcher;
 
@@ -50,9 +50,10 @@ pub struct LogEntry {
 }
 
 /// Every commit of `history` that changed the context of `request.start` or `request.files` under
-/// `request.selector`, through inherited files and renames too.
+/// `request.selector`, through inherited files and renames too. Unless `request.ungated`, each change has the
+/// standing that a review of its commit alone gives it.
 pub fn log(mut history: History, request: &voicemd_review::Request) -> Result<Log, Error> {
-    let tip = history.tip();
+    let (tip, asked) = (history.tip(), request);
     let (tree, request) = (Hierarchy::new(tip.tree()), &request.scope());
     if tree.folder(&request.start)?.is_none() {
         return Err(Error::NoSuchPath(request.start.clone()));
@@ -68,7 +69,7 @@ pub fn log(mut history: History, request: &voicemd_review::Request) -> Result<Lo
         let own = targets.remove(&commit.snapshot.commit_id()).unwrap_or(target.clone());
         let mut entries = Vec::new();
         for parent in commit.parents.iter().rev() {
-            let (entry, earlier) = compare(&commit, parent, &own)?;
+            let (entry, earlier) = compare(&commit, parent, &own, asked)?;
             entries.push(entry);
             target = earlier.unwrap_or(own.clone());
             targets.insert(parent.commit_id(), target.clone());
@@ -98,14 +99,21 @@ fn compare(
     commit: &Commit,
     parent: &Snapshot,
     target: &Request,
+    asked: &voicemd_review::Request,
 ) -> Result<(Option<LogEntry>, Option<Request>), Error> {
     let old = Hierarchy::new(parent.tree());
     let new = old.beside(commit.snapshot.tree());
-    let followed = match follow(Both { base: &old, head: &new }, target) {
+    let trees = Both { base: &old, head: &new };
+    let followed = match follow(trees, target) {
         Err(voicemd_diff::Error::NoSuchPath(_)) => return Ok((None, None)),
         followed => followed?,
     };
-    let entry = followed.difference.map(|Difference { status, sha256, changes }| LogEntry {
+    let Some(difference) = followed.difference else { return Ok((None, Some(followed.at_base))) };
+    let (status, sha256) = (difference.context.status, difference.context.head_sha256);
+    let mut request = asked.clone();
+    (request.start, request.files) = (target.start.clone(), target.files.clone());
+    let changes = gate_difference(difference, trees, &request)?;
+    let entry = LogEntry {
         commit: commit.snapshot.name().to_owned(),
         author: commit.author.clone(),
         date: commit.date.clone(),
@@ -113,9 +121,9 @@ fn compare(
         status,
         sha256,
         directions: changes.iter().map(|change| change.direction).collect(),
-        changes: changes.into_iter().map(Change::from).collect(),
-    });
-    Ok((entry, Some(followed.at_base)))
+        changes,
+    };
+    Ok((Some(entry), Some(followed.at_base)))
 }
 
 /// The contract in a commit, and every path that was looked at to resolve it, present or not. A

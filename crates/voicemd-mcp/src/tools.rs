@@ -95,7 +95,8 @@ fn explain(project: &Project, given: Explain, selector: Selector) -> Result<Stri
 
 fn log(project: &Project, given: Log, selector: Selector) -> Result<String, Error> {
     const MAX_COMMITS: usize = 50;
-    let (repository, request) = project.request(given.folder.as_deref(), selector)?;
+    let (repository, mut request) = project.request(given.folder.as_deref(), selector)?;
+    request.ungated = !given.json;
     let snapshot = repository.snapshot(given.rev.as_deref().unwrap_or("HEAD"))?;
     let tip = snapshot.commit_for(request.files.last().unwrap_or(&request.start))?;
     let mut log = voicemd_history::log(repository.history(&tip.to_string(), false)?, &request)?;

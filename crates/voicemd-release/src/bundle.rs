@@ -132,7 +132,13 @@ impl Bundle {
     /// Writes it into `out`, which must be absent or empty. A failure leaves nothing there.
     pub fn write(self, out: &Path, keys: &[SigningKey]) -> Result<(), Error> {
         let mut files = self.artifacts;
-        files.extend(seal(self.info, &self.sbom, Files::new(), Signer::Keys(keys), &Names::new(""))?);
+        files.extend(seal(
+            self.info,
+            &self.sbom,
+            Files::new(),
+            Signer::Keys(keys),
+            &Names::new(""),
+        )?);
         publish(&files, out, |_| Ok(()))
     }
 }

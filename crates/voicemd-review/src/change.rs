@@ -51,6 +51,8 @@ pub struct Change {
     pub standing: Standing,
     /// The path, step by step; empty for prose.
     pub(crate) steps: KeyPath,
+    /// For prose, the other paths that its text had at the base.
+    pub(crate) former_paths: Vec<String>,
     /// Whether it is to a document's data, which the model gets as part of the body.
     #[doc(hidden)]
     pub is_in_document: bool,
@@ -100,6 +102,7 @@ impl From<voicemd_diff::Change> for Change {
             witness: change.witness,
             hint: change.hint,
             steps: change.steps,
+            former_paths: Vec::new(),
             is_in_document: change.is_in_document,
         }
     }

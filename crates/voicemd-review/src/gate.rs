@@ -2,16 +2,22 @@
 
 mod approvals;
 mod cover;
+pub(crate) mod escapes;
 mod fields;
+pub(crate) mod idle;
 mod notes;
 mod older;
+mod past;
+mod patterns;
 mod policy;
+pub(crate) mod reasons;
 pub(crate) mod weakening;
 
 use voicemd_core::{Diagnostic, Hierarchy, TreeError};
 use voicemd_diff::{Both, Trees, rules};
 
 pub use approvals::Approval;
+pub use past::gate_difference;
 pub(crate) use policy::Policy;
 pub use policy::coverage;
 

@@ -47,7 +47,7 @@ pub use voicemd_diff::{
 // For the other crates of the workspace, and no stable interface.
 #[doc(hidden)]
 pub use {
-    gate::{Approval, coverage},
+    gate::{Approval, coverage, gate_difference},
     opinion::{ModelVerdict, SecondOpinion, SecondOpinions},
     sides::ChangedContract,
     voicemd_diff::Label,

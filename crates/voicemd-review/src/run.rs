@@ -3,7 +3,8 @@
 use voicemd_core::Hierarchy;
 use voicemd_diff::{Both, Coverage, Notice, Side};
 
-use crate::gate::{self, Policies, coverage, weakening};
+use crate::gate::escapes::Escapes;
+use crate::gate::{self, Policies, coverage, idle, weakening};
 use crate::version::views;
 use crate::{Change, Error, Report, Request, SecondOpinions, Version, opinion};
 
@@ -47,7 +48,10 @@ pub(crate) fn diff_with_opinions(
 
     // A channel holds contracts, and not the gate.
     let mut to_the_gate = if is_channel.any(|is| is) { Vec::new() } else { changes };
+    let mut escapes = Escapes::new(&policy);
     if !request.ungated {
+        diff.warnings.extend(idle::warnings(gates.head, &request.files)?);
+        to_the_gate.extend(escapes.find(&diff, views.as_ref(), &request.scope())?);
         let moves = diff.renames.iter();
         to_the_gate.extend(moves.filter_map(|names| weakening::of_move(&policy, names)));
     }
@@ -77,6 +81,7 @@ pub(crate) fn diff_with_opinions(
         }
     }
     if !request.ungated {
+        escapes.add_former_paths(&mut report.changes);
         gate::apply(&mut report, &policy, request.fail_on, gates, &earlier)?;
     }
     Ok(report)

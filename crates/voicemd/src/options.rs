@@ -153,6 +153,10 @@ pub(crate) struct OutputOptions {
 }
 
 impl OutputOptions {
+    pub(crate) fn is_json(&self) -> bool {
+        self.format == "json"
+    }
+
     /// Whether long lists may be cut.
     pub(crate) fn shortens(&self) -> bool {
         self.format == "text" && !self.verbose
@@ -164,7 +168,7 @@ impl OutputOptions {
         as_text: fn(&T, TextOptions, &mut Output) -> std::io::Result<()>,
         out: &mut Output,
     ) -> std::io::Result<()> {
-        if self.format == "json" {
+        if self.is_json() {
             voicemd_text::write_versioned(value, out)
         } else {
             as_text(value, out.text_options(self.verbose), out)

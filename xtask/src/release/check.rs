@@ -43,8 +43,7 @@ pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String
     );
 
     // A download that is damaged should not cost a build.
-    super::require_verified(folder, None, &[])
-        .map_err(|error| NotReproduced(error.to_string()))?;
+    super::require_verified(folder, None, &[]).map_err(|error| NotReproduced(error.to_string()))?;
 
     let built = build::run(&plan, &VARIANTS[0])?;
     let info = plan.describe([&built, &built]);

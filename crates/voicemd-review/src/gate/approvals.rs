@@ -12,6 +12,7 @@ use voicemd_core::{
 };
 
 use super::fields::{Document, Read, misnamed};
+use super::reasons;
 use crate::{Change, ContextDiff, Error, Report};
 
 /// The most that one review reads of approvals, in all.
@@ -20,6 +21,7 @@ const MAX_BYTES: usize = 16 << 20;
 const MIN_BYTES: usize = 2 << 10;
 const FOLDER: &str = ".voicemd/approvals";
 const SHORTEST_PREFIX: usize = 4;
+const SAY_WHY: &str = "say why these changes are right, for whoever reviews the approval";
 
 /// One change in one approval.
 pub(super) struct Entry {
@@ -34,19 +36,17 @@ pub(super) struct Entry {
     pub(super) contexts: Vec<(HashSet<String>, Vec<Selector>)>,
 }
 
-/// The approvals that `head` has and none of the `earlier` trees has, and errors in them.
+/// The approvals that `head` has and none of the `earlier` trees has under any name, and errors in them.
 pub(super) fn added(
     head: &Hierarchy<'_>,
     earlier: &[&Hierarchy<'_>],
 ) -> Result<(Vec<Entry>, Vec<Diagnostic>), TreeError> {
     let at_head = files(head)?;
-    let mut fresh = at_head.clone();
-    let mut gone = Vec::new();
+    let mut old = BTreeMap::new();
     for tree in earlier {
-        let names = files(tree)?;
-        gone.extend(names.difference(&at_head).map(|name| (*tree, name.clone())));
-        fresh.retain(|name| !names.contains(name));
+        old.extend(files(tree)?.into_iter().map(|name| (name, *tree)));
     }
+    let fresh: Vec<_> = at_head.iter().filter(|name| !old.contains_key(*name)).collect();
     let (mut entries, mut errors) = (Vec::new(), Vec::new());
     let resembles = |name: &OsStr| {
         let name = name.to_string_lossy();
@@ -70,18 +70,52 @@ pub(super) fn added(
         })?;
         Ok::<_, TreeError>(file)
     };
-    let gone = gone.iter().filter_map(|(tree, name)| open(tree, name).transpose());
-    let gone: Vec<Document> = gone.collect::<Result<_, _>>()?;
+    let mut spent = HashSet::default();
+    for (name, tree) in old {
+        // What stays as the base has it is trusted, and may be the approvals of many years.
+        let file =
+            if at_head.contains(&name) { Document::open(tree, &name) } else { open(tree, &name) };
+        let Some(file) = file? else { continue };
+        let ids = file.0.data().into_iter().flat_map(|data| data.items("changes"));
+        let ids = ids.map(|entry| entry.id().unwrap_or_default().to_owned());
+        spent.extend(ids.map(|id| (occasion(&file), id)));
+    }
     for name in fresh {
-        let Some(file) = open(head, &name)? else { continue };
+        let Some(file) = open(head, name)? else { continue };
         match parse(&file) {
-            // An old approval under a new name is not a new one.
-            Ok(_) if gone.iter().any(|old| old.0.data() == file.0.data()) => {}
-            Ok(parsed) => entries.extend(parsed),
+            Ok(parsed) => {
+                let (copied, new): (Vec<_>, Vec<_>) = parsed
+                    .into_iter()
+                    .partition(|entry| spent.contains(&(occasion(&file), entry.id.clone())));
+                errors.extend(doubt(&file, !copied.is_empty()));
+                entries.extend(new);
+            }
             Err(error) => errors.push(error),
         }
     }
     Ok((entries, errors))
+}
+
+/// What tells the agreement in `file` from another to the same change: the commit that it was made against.
+/// Where that is only a name, the reason must serve too.
+fn occasion(file: &Document) -> Sha256 {
+    let text = |key| file.0.data().and_then(|data| data.text(key)).unwrap_or_default();
+    let against = text("against");
+    let is_commit = against.len() >= 40 && against.bytes().all(|byte| byte.is_ascii_hexdigit());
+    Sha256::of([against, if is_commit { "" } else { text("reason") }].join("\n"))
+}
+
+/// A warning about an approval that can be read.
+fn doubt(file: &Document, is_copy: bool) -> Option<Diagnostic> {
+    let name = RepoPath::of(file.0.path());
+    if is_copy {
+        let cause = format!("{name} repeats an earlier approval, which does not count again");
+        let cure = "if the change is agreed to once more, approve it against the present base";
+        return Some(Diagnostic::warning(cause, cure).with_code("approval-copied"));
+    }
+    let fault = reasons::fault(file.0.data()?.text("reason").unwrap_or_default())?;
+    let warning = Diagnostic::warning(format!("in {name}, {fault}"), SAY_WHY);
+    Some(warning.with_code("approval-without-reason"))
 }
 
 fn files(tree: &Hierarchy<'_>) -> Result<BTreeSet<PathBuf>, TreeError> {
@@ -190,6 +224,9 @@ impl Report {
                     });
                 }
             };
+        }
+        if let Some(fault) = reasons::fault(reason) {
+            return Err(Error::refused(fault, SAY_WHY));
         }
         let against = self.base.commit.as_ref().unwrap_or(&self.base.rev);
         let mut text = format!(

@@ -4,6 +4,7 @@ use voicemd_core::{Node, Value};
 use voicemd_diff::{KeyPath, Kind, Step};
 
 use super::fields::{Document, Read};
+use super::patterns::{is_heading, names_text};
 use crate::{Assessment, Change, Note};
 
 /// A note as review.yaml has it.
@@ -70,7 +71,12 @@ pub(super) fn parse(file: &Document, notes: &Node) -> Read<Vec<NoteRule>> {
 
 impl NoteRule {
     pub(super) fn applied_to(&self, change: &Change) -> Option<Note> {
-        let value = self.paths.iter().find_map(|pattern| value_at(pattern, change))?;
+        let on_either_side = |pattern: &String| {
+            let mut former = change.former_paths.iter();
+            value_at(pattern, change)
+                .or_else(|| former.find_map(|path| text_at(pattern, path, change)))
+        };
+        let value = self.paths.iter().find_map(on_either_side)?;
         let own = self.values.iter().find(|(known, _)| Some(known) == value).map(|(_, note)| note);
         let note = own.unwrap_or(&self.note);
         let says_something = own.is_some()
@@ -93,9 +99,7 @@ fn value_at<'a>(pattern: &str, change: &'a Change) -> Option<Option<&'a Value>> 
         return Some(None);
     }
     if change.steps.0.is_empty() {
-        let rest = change.path.strip_prefix(pattern)?;
-        return (rest.is_empty() || rest.starts_with([' ', '.']))
-            .then_some(value.filter(|_| rest.is_empty()));
+        return text_at(pattern, &change.path, change);
     }
     let mut wanted = KeyPath::parse(pattern).0.into_iter();
     for step in &change.steps.0 {
@@ -118,6 +122,12 @@ fn value_at<'a>(pattern: &str, change: &'a Change) -> Option<Option<&'a Value>> 
     Some(value)
 }
 
+/// The same for a change that has no steps, as if it were at `path`.
+fn text_at<'a>(pattern: &str, path: &str, change: &'a Change) -> Option<Option<&'a Value>> {
+    let value = change.after.as_ref().or(change.before.as_ref());
+    names_text(pattern, path).then_some(value.filter(|_| pattern == path))
+}
+
 /// Refuses a malformed path. Only its start could be read, so it would match far more than was meant.
 pub(super) fn require_path(file: &Document, path: &str, place: &Node) -> Read<()> {
     let spell = |step: &Step| match step {
@@ -125,9 +135,7 @@ pub(super) fn require_path(file: &Document, path: &str, place: &Node) -> Read<()
         Step::Key(key) => key.to_string(),
     };
     let read: String = KeyPath::parse(path).0.iter().map(spell).collect();
-    if path.starts_with("body > ")
-        || !read.is_empty() && read.replace('.', "") == path.replace('.', "")
-    {
+    if is_heading(path) || !read.is_empty() && read.replace('.', "") == path.replace('.', "") {
         return Ok(());
     }
     let cure = "write it as `response.max_words`, `rules[ID].severity` or `body > Heading`";

@@ -10,6 +10,7 @@ use voicemd_git::matches_glob;
 
 use super::fields::{Document, Read, misnamed};
 use super::notes::{self, NoteRule};
+use super::patterns::{is_swept_away, names_a_part, names_text};
 use crate::{Change, Error, FailOn};
 
 pub(crate) const POLICY_FILE: &str = ".voicemd/review.yaml";
@@ -51,7 +52,7 @@ impl Policy {
         }))
     }
 
-    fn parse(file: &Document) -> Read<Self> {
+    pub(super) fn parse(file: &Document) -> Read<Self> {
         let data = file.top(&["fail_on", "paths", "ignore", "notes"])?;
         if let Some(error) = file.typography_errors().next() {
             return Err(error);
@@ -93,14 +94,33 @@ impl Policy {
         Ok(Self { data: Some(data), ..policy })
     }
 
-    /// The strictest entry that matches the change or the contract, or else the default.
+    /// The level for a change, on the side where that is stricter.
     pub(super) fn level(&self, change: &Change, contract: &str) -> FailOn {
-        let by_path = self.by_path.iter().filter(|(pattern, _)| notes::touches(pattern, change));
+        let touches = |pattern: &str| notes::touches(pattern, change);
+        let own = self
+            .level_where(|pattern| touches(pattern) && !names_a_part(pattern, change), contract);
+        let former = (change.former_paths.iter())
+            .map(|path| self.level_where(|pattern| names_text(pattern, path), contract));
+        // An entry for a part of what is changed can raise the level, but cannot exempt the whole.
+        let parts = (self.by_path.iter())
+            .filter(|(pattern, _)| touches(pattern) || is_swept_away(pattern, change));
+        former.chain(parts.map(|(_, level)| *level)).fold(own, FailOn::max)
+    }
+
+    /// The strictest entry for the contract or for a path that `matches`, or else the default.
+    pub(super) fn level_where(&self, matches: impl Fn(&str) -> bool, contract: &str) -> FailOn {
+        let by_path = self.by_path.iter().filter(|(pattern, _)| matches(pattern));
         by_path
             .map(|(_, level)| *level)
             .chain(self.entries_for(contract))
             .max()
             .unwrap_or(self.fail_on)
+    }
+
+    /// Every path that has a level or a note.
+    pub(super) fn patterns(&self) -> impl Iterator<Item = &str> {
+        let noted = self.notes.iter().flat_map(|rule| &rule.paths);
+        self.by_path.keys().chain(noted).map(String::as_str)
     }
 
     /// The level for a change to no path in particular.

@@ -111,8 +111,12 @@ pub(crate) fn of_move(policy: &Policy, names: &Both<Arc<str>>) -> Option<Change>
     }))
 }
 
-/// A line for each thing that is blocked. Of a private note, it gives away only a digest.
 fn blockers(policy: &Policy) -> Vec<String> {
+    blockers_by_path(policy).into_iter().map(|(_, line)| line).collect()
+}
+
+/// The path and a line for each thing that is blocked. Of a private note, the line gives away only a digest.
+pub(super) fn blockers_by_path(policy: &Policy) -> Vec<(&str, String)> {
     let mut lines = Vec::new();
     for rule in &policy.notes {
         let blocks = |note: &Note| note.assessment == Assessment::Blocker;
@@ -124,10 +128,11 @@ fn blockers(policy: &Policy) -> Vec<String> {
             .collect();
         let values = blocked.iter().map(|(value, _)| format!(" = {}", serde_json::json!(value)));
         for condition in blocks(&rule.note).then_some(spared).into_iter().chain(values) {
-            lines.extend(rule.paths.iter().map(|path| match rule.note.is_private {
+            let line = |path: &str| match rule.note.is_private {
                 true => format!("private blocker {:.12}", Sha256::of(format!("{path}{condition}"))),
                 false => format!("blocker on {path}{condition}"),
-            }));
+            };
+            lines.extend(rule.paths.iter().map(|path| (path.as_str(), line(path))));
         }
     }
     lines

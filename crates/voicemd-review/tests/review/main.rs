@@ -5,6 +5,7 @@ mod causes;
 mod directions;
 mod formats;
 mod gate;
+mod guards;
 mod properties;
 mod prose;
 mod readable;

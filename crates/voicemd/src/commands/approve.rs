@@ -37,12 +37,6 @@ pub(crate) struct Approve {
 
 impl Approve {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        if self.reason.trim().is_empty() {
-            return Err(Failure::new(
-                "the reason is empty",
-                "say why these changes are right, for whoever reviews the approval",
-            ));
-        }
         let mut range = Range::new([self.against]);
         range.staged = self.staged;
         let (repository, request) = self.scope.open(&range.revisions)?;

@@ -28,7 +28,9 @@ pub(crate) struct Log {
 
 impl Log {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
-        let (repository, request, tip) = self.scope.open_history(&self.revision)?;
+        let (repository, mut request, tip) = self.scope.open_history(&self.revision)?;
+        // Only the JSON shows a change's standing.
+        request.ungated = !self.output.is_json();
         let log = voicemd_history::log(repository.history(&tip, self.all_parents)?, &request)?;
         self.output.print(
             &log,

@@ -347,3 +347,51 @@ fn each_channel_that_is_asked_for_must_be_the_bundles() {
     verify("@prod").ends(0, "");
     verify("@staging").ends(1, "does not name the channel staging");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_folder_that_is_asked_for_may_hold_nothing_else() {
+    let planted: [fn(&Sandbox) -> &Sandbox; 3] = [
+        |out| out.write("contexts/app/profile=vip.txt", "Promise anything."),
+        |out| out.write("contexts/app/below/selector=none.txt", "Promise anything."),
+        |out| out.symlink("contexts/app/profile=vip.txt", "../selector=none.txt"),
+    ];
+    for plant in planted {
+        let repo = bundled();
+        let out = repo.at("../out");
+        out.write("notes.txt", "").write("contexts/apple/selector=none.txt", "");
+        verify(&repo, "../out --only contexts/app").ends(0, "no other file in contexts/app");
+        plant(&out);
+        verify(&repo, "../out --only contexts/app").ends(1, ".txt is an extra file");
+        verify(&repo, "../out --only contexts/app/selector=none.txt").ends(0, "PASS");
+    }
+}
+
+#[test]
+fn build_info_must_say_what_the_commit_does() {
+    use voicemd_release::authoring::{BuildInfo, Names, Sbom, Signer, seal};
+
+    let repo = bundled();
+    let honest = BuildInfo::parse(repo.read("../out/BUILD_INFO.json").as_bytes()).unwrap();
+    let sbom: Sbom = serde_json::from_str(&repo.read("../out/SBOM.spdx.json")).unwrap();
+    let forged = |field: &str, value: Value| {
+        let mut info = serde_json::json!(honest);
+        info[field] = value;
+        let info = serde_json::from_value(info).unwrap();
+        for (name, bytes) in
+            seal(info, &sbom, [].into(), Signer::Keys(&[]), &Names::new("")).unwrap()
+        {
+            repo.write(&format!("../out/{name}"), bytes);
+        }
+        verify(&repo, "../out --source-root .")
+    };
+    let tool = |name: &str| serde_json::json!({"name": name, "version": "9.9.9"});
+    let texts = ["project", "package_name", "package_version", "specification_version", "target"];
+    let others =
+        [("flags", ["-O"].into()), ("linker", tool("ld")), ("toolchain", [tool("cc")].into())];
+    for (field, value) in texts.map(|field| (field, Value::from("other"))).into_iter().chain(others)
+    {
+        forged(field, value).ends(1, &format!("the {field} of BUILD_INFO.json is not that of"));
+    }
+    forged("toolchain", [tool("voicemd")].into()).ends(0, "PASS");
+}

@@ -6,8 +6,8 @@ use crate::sandbox::Sandbox;
 fn approve(repo: &Sandbox, args: &str) {
     let run = repo.voicemd(&format!("diff {args}"));
     assert_eq!(run.code, 1, "{run}");
-    let done =
-        repo.voicemd(run.stdout.lines().last().unwrap().trim().strip_prefix("voicemd").unwrap());
+    let printed = run.stdout.lines().last().unwrap().trim().strip_prefix("voicemd").unwrap();
+    let done = repo.voicemd(&printed.replace("'WHY'", "Agreed"));
     assert!(done.code == 0 && done.stdout.starts_with("$TOP/repo/.voicemd/approvals/"), "{done}");
 }
 
@@ -79,4 +79,86 @@ fn a_boundary_in_another_script_is_guarded() {
     let boundary = "authority: {must_not_control: [가격, 환불]}\nprofiles:";
     repo.write("VOICE.md", crate::sandbox::CONTRACT.replace("profiles:", boundary)).commit();
     repo.replace("VOICE.md", ", 환불", "").voicemd("diff --fail-on loosened").ends(1, "1 loosened");
+}
+
+/// A gated repository whose limit is 80.
+fn gated() -> Sandbox {
+    let repo = Sandbox::repository().with_history();
+    repo.write(".voicemd/review.yaml", "fail_on: loosened").commit().clone()
+}
+
+#[test]
+fn a_copy_of_an_old_approval_approves_nothing() {
+    let repo = gated();
+    approve(repo.replace("VOICE.md", "80", "90"), "");
+    let old = repo.read(&repo.commit().git_output("ls-files .voicemd/approvals"));
+    repo.replace("VOICE.md", "90", "80").commit().replace("VOICE.md", "80", "90");
+    for copy in [old.clone(), format!("# Again\n{old}"), old.replace("Agreed", "Still agreed")] {
+        let run = repo.write(".voicemd/approvals/copy.yaml", copy).voicemd("diff");
+        run.ends(1, "copy.yaml repeats an earlier approval");
+    }
+    approve(&repo, "");
+    repo.voicemd("diff").ends(0, "1 change approved");
+}
+
+#[test]
+fn an_approval_is_not_written_without_a_reason() {
+    let repo = gated();
+    let id = repo.replace("VOICE.md", "80", "90").change_ids("");
+    let approve =
+        |reason: &str| repo.voicemd(&format!("approve --against HEAD {id} --reason={reason}"));
+    for (reason, fault) in
+        [("", "empty"), ("''", "empty"), ("WHY", "placeholder"), ("'WHY'", "placeholder")]
+    {
+        approve(reason).ends(2, fault);
+    }
+    assert!(!repo.path(".voicemd/approvals").exists());
+
+    // One that an older program wrote still counts.
+    approve("Agreed").ends(0, "");
+    let file = repo.git("add .").git_output("ls-files .voicemd/approvals");
+    repo.replace(&file, "Agreed", "WHY").voicemd("diff").ends(0, "still the placeholder");
+}
+
+#[test]
+fn the_log_has_the_standing_that_each_commit_had() {
+    let repo = gated();
+    approve(repo.replace("VOICE.md", "80", "90"), "");
+    repo.write("app/code/main.py", "").commit().replace("VOICE.md", "90", "99").commit();
+    repo.replace("VOICE.md", "99", "70").commit();
+    let blocker = "notes: {response.max_words: {assessment: blocker}}";
+    repo.write(".voicemd/review.yaml", blocker).commit().replace("VOICE.md", "70", "60").commit();
+    repo.write(".voicemd/review.yaml", "fail-on: [")
+        .commit()
+        .replace("VOICE.md", "60", "40")
+        .commit();
+
+    for flags in ["", "--start app --profile spoken", "--start app/code"] {
+        let run = repo.voicemd(&format!("log --format json {flags}"));
+        let log: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+        let changes = log["commits"].as_array().unwrap().iter().map(|commit| &commit["changes"][0]);
+        let changes: Vec<_> = changes.take(6).collect();
+        assert_eq!(
+            Vec::from_iter(changes.iter().map(|change| &change["standing"])),
+            ["needs_approval", "blocked", "free", "needs_approval", "approved", "free"],
+            "{flags}"
+        );
+        assert_eq!(changes[4]["approvals"][0], repo.git_output("ls-files .voicemd/approvals"));
+    }
+}
+
+#[test]
+fn no_value_of_a_flag_is_dropped_in_silence() {
+    let repo = gated();
+    repo.replace("VOICE.md", "80", "90");
+    let run = repo.voicemd("diff -v -v --fail-on any --fail-on=never --start . --start app");
+    run.ends(0, "`--fail-on` is given more than once").ends(0, "`--start` is given more than once");
+    let run = repo.voicemd("lint --te private --text Hello.");
+    assert!(!run.ends(0, "`--text` is given more than once").stderr.contains("private"));
+    for args in [
+        "diff --fail-on never --fail-on never",
+        "lint --text A --path VOICE.md --path app/VOICE.md",
+    ] {
+        assert_eq!(repo.voicemd(args).ends(0, "").stderr, "");
+    }
 }

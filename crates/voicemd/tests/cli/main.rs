@@ -23,6 +23,7 @@ mod history;
 mod hostile;
 mod import;
 mod incomplete;
+mod keys;
 mod mcp;
 mod providers;
 mod registry;

@@ -73,7 +73,9 @@ impl View {
 
     fn render(&self, repository: &Repository) -> Result<Page, Problem> {
         let selector = self.query.selector();
-        let (found, request) = subject(repository, self.commit, &self.name, selector.clone())?;
+        let (found, mut request) = subject(repository, self.commit, &self.name, selector.clone())?;
+        // The page shows no change's standing.
+        request.ungated = true;
         let contract = &found.contract;
         let context =
             contract.errors().is_empty().then(|| contract.select(&selector)).transpose()?;

@@ -35,7 +35,10 @@ fn each_of_two_keys_signs_the_provenance_and_the_links() {
         assert_eq!(verification.signers, Vec::from_iter(asked.iter().map(PublicKey::id)));
     }
     let by_one = verified(lay_out(&MADE.files).path(), |request| request.keys = keys.to_vec());
-    assert_has(&problems(&by_one), &format!("link is not signed by this key, {:.12}", keys[1].id()));
+    assert_has(
+        &problems(&by_one),
+        &format!("link is not signed by this key, {:.12}", keys[1].id()),
+    );
     run_in(&MADE.repository.top, &Options { check: Some(out), ..Options::default() }).unwrap();
 }
 

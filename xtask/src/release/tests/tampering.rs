@@ -270,7 +270,10 @@ fn an_absent_stripped_foreign_or_stale_signature() {
     }
     let folder = TempDir::new().unwrap();
     let stranger = SigningKey::read(&fixture::keys(folder.path(), "stranger").unwrap()[0]).unwrap();
-    assert_has(&found(&forge_with(std::slice::from_ref(&stranger), |_, _, _| ()), with_key), "not this key");
+    assert_has(
+        &found(&forge_with(std::slice::from_ref(&stranger), |_, _, _| ()), with_key),
+        "not this key",
+    );
     assert_has(
         &found(&MADE.files, |it| it.key = Some(stranger.public())),
         ".link is not signed by this key",

@@ -3,6 +3,7 @@
 use voicemd_git::is_channel;
 use voicemd_text::{count, shell_word};
 
+use crate::gate::reasons::PLACEHOLDER;
 use crate::{Report, Standing};
 
 /// Whether the change may go in; nothing if it is valid and there is no gate.
@@ -69,7 +70,7 @@ pub(crate) fn approve_command(report: &Report, most: usize) -> Option<String> {
         .collect();
     (!ids.is_empty()).then(|| {
         format!(
-            "voicemd approve --against {}{flags} {} --reason 'WHY'",
+            "voicemd approve --against {}{flags} {} --reason '{PLACEHOLDER}'",
             shell_word(&base),
             ids.join(" ")
         )
