@@ -244,7 +244,7 @@ pub(crate) static PROMPT_RESTORED: Rule =
 pub static GATE_WEAKENED: Rule = rule(
     "gate-weakened",
     Loosened,
-    "`.voicemd/review.yaml` fails on less, reviews less or loses a blocker; or a contract, a section, an item or a key leaves the entry that guarded it.",
+    "The gate stops less: `.voicemd/review.yaml` is laxer, or something that it guarded has moved, has another name or is gone.",
 );
 /// The opposite of [`GATE_WEAKENED`].
 pub static GATE_STRENGTHENED: Rule = rule(

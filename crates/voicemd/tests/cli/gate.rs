@@ -117,7 +117,7 @@ fn an_approval_is_not_written_without_a_reason() {
     // One that an older program wrote still counts.
     approve("Agreed").ends(0, "");
     let file = repo.git("add .").git_output("ls-files .voicemd/approvals");
-    repo.replace(&file, "Agreed", "WHY").voicemd("diff").ends(0, "still the placeholder");
+    repo.replace(&file, "Agreed", "WHY").voicemd("diff").ends(0, "placeholder WHY");
 }
 
 #[test]

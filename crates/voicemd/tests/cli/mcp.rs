@@ -76,7 +76,7 @@ fn the_command_to_approve_names_the_file_and_works() {
         command.starts_with("approve ") && command.contains("--path=prompts/support.md"),
         "{report}"
     );
-    let approved = repo.voicemd(command);
+    let approved = repo.voicemd(&command.replace("'WHY'", "Agreed"));
     assert_eq!(approved.code, 0, "{approved}");
 
     assert_eq!(gate(), 0);

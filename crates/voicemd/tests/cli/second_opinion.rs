@@ -103,6 +103,7 @@ fn the_printed_command_approves_a_raised_change() {
         repo.voicemd("diff").ends(0, "The gate passes");
         let held = repo.voicemd(ASK);
         let command = held.ends(1, "2 changes to approve").stdout.lines().last().unwrap();
+        let command = command.replace("'WHY'", "Agreed");
         repo.voicemd(command.trim().strip_prefix("voicemd").unwrap()).ends(0, "approvals");
         repo.voicemd(ASK).ends(0, "The gate passes: 2 changes approved");
         repo.voicemd("diff").ends(0, "The gate passes");
