@@ -267,7 +267,7 @@ fn marked_root<'a>(tree: &dyn SourceTree, start: &'a Path) -> Result<Option<&'a 
     Ok(project)
 }
 
-fn above_last_symlink<'a>(
+pub(crate) fn above_last_symlink<'a>(
     tree: &dyn SourceTree,
     start: &'a Path,
 ) -> Result<Option<&'a Path>, TreeError> {

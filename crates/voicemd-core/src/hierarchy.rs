@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use crate::discover::{candidate, has_root_marker, look_alike};
+use crate::discover::{above_last_symlink, candidate, has_root_marker, look_alike};
 use crate::load::{Loader, SourceCache, is_secret};
 use crate::stack::{self, Named};
 use crate::tree::walk::{Target, follow};
@@ -46,7 +46,7 @@ impl<'t> Hierarchy<'t> {
         self.tree
     }
 
-    /// The contract that applies to `folder`, or would if the folder existed.
+    /// The contract that applies to `folder`, or would if the folder existed. Links are followed.
     pub fn contract(&self, folder: &Path) -> Result<Option<Contract>, TreeError> {
         Ok(self.resolve(folder)?.contract)
     }
@@ -116,7 +116,12 @@ impl<'t> Hierarchy<'t> {
 
     fn resolve(&self, folder: &Path) -> Result<Inheritance, TreeError> {
         let mut here = match folder.parent() {
-            Some(parent) if !self.tree.is_folder(folder)? => return self.inherited_from(parent),
+            Some(parent) if !self.tree.is_folder(folder)? => {
+                return match self.folder(folder)? {
+                    Some(real) => self.through_link(folder, &real),
+                    None => self.inherited_from(parent),
+                };
+            }
             Some(parent) if !has_root_marker(self.tree, folder)? => self.inherited_from(parent)?,
             _ => Inheritance { root: folder.into(), contract: None },
         };
@@ -125,6 +130,28 @@ impl<'t> Hierarchy<'t> {
             here.contract = Some(self.loader(&here.root).load(parent, &file, target)?);
         }
         Ok(here)
+    }
+
+    /// As on a disk, the root is the one above the link, and no marker behind the link counts.
+    fn through_link(&self, path: &Path, real: &Path) -> Result<Inheritance, TreeError> {
+        let mut root = PathBuf::new();
+        for above in above_last_symlink(self.tree, path)?.unwrap_or(path).ancestors() {
+            if let Some(folder) = self.folder(above)?
+                && has_root_marker(self.tree, &folder)?
+            {
+                root = folder;
+                break;
+            }
+        }
+        let folders: Vec<_> = real.ancestors().take_while(|it| it.starts_with(&root)).collect();
+        let mut contract = None;
+        for folder in folders.into_iter().rev() {
+            if let Some((name, target)) = candidate(self.tree, folder)? {
+                let file = folder.join(name);
+                contract = Some(self.loader(&root).load(contract.as_ref(), &file, target)?);
+            }
+        }
+        Ok(Inheritance { root: root.into(), contract })
     }
 
     fn inherited_from(&self, folder: &Path) -> Result<Inheritance, TreeError> {

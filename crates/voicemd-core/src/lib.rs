@@ -86,6 +86,7 @@ pub use {
     schema::unknown_step,
     source::{ParsedData, Structure},
     text::{count_words, fold},
+    tree::Passage,
 };
 
 /// The version of the specification that this crate implements.

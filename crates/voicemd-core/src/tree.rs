@@ -24,6 +24,26 @@ pub trait SourceTree: Sync {
     /// The subfolders of `folder`, and those of its files and links whose name is `wanted`.
     fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError>;
 
+    /// The same, and also every link and submodule there, whatever its name.
+    #[doc(hidden)]
+    fn list_with_passages(
+        &self,
+        folder: &Path,
+        wanted: fn(&OsStr) -> bool,
+    ) -> Result<Vec<Child>, TreeError> {
+        let mut children = Vec::new();
+        for child in self.list(folder, |_| true)? {
+            if child.is_folder {
+                children.push(child);
+            } else if let Some(Entry::Symlink(_)) = self.entry(&folder.join(&child.name))? {
+                children.push(child.through(Some(Passage::Link)));
+            } else if wanted(&child.name) {
+                children.push(child);
+            }
+        }
+        Ok(children)
+    }
+
     /// Whether `folder` surely has none of `names`. A tree that can tell at a glance saves a lookup of each.
     #[doc(hidden)]
     fn lacks_all(&self, _folder: &Path, _names: &[&str]) -> Result<bool, TreeError> {
@@ -46,12 +66,42 @@ pub struct Child {
     pub is_folder: bool,
     /// The id of all that is in it, if the tree knows.
     pub content: Option<ContentId>,
+    /// Only [`SourceTree::list_with_passages`] says this.
+    #[doc(hidden)]
+    pub passage: Option<Passage>,
+}
+
+/// A way to folders that listing a tree's subfolders does not reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passage {
+    /// A symbolic link, which may lead to a folder.
+    Link,
+    /// A submodule. By its path it is a folder with a root marker.
+    Submodule,
 }
 
 impl Child {
     /// A child with these fields.
     pub fn new(name: impl Into<OsString>, is_folder: bool, content: Option<ContentId>) -> Self {
-        Self { name: name.into(), is_folder, content }
+        Self { name: name.into(), is_folder, content, passage: None }
+    }
+
+    /// The same child, as a passage or as none.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn through(self, passage: Option<Passage>) -> Self {
+        Self { passage, ..self }
+    }
+
+    /// What [`SourceTree::list`] gives, of what [`SourceTree::list_with_passages`] gave.
+    #[doc(hidden)]
+    pub fn without_passages(mut children: Vec<Self>, wanted: fn(&OsStr) -> bool) -> Vec<Self> {
+        children.retain_mut(|child| match child.passage.take() {
+            None => true,
+            Some(Passage::Link) => wanted(&child.name),
+            Some(Passage::Submodule) => false,
+        });
+        children
     }
 }
 
@@ -65,7 +115,7 @@ pub enum Entry {
     Folder,
     /// A symbolic link and its target.
     Symlink(PathBuf),
-    /// Something that cannot be read or entered: a device, a pipe, a submodule.
+    /// Something that cannot be read or entered: a device, a pipe, another repository.
     Opaque,
 }
 
@@ -109,6 +159,10 @@ impl TreeError {
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { message: message.into(), help: help.into(), code: "unreadable-tree" }
     }
+
+    /// The code of the error for a submodule whose commit is not at hand.
+    #[doc(hidden)]
+    pub const SUBMODULE_NOT_FETCHED: &'static str = "submodule-not-fetched";
 
     /// The operating system refused to read `path`.
     pub fn io(path: &Path, error: &std::io::Error) -> Self {

@@ -122,6 +122,12 @@ impl From<Draft> for Change {
 }
 
 impl Change {
+    /// The same change, with an id that also depends on `texts`.
+    pub(crate) fn bound_to<'a>(self, texts: impl Iterator<Item = &'a str>) -> Self {
+        let content = serde_json::json!([self.id, Vec::from_iter(texts)]);
+        Self { id: ChangeId(Sha256::of(content.to_string())), ..self }
+    }
+
     pub(crate) fn with_reading(self, reading: impl Into<String>) -> Self {
         Self { reading: Some(reading.into()), ..self }
     }
@@ -162,7 +168,7 @@ pub enum Kind {
     SectionMoved,
     /// A heading with other words, or at another level.
     SectionRenamed,
-    /// Lines of frontmatter that differ, where one side's YAML cannot be read; or comments in a document's YAML.
+    /// Lines of frontmatter that differ, where one side's YAML cannot be read; comments in a document's YAML; or an edit that cannot be judged.
     TextChanged,
     /// A profile, audience, surface or tone is gone.
     SelectorRemoved,

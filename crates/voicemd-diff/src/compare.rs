@@ -8,7 +8,9 @@ mod contexts;
 mod lineage;
 mod masks;
 mod settings;
+mod squeeze;
 mod state;
+mod unjudged;
 
 use std::sync::Arc;
 
@@ -111,6 +113,7 @@ impl<'a> Comparer<'a> {
             everywhere.extend(changes.map(Arc::new));
         }
         everywhere.extend(settings::unreadable(&lineage).into_iter().map(Arc::new));
+        everywhere.extend(unjudged::unreadable_base(baseline, &lineage).map(Arc::new));
         let comparison = Comparison {
             prose: &self.prose,
             guidance: &self.guidance,

@@ -84,10 +84,7 @@ pub fn contracts(
         _ if request.files.last().map(PathBuf::as_path) == Some(name) => {
             scope::files::subject(trees, &request.files)?
         }
-        Some(folder) => Subject::Folder(Both {
-            base: Some(old_name.unwrap_or(&folder).to_owned()),
-            head: Some(folder),
-        }),
+        Some(_) => Subject::Folder(names.map(|name| Some(name.to_owned()))),
         None => scope::files::subject(trees, &[name.to_owned()])?,
     };
     Ok(subject.resolve(trees)?.contracts)

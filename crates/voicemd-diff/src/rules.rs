@@ -257,6 +257,12 @@ pub(crate) static CONTEXT_REMOVED: Rule = rule(
     Loosened,
     "A profile, audience, surface, tone or whole contract disappears; or a contract turns into a document.",
 );
+/// For the gate too, since such a change may be to any path.
+pub static NOT_JUDGED: Rule = rule(
+    "not-judged",
+    Loosened,
+    "The edit may allow more, and that cannot be checked: the base cannot be read, the old value is invalid, or a prompt budget may cut text in too many combinations of selectors to try.",
+);
 pub(crate) static GUIDANCE_DELETED: Rule = rule(
     "guidance-deleted",
     Loosened,
@@ -289,12 +295,13 @@ pub static LAYOUT: Rule = rule(
     "Only order, layout, `name`, `version`, `voice_spec` or `metadata` changes. Prose has the same statements in the same scopes.",
 );
 
-static OTHERS: [&Rule; 11] = [
+static OTHERS: [&Rule; 12] = [
     &PROMPT_CUT,
     &PROMPT_RESTORED,
     &GATE_WEAKENED,
     &GATE_STRENGTHENED,
     &CONTEXT_REMOVED,
+    &NOT_JUDGED,
     &GUIDANCE_DELETED,
     &PROSE_UNCLEAR,
     &PROSE_REWORDED,

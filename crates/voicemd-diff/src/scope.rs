@@ -3,9 +3,11 @@
 mod extras;
 pub(crate) mod files;
 pub(crate) mod folders;
+mod links;
 mod moves;
 mod pinned;
 mod search;
+mod submodules;
 mod survey;
 
 use std::collections::BTreeSet;
@@ -68,7 +70,7 @@ pub fn contracts_below(
     coverage: &Coverage,
 ) -> Result<Vec<PathBuf>, Error> {
     let mut names = Vec::new();
-    for folder in survey::Survey::default().folders(tree.tree(), start)? {
+    for folder in survey::Survey::default().of(tree.tree(), start)?.folders {
         names.extend(tree.is_contract(&folder)?.then_some(folder));
     }
     let extras = extras::subjects(Both { base: tree, head: tree }, coverage, start)?;

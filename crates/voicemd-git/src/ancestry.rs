@@ -5,6 +5,7 @@ use std::path::Path;
 use gix::ObjectId;
 
 use crate::error::damaged;
+use crate::names::require_one_meaning;
 use crate::{CommitId, Error, Repository, StoredCommit};
 
 const SHORTEST_ID: usize = 7;
@@ -55,7 +56,9 @@ impl Repository {
     }
 
     /// A stranger's `revision` with its ref replaced by an id, so that its meaning can no longer
-    /// change. It reads no object. There is none unless it is HEAD, a ref or an id, and then any
+    /// change. It reads no object, unless the name is ambiguous.
+    ///
+    /// There is none unless it is HEAD, a ref or an id, and then any
     /// `~N` and `^N`: Git's other forms can search, or read the index, the stash and files in .git.
     pub fn without_refs(&self, revision: &str) -> Result<Option<String>, Error> {
         let (stem, steps) = split_steps(revision);
@@ -72,6 +75,7 @@ impl Repository {
             _ if stem == "HEAD" || stem.starts_with("refs/") => vec![stem.to_owned()],
             _ => ["tags", "heads", "remotes"].map(|kind| format!("refs/{kind}/{stem}")).into(),
         };
+        require_one_meaning(&self.gix, stem)?;
         let by_ref = names.iter().find_map(|name| self.target(name).transpose()).transpose()?;
         let is_id = stem.len() >= SHORTEST_ID && stem.bytes().all(|it| it.is_ascii_hexdigit());
         Ok(by_ref.map(|id| format!("{id}{steps}")).or_else(|| is_id.then(|| revision.to_owned())))

@@ -132,6 +132,16 @@ pub enum Error {
         /// Whether that is a channel.
         is_channel: bool,
     },
+
+    /// A short name stands for several commits, as when a tag and a branch share it.
+    #[error("`{name}` is ambiguous: it may be {}, which differ", meanings.join(" or "))]
+    #[non_exhaustive]
+    Ambiguous {
+        /// The name, as given.
+        name: String,
+        /// The full name of each ref, or the id of a commit that starts so.
+        meanings: Vec<String>,
+    },
 }
 
 /// A misuse of the channels that a program can answer with a command of its own.
@@ -163,6 +173,7 @@ impl Error {
             Self::UnknownRevision { .. } => {
                 "check it with `git rev-parse`; a remote's branch is named `origin/NAME`, and a channel `@NAME`".into()
             }
+            Self::Ambiguous { .. } => "write the one that you mean in full".into(),
             Self::PathAsRevision(_) => {
                 "give it as the file or the folder to read".into()
             }

@@ -4,11 +4,13 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode, Stage};
 use gix::objs::tree::EntryKind;
 use voicemd_core::{Child, Content, Entry, SourceTree, TreeError};
 
+use crate::commit_tree::{Placed, unstored};
 use crate::error::damaged;
 use crate::folder::Item;
 use crate::objects::Objects;
@@ -28,6 +30,8 @@ pub(crate) struct IndexTree {
     pub(crate) index: gix::worktree::Index,
     objects: Arc<Objects>,
     filter: Filter,
+    /// Whether an entry can stand for a whole tree, as a submodule or a folder of a sparse index does.
+    has_trees: bool,
 }
 
 impl IndexTree {
@@ -39,7 +43,9 @@ impl IndexTree {
         let index = repository
             .index_or_empty()
             .map_err(|error| damaged("the index", error.probable_cause()))?;
-        Ok(Self { index, objects, filter })
+        let has_trees =
+            index.is_sparse() || index.entries().iter().any(|it| it.mode.is_submodule());
+        Ok(Self { index, objects, filter, has_trees })
     }
 
     pub(crate) fn first_conflict(&self) -> Option<PathBuf> {
@@ -59,6 +65,12 @@ impl IndexTree {
             .or_else(|| self.below(&path).first().map(|_| Mode::DIR))
     }
 
+    /// Each submodule and its recorded commit, whatever the filter.
+    pub(crate) fn submodules(&self) -> impl Iterator<Item = (PathBuf, ObjectId)> {
+        let entries = self.index.entries().iter().filter(|entry| entry.mode.is_submodule());
+        entries.map(|entry| (from_git(self.path(entry)).into_owned().into(), entry.id))
+    }
+
     fn path(&self, entry: &IndexEntry) -> &[u8] {
         entry.path(&self.index)
     }
@@ -68,7 +80,7 @@ impl IndexTree {
         &entries[entries.partition_point(|entry| self.path(entry) < path)..]
     }
 
-    fn exact(&self, path: &[u8]) -> Option<&IndexEntry> {
+    pub(crate) fn exact(&self, path: &[u8]) -> Option<&IndexEntry> {
         self.from(path).first().filter(|entry| self.path(entry) == path)
     }
 
@@ -82,19 +94,21 @@ impl IndexTree {
         &rest[..rest.partition_point(|entry| self.path(entry).starts_with(&prefix))]
     }
 
-    /// Calls `visit` with the file at `path`, or with what a sparse index's tree has there.
+    /// Calls `visit` with the entry at `path`, or with what a submodule or a sparse folder has there.
     fn with_item<T>(
         &self,
         path: &Path,
-        visit: impl FnOnce(Option<&Item>) -> Result<T, TreeError>,
+        visit: impl FnOnce(Option<Placed<'_>>) -> Result<T, TreeError>,
     ) -> Result<T, TreeError> {
-        if let Some(entry) = self.exact(&to_git(path)) {
-            return visit(Some(entry).filter(|entry| (self.filter)(entry)).map(item).as_ref());
-        }
-        for above in path.ancestors().filter(|_| self.index.is_sparse()) {
-            if let Some(entry) = self.exact(&[to_git(above).as_bytes(), b"/"].concat()) {
+        for above in path.ancestors().take(if self.has_trees { usize::MAX } else { 1 }) {
+            let name = to_git(above);
+            let mut entry = self.exact(&name).filter(|entry| (self.filter)(entry));
+            if entry.is_none() && self.index.is_sparse() {
+                entry = self.exact(&[name.as_bytes(), b"/"].concat());
+            }
+            if let Some(entry) = entry {
                 let rest = path.strip_prefix(above).unwrap_or(path);
-                return visit(item(entry).descend(&self.objects, rest, path)?);
+                return visit(Placed::new(&item(entry), &self.objects).descend(rest, path)?);
             }
         }
         visit(None)
@@ -109,20 +123,30 @@ fn item(entry: &IndexEntry) -> Item {
 impl SourceTree for IndexTree {
     fn entry(&self, path: &Path) -> Result<Option<Entry>, TreeError> {
         self.with_item(path, |item| match item {
-            Some(item) => item.entry(&self.objects, path).map(Some),
-            None => Ok(self.below(&to_git(path)).iter().any(self.filter).then_some(Entry::Folder)),
+            Some(item) => item.entry(path).map(Some),
+            None if self.below(&to_git(path)).iter().any(self.filter) => Ok(Some(Entry::Folder)),
+            None => unstored(path, |folder| {
+                self.with_item(folder, |item| Ok(item.is_some_and(Placed::is_submodule)))
+            }),
         })
     }
 
     fn read(&self, path: &Path, limit: usize) -> Result<Content, TreeError> {
-        self.with_item(path, |item| Item::read(item, &self.objects, path, limit))
+        self.with_item(path, |item| Placed::read(item, path, limit))
     }
 
     fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError> {
-        let sparse = self.with_item(folder, |item| {
-            item.map(|it| it.list(&self.objects, folder, wanted)).transpose()
-        });
-        if let Some(children) = sparse? {
+        Ok(Child::without_passages(self.list_with_passages(folder, wanted)?, wanted))
+    }
+
+    fn list_with_passages(
+        &self,
+        folder: &Path,
+        wanted: fn(&OsStr) -> bool,
+    ) -> Result<Vec<Child>, TreeError> {
+        let stored =
+            self.with_item(folder, |item| item.map(|it| it.list(folder, wanted)).transpose());
+        if let Some(children) = stored? {
             return Ok(children);
         }
         let folder = to_git(folder);

@@ -37,7 +37,7 @@ impl Snapshot {
         }
         let contract = match tree.folder(start)? {
             _ if !files.is_empty() => tree.explicit(files)?,
-            Some(folder) => tree.contract(&folder)?,
+            Some(_) => tree.contract(start)?,
             None => None,
         };
         contract.ok_or_else(|| self.lacks(subject))

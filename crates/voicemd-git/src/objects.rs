@@ -1,17 +1,19 @@
 //! Reads objects from any thread, and explains those that are missing.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 use gix::ObjectId;
-use gix::objs::{Find, FindHeader, Header, Kind};
+use gix::objs::tree::EntryKind;
+use gix::objs::{CommitRefIter, Find, FindHeader, Header, Kind};
 use thread_local::ThreadLocal;
 use voicemd_core::{Content, TreeError};
 
 use crate::error::damaged;
-use crate::folder::Folder;
+use crate::folder::{Folder, Item};
 use crate::lfs;
+use crate::submodules::{Places, not_fetched};
 
 pub(crate) const MAX_OBJECT_BYTES: u64 = 32 << 20;
 
@@ -20,6 +22,16 @@ const DELTA_CACHE_BYTES: usize = 24 << 20;
 
 /// A walk through history would otherwise keep every tree that it has passed.
 const MAX_FOLDERS_KEPT: usize = 30_000;
+
+/// A tree, a commit or the base of a delta can be a few bytes on disk, and gigabytes once inflated.
+pub(crate) fn bounded(options: gix::open::Options) -> gix::open::Options {
+    options.config_overrides([format!("gitoxide.objects.allocLimit={MAX_OBJECT_BYTES}")])
+}
+
+/// The repository whose work tree or Git folder is just `folder`, whatever the environment says.
+pub(crate) fn open_isolated(folder: &Path) -> gix::Result<gix::Repository> {
+    gix::open_opts(folder, bounded(gix::open::Options::isolated()))
+}
 
 /// The object database, and the trees already parsed for one comparison.
 pub(crate) struct Objects {
@@ -33,6 +45,20 @@ pub(crate) struct Objects {
     /// Whether each object that is read is held to its id.
     rehashes: bool,
     pub(crate) is_shallow: bool,
+    places: Places,
+    /// The objects of each submodule that has been opened, by its folder.
+    submodules: Mutex<HashMap<PathBuf, Arc<Self>>>,
+    entered: OnceLock<Box<Entered>>,
+}
+
+/// A commit of a submodule that has been read. They form a binary tree that only grows, so each
+/// can be lent out while others are added.
+struct Entered {
+    commit: ObjectId,
+    top: Item,
+    objects: Arc<Objects>,
+    /// Those with a lower id, and those with a higher one.
+    next: [OnceLock<Box<Self>>; 2],
 }
 
 impl Objects {
@@ -75,7 +101,61 @@ impl Objects {
             lfs_folder: repository.common_dir().join(lfs_storage),
             rehashes,
             is_shallow: repository.is_shallow().unwrap_or(true),
+            places: Places::of(repository),
+            submodules: Mutex::default(),
+            entered: OnceLock::new(),
         })
+    }
+
+    /// The tree of `commit` in the submodule at `path`, and the objects that it is among.
+    pub(crate) fn submodule(
+        &self,
+        commit: ObjectId,
+        path: &Path,
+    ) -> Result<(&Item, &Self), TreeError> {
+        let mut slot = &self.entered;
+        loop {
+            let known = match slot.get() {
+                Some(known) => known,
+                None => {
+                    let (tree, objects) = self.find_submodule(commit, path)?;
+                    let (top, next) = (Item::new(b"", EntryKind::Tree, tree), Default::default());
+                    slot.get_or_init(|| Box::new(Entered { commit, top, objects, next }))
+                }
+            };
+            if known.commit == commit {
+                return Ok((&known.top, &known.objects));
+            }
+            slot = &known.next[usize::from(commit > known.commit)];
+        }
+    }
+
+    fn find_submodule(
+        &self,
+        commit: ObjectId,
+        path: &Path,
+    ) -> Result<(ObjectId, Arc<Self>), TreeError> {
+        let mut opened = self.submodules.lock().unwrap_or_else(PoisonError::into_inner);
+        for folder in self.places.candidates(path) {
+            if !opened.contains_key(&folder) {
+                let Ok(repository) = open_isolated(&folder) else { continue };
+                if repository.object_hash() != commit.kind() {
+                    continue;
+                }
+                // Paths start at the top of the outermost repository, in a nested submodule too.
+                let places = self.places.clone();
+                let objects = Self { places, ..Self::new(&repository, None, self.rehashes)? };
+                opened.insert(folder.clone(), Arc::new(objects));
+            }
+            let objects = &opened[&folder];
+            if objects.has(commit) {
+                let (_, bytes) = objects.read(commit, path)?;
+                let tree = CommitRefIter::from_bytes(&bytes, commit.kind()).tree_id();
+                let tree = tree.map_err(|error| damaged(path.display(), error))?;
+                return Ok((tree, objects.clone()));
+            }
+        }
+        Err(not_fetched(path, commit))
     }
 
     pub(crate) fn database(&self) -> &gix::odb::Handle {

@@ -19,6 +19,10 @@ pub(crate) fn from_git(name: &[u8]) -> Cow<'_, OsStr> {
     name.to_os_str_lossy()
 }
 
+pub(crate) fn real(path: &Path) -> PathBuf {
+    gix::path::realpath(path).unwrap_or_else(|_| path.to_owned())
+}
+
 /// The target of a link that is stored as a file's content.
 pub(crate) fn link_target(content: Content, path: &Path) -> Result<PathBuf, TreeError> {
     match content {

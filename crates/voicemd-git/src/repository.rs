@@ -3,7 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::objects::{MAX_OBJECT_BYTES, Objects};
+use crate::objects::{Objects, bounded, open_isolated};
+use crate::path::real;
 use crate::revision::Revisions;
 use crate::{CHANNELS_BRANCH, CommitId, Error, History, StoredCommit, Time};
 
@@ -53,8 +54,7 @@ impl Repository {
 
     /// The repository whose work tree or Git folder is just `folder`, whatever the environment says.
     pub fn open(folder: &Path) -> Result<Self, Error> {
-        let opened = gix::open_opts(folder, bounded(gix::open::Options::isolated()));
-        Self::new(opened.map_err(|error| no_repository(folder, &error))?)
+        Self::new(open_isolated(folder).map_err(|error| no_repository(folder, &error))?)
     }
 
     fn new(repository: gix::Repository) -> Result<Self, Error> {
@@ -170,17 +170,8 @@ impl Repository {
     }
 }
 
-/// A tree, a commit or the base of a delta can be a few bytes on disk, and gigabytes once inflated.
-fn bounded(options: gix::open::Options) -> gix::open::Options {
-    options.config_overrides([format!("gitoxide.objects.allocLimit={MAX_OBJECT_BYTES}")])
-}
-
 fn no_repository(folder: &Path, error: &gix::Error) -> Error {
     Error::NoRepository { folder: folder.to_owned(), cause: error.probable_cause().to_string() }
-}
-
-pub(crate) fn real(path: &Path) -> PathBuf {
-    gix::path::realpath(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// Drops `.` and `..` by spelling; `None` if the path climbs out of where it starts.

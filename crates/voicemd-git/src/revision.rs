@@ -8,6 +8,7 @@ use voicemd_text::shell_word;
 
 use crate::Error;
 use crate::error::damaged;
+use crate::names::require_one_meaning;
 use crate::objects::Objects;
 
 /// A revision that has been resolved to a tree.
@@ -82,6 +83,7 @@ impl<'a> Revisions<'a> {
                 "each contract on a channel has a commit of its own; compare with `A B`, or name the commit",
             ));
         }
+        require_one_meaning(self.repository, name)?;
         let full_id = ObjectId::from_hex(name.as_bytes()).ok();
         let id = match full_id.filter(|id| id.kind() == self.repository.object_hash()) {
             // To a hook, this stands for a branch that is being created or deleted.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
-use voicemd_core::{MemoryTree, SourceTree};
+use voicemd_core::{Diagnostic, MemoryTree, SourceTree};
 
 use crate::commit_tree::CommitTree;
+use crate::conversion::Warnings;
 use crate::index_tree::{IndexTree, STAGED};
 use crate::objects::Objects;
 use crate::revision::Revision;
@@ -19,6 +20,7 @@ pub struct Snapshot {
     commit: Option<CommitId>,
     tree: Box<dyn SourceTree + Send>,
     pinned: Option<Pinned>,
+    warnings: Warnings,
 }
 
 /// A channel, and each commit that it pins.
@@ -59,6 +61,12 @@ impl Snapshot {
         self.pinned.as_ref()
     }
 
+    /// What there is to say of the files that have been read so far.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
+    }
+
     pub(crate) fn commit(revision: Revision, objects: &Arc<Objects>) -> Self {
         let tree = CommitTree::new(revision.tree, objects.clone());
         Self { commit: revision.commit.map(CommitId), ..Self::new(&revision.name, tree) }
@@ -96,10 +104,13 @@ impl Snapshot {
         top: &Path,
         objects: &Arc<Objects>,
     ) -> Result<Self, Error> {
-        Ok(Self::new("worktree", WorkTree::open(repository, top, objects.clone())?))
+        let warnings = Warnings::default();
+        let tree = WorkTree::open(repository, top, objects.clone(), warnings.clone())?;
+        Ok(Self { warnings, ..Self::new("worktree", tree) })
     }
 
     fn new(name: &str, tree: impl SourceTree + Send + 'static) -> Self {
-        Self { name: name.to_owned(), commit: None, tree: Box::new(tree), pinned: None }
+        let warnings = Warnings::default();
+        Self { name: name.to_owned(), commit: None, tree: Box::new(tree), pinned: None, warnings }
     }
 }

@@ -8,7 +8,7 @@ use gix::objs::CommitRef;
 use gix::objs::tree::EntryKind;
 use voicemd_core::{SourceTree, TreeError};
 
-use crate::commit_tree::CommitTree;
+use crate::commit_tree::{CommitTree, Placed};
 use crate::error::damaged;
 use crate::folder::Item;
 use crate::objects::Objects;
@@ -106,7 +106,7 @@ impl StoredCommit {
 
     /// What is tracked at `path`, unless that is a folder or nothing.
     pub fn mode(&self, path: &Path) -> Result<Option<FileMode>, TreeError> {
-        Ok(self.tree.item(path)?.and_then(mode_of))
+        Ok(self.tree.item(path)?.and_then(|placed| mode_of(placed.item)))
     }
 
     /// Every tracked path, sorted by its bytes.
@@ -114,7 +114,8 @@ impl StoredCommit {
         let (mut files, mut entries) = (Vec::new(), 0);
         let mut folders = vec![(Vec::new(), &self.tree.top)];
         while let Some((prefix, folder)) = folders.pop() {
-            let items = folder.children(&self.tree.objects, Path::new(&from_git(&prefix)))?;
+            let items =
+                Placed::new(folder, &self.tree.objects).children(Path::new(&from_git(&prefix)))?;
             entries += items.len();
             if entries > MAX_ENTRIES {
                 return Err(TreeError::new(

@@ -2,16 +2,18 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
+use gix::ObjectId;
 use gix::index::entry::Mode;
 use gix::worktree::stack::state::ignore::Source::WorktreeThenIdMappingIfNotSkipped;
-use voicemd_core::{Child, Content, DiskTree, Entry, SourceTree, TreeError};
+use voicemd_core::{Child, Content, ContentId, DiskTree, Entry, Passage, SourceTree, TreeError};
 
+use crate::conversion::{Conversions, Warnings};
 use crate::error::damaged;
-use crate::index_tree::{IndexTree, SKIPPED};
-use crate::objects::Objects;
+use crate::index_tree::{IndexTree, SKIPPED, STAGED};
+use crate::objects::{Objects, open_isolated};
 use crate::path::{MAX_LINK_BYTES, link_target};
 
 pub(crate) struct WorkTree {
@@ -25,6 +27,22 @@ pub(crate) struct WorkTree {
     /// Whether each folder is a real one that may be entered. It keeps reads from going through links.
     open_folders: RwLock<HashMap<PathBuf, bool>>,
     objects: Arc<Objects>,
+    conversions: Conversions,
+    submodules: HashMap<PathBuf, Submodule>,
+    /// Stands in for a submodule that is not checked out.
+    staged: IndexTree,
+}
+
+struct Submodule {
+    recorded: ObjectId,
+    checkout: OnceLock<Result<Checkout, TreeError>>,
+}
+
+/// What the disk has of a submodule.
+enum Checkout {
+    NoFolder,
+    NoRepository,
+    Present(Box<WorkTree>),
 }
 
 impl WorkTree {
@@ -32,12 +50,18 @@ impl WorkTree {
         repository: &gix::Repository,
         top: &Path,
         objects: Arc<Objects>,
+        warnings: Warnings,
     ) -> Result<Self, TreeError> {
         let index = IndexTree::open(repository, objects.clone(), SKIPPED)?;
         let ignores = repository.excludes(&index.index, None, WorktreeThenIdMappingIfNotSkipped);
         let ignores =
             ignores.map_err(|error| damaged("the ignore rules", error.probable_cause()))?;
+        let submodule =
+            |(path, recorded)| (path, Submodule { recorded, checkout: OnceLock::new() });
         Ok(Self {
+            conversions: Conversions::new(repository, top, &index.index, warnings),
+            submodules: index.submodules().map(submodule).collect(),
+            staged: IndexTree::open(repository, objects.clone(), STAGED)?,
             top: top.to_owned(),
             is_sparse: !index.is_empty(),
             has_symlinks: repository.config_snapshot().boolean("core.symlinks").unwrap_or(true),
@@ -46,6 +70,58 @@ impl WorkTree {
             index,
             objects,
         })
+    }
+
+    /// If `path` is in a submodule, the tree that answers for it, and its path there.
+    fn in_submodule<'a>(
+        &self,
+        path: &'a Path,
+    ) -> Result<Option<(&dyn SourceTree, &'a Path)>, TreeError> {
+        if self.submodules.is_empty() {
+            return Ok(None);
+        }
+        let found = path.ancestors().find_map(|above| self.submodules.get_key_value(above));
+        let Some((folder, submodule)) = found else { return Ok(None) };
+        let rest = path.strip_prefix(folder).unwrap_or(path);
+        Ok(match self.checkout(folder, submodule)? {
+            Checkout::NoFolder => None,
+            // A work tree hides its own `.git`, but here that is the submodule's root marker.
+            Checkout::Present(tree) if rest != Path::new(".git") => Some((&**tree, rest)),
+            Checkout::Present(_) | Checkout::NoRepository => Some((&self.staged, path)),
+        })
+    }
+
+    fn checkout<'a>(&self, path: &Path, of: &'a Submodule) -> Result<&'a Checkout, TreeError> {
+        let open = || {
+            let folder = self.top.join(path);
+            if self.on_disk(path)? != Some(Entry::Opaque) {
+                return Ok(Checkout::NoFolder);
+            }
+            if DiskTree.entry(&folder.join(".git"))?.is_none() {
+                return Ok(Checkout::NoRepository);
+            }
+            let repository = open_isolated(&folder)
+                .map_err(|error| damaged(path.display(), error.probable_cause()))?;
+            let objects = Arc::new(Objects::new(&repository, None, false)?);
+            let tree = Self::open(&repository, &folder, objects, self.conversions.warnings())?;
+            Ok(Checkout::Present(Box::new(tree)))
+        };
+        of.checkout.get_or_init(open).as_ref().map_err(Clone::clone)
+    }
+
+    /// `child`, which the disk has in `folder`, unless Git would not look at it.
+    fn visible(&self, folder: &Path, child: Child) -> Result<Option<Child>, TreeError> {
+        let path = folder.join(&child.name);
+        if !child.is_folder {
+            let is_visible = self.index.tracked(&path).is_some() || self.on_disk(&path)?.is_some();
+            return Ok(is_visible.then_some(child));
+        }
+        let Some(submodule) = self.submodules.get(&path) else {
+            return Ok(self.is_open(&path)?.then_some(child));
+        };
+        let is_as_recorded = !matches!(self.checkout(&path, submodule)?, Checkout::Present(_));
+        let content = is_as_recorded.then(|| ContentId::new(submodule.recorded.as_bytes()));
+        Ok(Some(Child::new(child.name, false, content).through(Some(Passage::Submodule))))
     }
 
     /// What is on the disk at `path`, as far as Git would look at it.
@@ -92,6 +168,9 @@ impl WorkTree {
 
 impl SourceTree for WorkTree {
     fn entry(&self, path: &Path) -> Result<Option<Entry>, TreeError> {
+        if let Some((tree, path)) = self.in_submodule(path)? {
+            return tree.entry(path);
+        }
         match self.on_disk(path)? {
             None if self.is_sparse => self.index.entry(path),
             entry => Ok(entry),
@@ -99,27 +178,38 @@ impl SourceTree for WorkTree {
     }
 
     fn read(&self, path: &Path, limit: usize) -> Result<Content, TreeError> {
+        if let Some((tree, path)) = self.in_submodule(path)? {
+            return tree.read(path, limit);
+        }
         if self.is_sparse && self.on_disk(path)?.is_none() {
             return self.index.read(path, limit);
         }
-        self.objects.expand(DiskTree.read(&self.top.join(path), limit)?, path, limit)
+        let on_disk = DiskTree.read(&self.top.join(path), limit)?;
+        let content = self.conversions.undo(on_disk, path, &self.staged, limit)?;
+        self.objects.expand(content, path, limit)
     }
 
     fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError> {
+        Ok(Child::without_passages(self.list_with_passages(folder, wanted)?, wanted))
+    }
+
+    fn list_with_passages(
+        &self,
+        folder: &Path,
+        wanted: fn(&OsStr) -> bool,
+    ) -> Result<Vec<Child>, TreeError> {
+        if let Some((tree, folder)) = self.in_submodule(folder)? {
+            return tree.list_with_passages(folder, wanted);
+        }
         let mut children = Vec::new();
         if self.is_open(folder)? {
-            for child in DiskTree.list(&self.top.join(folder), wanted)? {
-                let path = folder.join(&child.name);
-                let is_visible = match child.is_folder {
-                    true => self.is_open(&path)?,
-                    false => self.index.tracked(&path).is_some() || self.on_disk(&path)?.is_some(),
-                };
-                children.extend(is_visible.then_some(child));
+            for child in DiskTree.list_with_passages(&self.top.join(folder), wanted)? {
+                children.extend(self.visible(folder, child)?);
             }
         }
         if self.is_sparse {
             // The sort is stable, so the disk wins over the index.
-            children.extend(self.index.list(folder, wanted)?);
+            children.extend(self.index.list_with_passages(folder, wanted)?);
             children.sort_by(|a, b| a.name.cmp(&b.name));
             children.dedup_by(|a, b| a.name == b.name);
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use voicemd_core::{Contract, Hierarchy, RepoPath, TreeError};
 use voicemd_diff::{contract_named, contracts_below};
-use voicemd_git::{CommitId, Snapshot, StoredCommit};
+use voicemd_git::{CommitId, FileMode, Snapshot, StoredCommit};
 use voicemd_review::{Error, coverage};
 
 const MAX_ERRORS_EACH: usize = 3;
@@ -79,6 +79,12 @@ impl NamedContract {
         let Some(name) = RepoPath::parse(name) else { return Ok(None) };
         let (tree, path) = (Hierarchy::new(commit.tree()), name.as_path());
         let coverage = coverage(&tree)?;
+        // The contracts in a submodule are those of another repository.
+        for above in Vec::from_iter(path.ancestors()).into_iter().rev() {
+            if commit.mode(above)? == Some(FileMode::Submodule) && !coverage.lists(&name) {
+                return Ok(None);
+            }
+        }
         let is_listed = match tree.tree().is_folder(path)? {
             true => tree.is_contract(path)? && !path.ends_with(".voice"),
             false => coverage.lists(&name) && tree.exists(path)?,

@@ -35,4 +35,12 @@ impl SourceTree for Watcher<'_> {
     fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError> {
         self.tree.list(folder, wanted)
     }
+
+    fn list_with_passages(
+        &self,
+        folder: &Path,
+        wanted: fn(&OsStr) -> bool,
+    ) -> Result<Vec<Child>, TreeError> {
+        self.tree.list_with_passages(folder, wanted)
+    }
 }

@@ -33,7 +33,9 @@ fn compare(
     opinions: Option<SecondOpinions>,
 ) -> Result<Report, Error> {
     let base = Version::from(&sides.base).with_target(sides.target.as_ref().map(Snapshot::tree));
-    diff_with_opinions(base, (&sides.head).into(), request, opinions)
+    let mut report = diff_with_opinions(base, (&sides.head).into(), request, opinions)?;
+    report.notices.extend(sides.head.warnings().into_iter().map(Into::into));
+    Ok(report)
 }
 
 impl Review {

@@ -176,7 +176,10 @@ pub fn registry_openapi() -> String {
             (401, "The token or the signature is missing or wrong."),
             (403, "The Host header names another machine."),
             (404, "There is no such repository, revision, contract, selector or hash."),
-            (409, "A prefix is ambiguous, or the channels branch has diverged from its remote."),
+            (
+                409,
+                "A prefix or a name is ambiguous, or the channels branch has diverged from its remote.",
+            ),
             (413, "The body is too large."),
             (422, "The contract or review.yaml is invalid, or beyond a limit."),
             (500, "The repository could not be read."),

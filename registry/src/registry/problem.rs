@@ -99,6 +99,9 @@ impl From<Git> for Problem {
             Git::NoMergeBase(..) => {
                 Self::not_found("no_merge_base", error, "compare the two directly")
             }
+            Git::Ambiguous { .. } => {
+                Self::new(StatusCode::CONFLICT, "ambiguous", &error, error.help())
+            }
             Git::Diverged => {
                 Self::new(StatusCode::CONFLICT, "diverged", &error, hints::for_git(&error))
             }

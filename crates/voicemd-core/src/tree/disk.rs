@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use super::{Child, Content, Entry, SourceTree, TreeError};
+use super::{Child, Content, Entry, Passage, SourceTree, TreeError};
 
 /// The file system. Its paths are absolute.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +34,14 @@ impl SourceTree for DiskTree {
     }
 
     fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError> {
+        Ok(Child::without_passages(self.list_with_passages(folder, wanted)?, wanted))
+    }
+
+    fn list_with_passages(
+        &self,
+        folder: &Path,
+        wanted: fn(&OsStr) -> bool,
+    ) -> Result<Vec<Child>, TreeError> {
         children(folder, wanted).map_err(|error| TreeError::io(folder, &error))
     }
 }
@@ -43,8 +51,9 @@ fn children(folder: &Path, wanted: fn(&OsStr) -> bool) -> io::Result<Vec<Child>>
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let (name, kind) = (entry.file_name(), entry.file_type()?);
-        if kind.is_dir() || (kind.is_file() || kind.is_symlink()) && wanted(&name) {
-            children.push(Child::new(name, kind.is_dir(), None));
+        if kind.is_dir() || kind.is_symlink() || kind.is_file() && wanted(&name) {
+            let passage = kind.is_symlink().then_some(Passage::Link);
+            children.push(Child::new(name, kind.is_dir(), None).through(passage));
         }
     }
     Ok(children)

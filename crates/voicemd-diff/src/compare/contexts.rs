@@ -9,13 +9,13 @@ use voicemd_core::{Context, Contract, Diagnostic, Map, Selector, Source};
 use super::lineage::Lineage;
 use super::masks::{self, FileEdits};
 use super::state::{self, Compiled, State};
-use super::{Listed, Outcome, budget, cause, combinations, settings};
+use super::{Listed, Outcome, budget, cause, combinations, settings, squeeze, unjudged};
 use crate::delta::{self, Holders};
 use crate::direction::{self, Case, Contrasts};
 use crate::guidance::Guidance;
 use crate::prose::ProseDiffer;
 use crate::scope::may_define;
-use crate::{Both, Change, ChangeId, Error, Side, Status};
+use crate::{Both, Change, ChangeId, Direction, Error, Side, Status, rules};
 
 /// Changes times contexts.
 const MAX_REACH_IN_CONTRACT: usize = 1_000_000;
@@ -58,7 +58,11 @@ impl Comparison<'_> {
             Both { base: Some(base), head }
                 if head.is_none_or(|head| !may_define(head, selector)) =>
             {
-                Vec::from_iter(settings::removal(base, head, selector, &self.lineage).map(Arc::new))
+                // A base that cannot be read may not show what has been removed.
+                let held =
+                    || self.everywhere.iter().find(|it| *it.rule == rules::NOT_JUDGED).cloned();
+                let removal = settings::removal(base, head, selector, &self.lineage);
+                Vec::from_iter(removal.map(Arc::new).or_else(held))
             }
             _ => self.changes(selector, &states, outcome)?,
         };
@@ -126,11 +130,22 @@ impl Comparison<'_> {
             cut: &cut,
             contrasts: self.contrasts,
         };
+        let mended = match states {
+            Both { base: State::Invalid(.., errors), head: State::Valid(..) } => &errors[..],
+            _ => &[],
+        };
         let by_effect = deltas.iter().map(|delta| (delta, direction::judge(&case(delta))));
         let bodies = || self.markdown.as_ref().map(|sources| self.prose.texts(sources).collect());
         for (delta, grounds) in self.guidance.read(by_effect.collect(), &holders, bodies) {
             let case = case(delta);
+            let is_unjudged = unjudged::replaces_refused_value(delta, self.baseline.base, mended);
             for (rule, reading) in grounds {
+                let (rule, reading) = match rule.direction {
+                    Direction::Tightened | Direction::Altered if is_unjudged => {
+                        (&rules::NOT_JUDGED, None)
+                    }
+                    _ => (rule, reading),
+                };
                 let linters = || {
                     contexts.map(|both| linters.get_or_init(|| both.map(Context::linter)).as_ref())
                 };
@@ -176,7 +191,10 @@ impl Comparison<'_> {
         compared: &[Selector],
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
-        let found = combinations::search(contracts, compared);
+        let mut found = combinations::search(contracts, compared);
+        let (mut squeezed, is_whole) = squeeze::search(contracts, compared);
+        squeezed.retain(|selector| !found.selectors.contains(selector));
+        found.selectors.append(&mut squeezed);
         let ids =
             |listed: &Listed| listed.changes.iter().map(|change| change.id).collect::<Vec<_>>();
         let mut shown: HashSet<ChangeId> = match found.selectors.is_empty() {
@@ -195,6 +213,10 @@ impl Comparison<'_> {
                 outcome.contexts.push(listed);
                 outcome.diagnostics.append(&mut aside.diagnostics);
             }
+        }
+        if !is_whole && let Some(held) = unjudged::untried_budgets(contracts.head, &self.lineage) {
+            let held = Arc::new(held);
+            outcome.contexts.iter_mut().for_each(|listed| listed.changes.push(held.clone()));
         }
         if found.hit_bound {
             outcome.diagnostics.push(

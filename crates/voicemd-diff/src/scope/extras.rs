@@ -27,7 +27,13 @@ pub(super) fn subjects(
             glob.split('/').take_while(|part| !part.contains(['*', '?', '['])).collect();
         let search = Search::any(MAX_FILES_SEARCHED);
         let (found, is_whole) = match tree.folder(&fixed)? {
-            Some(folder) => search_files(tree.tree(), &folder, search)?,
+            Some(folder) => {
+                // The glob names the files by the way to them, which may be through a link.
+                let (files, is_whole) = search_files(tree.tree(), &folder, search)?;
+                let as_named =
+                    |file: &PathBuf| fixed.join(file.strip_prefix(&folder).unwrap_or(file));
+                (files.iter().map(as_named).collect(), is_whole)
+            }
             None => (Vec::from_iter(tree.exists(&fixed)?.then_some(fixed)), true),
         };
         if !is_whole {

@@ -7,12 +7,13 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use voicemd_core::{Diagnostic, Hierarchy, RepoPath, TreeError};
 
-use super::Subject;
 use super::files::content;
+use super::links::Links;
 use super::moves::pair_lone;
 use super::search::{Search, files};
 use super::survey::{PARALLEL_FROM, Survey};
-use crate::{Both, Coverage, Error, Trees};
+use super::{Subject, submodules};
+use crate::{Both, Coverage, Error, Trees, View, Views};
 
 const MAX_PASSED_OVER: usize = 1_000;
 
@@ -21,13 +22,19 @@ pub(crate) fn subjects(
     start: &Path,
     coverage: &Coverage,
 ) -> Result<(Vec<Subject>, Vec<Diagnostic>), Error> {
-    let start = &start_folder(trees, start)?;
-    let survey = Survey::default();
-    let Census { mut stayed, mut lone, without_contract } = census(trees, &survey, start)?;
+    let (asked, start) = (start, &start_folder(trees, start)?);
+    let survey = Survey::with_passages();
+    let mut findings = submodules::survey(trees, &survey, start, coverage)?;
+    let Census { mut stayed, mut lone, without_contract } = census(trees, &findings.folders)?;
     if lone.as_ref().any(|folders| !folders.is_empty()) && start.parent().is_some() {
         // The other end of a move may lie anywhere.
-        lone = census(trees, &survey, Path::new(""))?.lone;
+        let everywhere = submodules::survey(trees, &survey, Path::new(""), coverage)?;
+        lone = census(trees, &everywhere.folders)?.lone;
     }
+    if trees.try_map(|tree| tree.folder(asked))?.any(|real| real.is_some_and(|it| it != asked)) {
+        findings.links.insert(asked.to_owned());
+    }
+    let linked = Links { trees, survey: &survey, start, coverage }.differing(findings.links)?;
     for above in start.ancestors() {
         if trees.try_map(|tree| tree.is_contract(above))?.any(|is| is) {
             stayed.extend((above != start).then(|| above.to_owned()));
@@ -39,6 +46,7 @@ pub(crate) fn subjects(
         .zip(lone.as_ref())
         .map(|(tree, folders)| Vec::from_iter(folders.iter().map(|it| (tree, it))));
     let (moved, mut warnings) = pair_lone(placed.as_ref().map(Vec::as_slice))?;
+    warnings.append(&mut findings.warnings);
     for folder in without_contract.iter().take(MAX_PASSED_OVER) {
         warnings.extend(passed_over(trees, folder, coverage)?);
     }
@@ -47,12 +55,34 @@ pub(crate) fn subjects(
     };
     let stayed =
         stayed.into_iter().map(|folder| Both { base: Some(folder.clone()), head: Some(folder) });
-    let mut folders: Vec<_> = stayed.chain(moved.into_iter().filter(in_scope)).collect();
+    let mut folders = linked;
+    for names in moved.into_iter().filter(in_scope) {
+        folders.push(with_link(trees, names)?);
+    }
+    folders.extend(stayed);
     folders.sort_by(|a, b| {
-        a.head.as_ref().or(a.base.as_ref()).cmp(&b.head.as_ref().or(b.base.as_ref()))
+        let by_name = a.head.as_ref().or(a.base.as_ref()).cmp(&b.head.as_ref().or(b.base.as_ref()));
+        by_name.then_with(|| a.base.cmp(&b.base))
     });
+    folders.dedup();
 
     Ok((folders.into_iter().map(Subject::Folder).collect(), warnings))
+}
+
+/// A folder that turned into a link to a folder, or was one, has neither gone nor come.
+fn with_link(
+    trees: Trees<'_>,
+    names: Both<Option<PathBuf>>,
+) -> Result<Both<Option<PathBuf>>, TreeError> {
+    let (name, other) = match &names {
+        Both { base: Some(name), head: None } => (name, trees.head),
+        Both { base: None, head: Some(name) } => (name, trees.base),
+        _ => return Ok(names),
+    };
+    if other.folder(name)?.is_some_and(|real| real != *name) {
+        return Ok(Both { base: Some(name.clone()), head: Some(name.clone()) });
+    }
+    Ok(names)
 }
 
 /// A warning if the change touches a file that looks like the folder's contract, and is not reviewed.
@@ -85,6 +115,24 @@ fn start_folder(trees: Trees<'_>, start: &Path) -> Result<PathBuf, Error> {
     }
 }
 
+/// The same where a side is a channel. A misspelled folder must not pass as one that inherits.
+pub(super) fn start_of_channel(
+    views: Views<'_>,
+    start: &Path,
+    coverage: &Coverage,
+) -> Result<PathBuf, Error> {
+    let holds_any = |view: &View<'_>| {
+        view.pins.iter().flat_map(|pins| &pins.names).any(|name| name.starts_with(start))
+    };
+    if views.any(holds_any) {
+        return Ok(start.to_owned());
+    }
+    match start_folder(views.try_map(|view| view.tree_for(start))?, start) {
+        Err(Error::NotAFolder(file)) if coverage.lists(&RepoPath::of(&file)) => Ok(file),
+        folder => folder,
+    }
+}
+
 /// Contract folders, by whether both sides have the folder.
 #[derive(Default)]
 struct Census {
@@ -100,8 +148,7 @@ enum Presence {
     NoContract,
 }
 
-fn census(trees: Trees<'_>, survey: &Survey, start: &Path) -> Result<Census, Error> {
-    let found = trees.try_map(|tree| survey.folders(tree.tree(), start))?;
+fn census(trees: Trees<'_>, found: &Both<Vec<PathBuf>>) -> Result<Census, Error> {
     let mut sides: HashMap<&OsStr, Both<bool>> = HashMap::default();
     found.base.iter().for_each(|it| sides.entry(it.as_os_str()).or_default().base = true);
     found.head.iter().for_each(|it| sides.entry(it.as_os_str()).or_default().head = true);

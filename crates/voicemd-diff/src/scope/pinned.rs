@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use voicemd_core::{Diagnostic, RepoPath, TreeError};
 
-use super::folders::has_files;
+use super::folders::{has_files, start_of_channel};
 use super::{Subject, moves};
 use crate::{Both, Coverage, Error, Request, View, Views};
 
@@ -18,7 +18,7 @@ pub(super) fn subjects(
         let trees = views.try_map(|view| view.tree_for(last))?;
         return Ok((vec![super::files::subject(trees, &request.files)?], Vec::new()));
     }
-    let start = &request.start;
+    let start = &start_of_channel(views, &request.start, coverage)?;
     let held = views.try_map(|view| names(view, start, coverage))?;
     let (mut subjects, mut lone) = (Vec::new(), Both::<Vec<PathBuf>>::default());
     let mut all: BTreeSet<_> = held.base.union(&held.head).map(PathBuf::as_path).collect();

@@ -9,7 +9,7 @@ pub(super) struct Git(Command);
 
 impl Git {
     pub(super) fn new(repository: &Repository, args: &[&str]) -> Self {
-        let git_dir = crate::repository::real(repository.gix.git_dir());
+        let git_dir = crate::path::real(repository.gix.git_dir());
         let mut command = Command::new("git");
         // A remote's relative path starts there.
         command.current_dir(repository.top().unwrap_or(&git_dir));

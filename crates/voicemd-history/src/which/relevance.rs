@@ -20,7 +20,7 @@ pub(super) fn matters(
         let Some(folder) = folders.pop() else { return Ok(false) };
         let mut children = BTreeMap::<_, [Option<_>; 2]>::new();
         for (side, tree) in trees.iter().enumerate() {
-            for child in tree.list(&folder, |_| true)? {
+            for child in tree.list_with_passages(&folder, |_| true)? {
                 children.entry(child.name).or_default()[side] =
                     Some((child.is_folder, child.content));
             }

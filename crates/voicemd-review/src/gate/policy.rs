@@ -96,6 +96,11 @@ impl Policy {
 
     /// The level for a change, on the side where that is stricter.
     pub(super) fn level(&self, change: &Change, contract: &str) -> FailOn {
+        if *change.rule == voicemd_diff::rules::NOT_JUDGED && change.path == "contract" {
+            // It may be to any path.
+            let own = self.level_where(|_| false, contract);
+            return self.by_path.values().copied().fold(own, FailOn::max);
+        }
         let touches = |pattern: &str| notes::touches(pattern, change);
         let own = self
             .level_where(|pattern| touches(pattern) && !names_a_part(pattern, change), contract);

@@ -133,20 +133,6 @@ fn links_are_followed_inside_the_tree_and_never_out_of_it() {
 }
 
 #[test]
-fn a_submodule_is_not_entered() {
-    let repo = Sandbox::repository().with_history();
-    repo.at("../library").git("init").write("VOICE.md", "Theirs.").commit();
-    repo.git("-c protocol.file.allow=always submodule add ../library library")
-        .commit()
-        .write("library/VOICE.md", "Edited.");
-    assert!(
-        ["HEAD~1", "HEAD~1 HEAD", "--staged HEAD~1"]
-            .iter()
-            .all(|args| repo.listed(args).is_empty())
-    );
-}
-
-#[test]
 fn a_first_commit() {
     let repo = Sandbox::repository().write("VOICE.md", CONTRACT).clone();
     assert_eq!(repo.listed(""), ["added ."]);

@@ -32,3 +32,5 @@ mod second_opinion;
 mod server;
 mod sidecar;
 mod stored;
+#[cfg(unix)]
+mod unseen;

@@ -1,0 +1,158 @@
+//! The folders that are reached through a link, and whose contract differs for that reason.
+//!
+//! An agent that starts in such a folder gets another contract when the link is pointed elsewhere,
+//! though no source has changed.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use voicemd_core::{Contract, ROOT_MARKERS, RepoPath};
+
+use super::survey::{MAX_CONTRACTS, Survey};
+use crate::align::Matching;
+use crate::{Both, Coverage, Error, Trees};
+
+type Names = Both<Option<PathBuf>>;
+
+/// How a path came to be looked at.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// It is a link in scope.
+    Link,
+    /// It is a link or a submodule behind one. Links can run in circles, so each pair of folders is
+    /// entered only once in this way.
+    Passage,
+    /// It is a contract behind one.
+    Contract,
+}
+
+pub(super) struct Links<'a> {
+    pub(super) trees: Trees<'a>,
+    pub(super) survey: &'a Survey,
+    /// The contracts at and below this are compared in any case.
+    pub(super) start: &'a Path,
+    pub(super) coverage: &'a Coverage,
+}
+
+impl Links<'_> {
+    /// The folders at and behind `links` whose sources differ, by the names that the links give them.
+    pub(super) fn differing(&self, links: BTreeSet<PathBuf>) -> Result<Vec<Names>, Error> {
+        let mut queue: VecDeque<_> = links.into_iter().map(|it| (it, Origin::Link)).collect();
+        let (mut named, mut entered) = (BTreeSet::new(), BTreeSet::new());
+        let (mut found, mut lone) = (Vec::new(), Both::<Vec<_>>::default());
+        while let Some((name, origin)) = queue.pop_front() {
+            let Some(reals) = self.targets(&name)? else { continue };
+            let is_same = reals.base == reals.head;
+            let Some(contracts) = unless_alike(self.trees.map(|it| it.contract(&name)), is_same)?
+            else {
+                continue;
+            };
+            let differs = match &contracts {
+                Both { base: Some(old), head: Some(new) } => !old.has_same_sources(new),
+                Both { base, head } => base.is_some() || head.is_some(),
+            };
+            let Both { base: Some(old), head: Some(new) } = reals else {
+                // On the other side, the name has what it would inherit.
+                let (side, contract) = match reals.base {
+                    Some(_) => (&mut lone.base, contracts.base),
+                    None => (&mut lone.head, contracts.head),
+                };
+                side.extend(differs.then_some((name, contract)));
+                continue;
+            };
+            if differs {
+                found.push(Both { base: Some(name.clone()), head: Some(name.clone()) });
+            }
+            let is_first_visit =
+                origin != Origin::Contract && entered.insert((old.clone(), new.clone()));
+            if is_first_visit || origin == Origin::Link {
+                let behind = self.behind(&name, Both { base: &old, head: &new })?;
+                queue.extend(behind.into_iter().filter(|(name, _)| named.insert(name.clone())));
+            }
+            if named.len() > MAX_CONTRACTS {
+                return Err(Error::TooLarge(format!(
+                    "more than {MAX_CONTRACTS} folders behind links"
+                )));
+            }
+        }
+        found.extend(pair_moves(&lone));
+        Ok(found)
+    }
+
+    /// The folder that `name` leads to on each side, unless there is nothing to compare by this name.
+    fn targets(&self, name: &Path) -> Result<Option<Names>, Error> {
+        // What `.voice` holds is a source of the folder above it.
+        if name.ends_with(".voice") || self.coverage.ignores(&RepoPath::of(name)) {
+            return Ok(None);
+        }
+        let reals = self.trees.map(|tree| tree.folder(name));
+        let is_same_link = || {
+            let entries = self.trees.map(|it| it.tree().entry(name).map_err(|error| error.message));
+            entries.base == entries.head
+        };
+        let is_same = reals.base.is_err() && is_same_link();
+        Ok(unless_alike(reals, is_same)?.filter(|reals| match (&reals.base, &reals.head) {
+            (None, None) => false,
+            (Some(old), Some(new)) => old != new || !self.stands_for(old, name),
+            _ => true,
+        }))
+    }
+
+    /// Whether `real` is compared under its own name, and has there just what `link` gets from it.
+    fn stands_for(&self, real: &Path, link: &Path) -> bool {
+        let is_surveyed = real.starts_with(self.start)
+            && !real.iter().any(|part| ROOT_MARKERS.iter().any(|marker| part == *marker));
+        // A root marker counts for one of the two names, and not for the other.
+        let mut above = real.ancestors().chain(link.ancestors()).filter(|it| it.parent().is_some());
+        let may_be_root = |folder| self.trees.any(|tree| tree.is_root(folder).unwrap_or(true));
+        is_surveyed && !self.coverage.ignores(&RepoPath::of(real)) && !above.any(may_be_root)
+    }
+
+    /// What either of the folders `reals` has below it, named from `name`.
+    fn behind(&self, name: &Path, reals: Both<&Path>) -> Result<Vec<(PathBuf, Origin)>, Error> {
+        let surveyed = self.trees.zip(reals).map(|(tree, real)| self.survey.of(tree.tree(), real));
+        let surveyed = unless_alike(surveyed, reals.base == reals.head)?.unwrap_or_default();
+        let mut behind = Vec::new();
+        for (surveyed, real) in surveyed.zip(reals).each() {
+            let passages = surveyed.passages.into_iter().map(|(path, ..)| (path, Origin::Passage));
+            let contracts = surveyed.folders.into_iter().map(|path| (path, Origin::Contract));
+            for (path, origin) in passages.chain(contracts).filter(|(path, _)| path != real) {
+                behind.push((name.join(path.strip_prefix(real).unwrap_or(&path)), origin));
+            }
+        }
+        // Where one side has a contract and the other a link, the link must be entered.
+        behind.sort_by_key(|(_, origin)| *origin == Origin::Contract);
+        Ok(behind)
+    }
+}
+
+/// Both results; or none if the two sides looked in the same place and lack the same object, which
+/// its id shows to be unchanged.
+fn unless_alike<T, E: Display>(
+    results: Both<Result<T, E>>,
+    is_same_place: bool,
+) -> Result<Option<Both<T>>, E> {
+    match results {
+        Both { base: Err(old), head: Err(new) }
+            if is_same_place && old.to_string() == new.to_string() =>
+        {
+            Ok(None)
+        }
+        results => results.try_map(|result| result).map(Some),
+    }
+}
+
+/// Pairs each link that is gone with a new one that leads to the same text.
+fn pair_moves(lone: &Both<Vec<(PathBuf, Option<Contract>)>>) -> Vec<Names> {
+    fn own_text((_, contract): &(PathBuf, Option<Contract>)) -> Option<(&str, &str)> {
+        contract.as_ref()?.sources().last().map(|own| (own.frontmatter(), own.body()))
+    }
+    let mut matching = Matching::new(lone.base.len(), lone.head.len());
+    matching.by_key(|old| own_text(&lone.base[old]), |new| own_text(&lone.head[new]));
+    let at_head = |new: usize| lone.head[new].0.clone();
+    let gone = lone.base.iter().zip(&matching.forward);
+    let gone = gone.map(|((old, _), new)| Both { base: Some(old.clone()), head: new.map(at_head) });
+    let new = matching.lone_after().into_iter();
+    gone.chain(new.map(|new| Both { base: None, head: Some(at_head(new)) })).collect()
+}
