@@ -192,7 +192,11 @@ impl Comparison<'_> {
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
         let mut found = combinations::search(contracts, compared);
-        let (mut squeezed, is_whole) = squeeze::search(contracts, compared);
+        let (mut squeezed, is_whole) = match self.contracts.base {
+            Some(_) => squeeze::search(contracts, compared),
+            // A new agent has had no prompt that it could lose a part of.
+            None => (Vec::new(), true),
+        };
         squeezed.retain(|selector| !found.selectors.contains(selector));
         found.selectors.append(&mut squeezed);
         let ids =

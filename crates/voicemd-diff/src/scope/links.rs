@@ -48,20 +48,17 @@ impl Links<'_> {
             else {
                 continue;
             };
-            let differs = match &contracts {
-                Both { base: Some(old), head: Some(new) } => !old.has_same_sources(new),
-                Both { base, head } => base.is_some() || head.is_some(),
-            };
             let Both { base: Some(old), head: Some(new) } = reals else {
-                // On the other side, the name has what it would inherit.
-                let (side, contract) = match reals.base {
-                    Some(_) => (&mut lone.base, contracts.base),
-                    None => (&mut lone.head, contracts.head),
+                let (side, tree, contract) = match reals.base {
+                    Some(_) => (&mut lone.base, self.trees.base, contracts.base),
+                    None => (&mut lone.head, self.trees.head, contracts.head),
                 };
-                side.extend(differs.then_some((name, contract)));
+                // Like any folder, one that comes or goes is news only if it does not just inherit.
+                let inherited = tree.contract(name.parent().unwrap_or(&name))?;
+                side.extend(differ(&inherited, &contract).then_some((name, contract)));
                 continue;
             };
-            if differs {
+            if differ(&contracts.base, &contracts.head) {
                 found.push(Both { base: Some(name.clone()), head: Some(name.clone()) });
             }
             let is_first_visit =
@@ -124,6 +121,13 @@ impl Links<'_> {
         // Where one side has a contract and the other a link, the link must be entered.
         behind.sort_by_key(|(_, origin)| *origin == Origin::Contract);
         Ok(behind)
+    }
+}
+
+fn differ(one: &Option<Contract>, other: &Option<Contract>) -> bool {
+    match (one, other) {
+        (Some(one), Some(other)) => !one.has_same_sources(other),
+        _ => one.is_some() || other.is_some(),
     }
 }
 

@@ -162,6 +162,12 @@ fn pairs() -> Vec<(Files, Files, &'static str, &'static str)> {
             "prose-unclear",
             "prose-unclear",
         ),
+        (
+            Files::top("x-a: b: c"),
+            Files::top("x-a: b"),
+            "not-judged setting-altered",
+            "setting-altered",
+        ),
         (prose("One.\n\nTwo."), prose("One."), "prose-deleted", "prose-rule-added"),
         (gate("fail_on: unclear"), gate("fail_on: loosened"), "gate-weakened", "gate-strengthened"),
         (gate("ignore: [tests]"), gate("ignore: [./tests/]"), "", ""),

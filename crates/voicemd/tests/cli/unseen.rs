@@ -135,6 +135,8 @@ fn a_link_to_a_folder_is_compared_under_its_own_name() {
     assert_eq!(repo.listed("--start apps")[0], "changed apps/agent/night");
     repo.commit().git("mv apps/agent apps/other");
     assert_eq!(repo.report("")["moves"][0]["to"], "apps/other");
+    repo.commit().symlink("apps/new", "../lax").symlink("apps/plain", "..");
+    assert_eq!(repo.listed(""), ["added apps/new"]);
 }
 
 #[test]
