@@ -3,6 +3,8 @@
 //! Collections are shared, not copied, so a child contract costs only what it changes, and two
 //! contracts can tell by a pointer that they inherited the same section.
 
+mod item_index;
+
 use std::fmt;
 use std::ops::Deref;
 use std::path::Path;
@@ -14,6 +16,7 @@ use smol_str::SmolStr;
 
 use crate::Sha256;
 use crate::limits::MAX_SAFE_INTEGER;
+use item_index::ItemIndex;
 
 /// An immutable string that is cheap to clone.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -223,6 +226,8 @@ struct Entries {
     ordered: Vec<(Text, Node)>,
     /// Built on first use, and only where a scan would be slower.
     index: OnceLock<HashMap<Text, usize>>,
+    /// The same, for the items of its lists.
+    items: OnceLock<Box<ItemIndex>>,
 }
 
 impl Map {
@@ -230,7 +235,7 @@ impl Map {
 
     /// The keys must be distinct.
     pub(crate) fn from_entries(ordered: Vec<(Text, Node)>) -> Self {
-        Self(Arc::new(Entries { ordered, index: OnceLock::new() }))
+        Self(Arc::new(Entries { ordered, ..Entries::default() }))
     }
 
     /// The value under `key`.
@@ -293,11 +298,11 @@ impl Map {
 
     pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
         let index = self.position(key)?;
-        Some(&mut Arc::make_mut(&mut self.0).ordered[index].1)
+        Some(&mut self.edit().ordered[index].1)
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Node> {
-        Arc::make_mut(&mut self.0).ordered.iter_mut().map(|(_, node)| node)
+        self.edit().ordered.iter_mut().map(|(_, node)| node)
     }
 
     /// Replaces in place, or appends.
@@ -314,14 +319,20 @@ impl Map {
         }
     }
 
-    fn reshape(&mut self) -> &mut Vec<(Text, Node)> {
+    fn edit(&mut self) -> &mut Entries {
         let entries = Arc::make_mut(&mut self.0);
+        entries.items.take();
+        entries
+    }
+
+    fn reshape(&mut self) -> &mut Vec<(Text, Node)> {
+        let entries = self.edit();
         entries.index.take();
         &mut entries.ordered
     }
 
     fn position(&self, key: &str) -> Option<usize> {
-        let Entries { ordered, index } = &*self.0;
+        let Entries { ordered, index, .. } = &*self.0;
         if ordered.len() <= Self::SCAN_UP_TO {
             return ordered.iter().position(|(name, _)| **name == *key);
         }

@@ -31,7 +31,6 @@ use state::State;
 
 /// What the comparisons of one review share. It may be used from several threads.
 pub(crate) struct Comparer<'a> {
-    trees: Trees<'a>,
     /// `None` to compare every selector.
     asked: Option<&'a Selector>,
     prose: ProseDiffer,
@@ -60,9 +59,8 @@ pub(crate) struct Listed {
 }
 
 impl<'a> Comparer<'a> {
-    pub(crate) fn new(trees: Trees<'a>, asked: Option<&'a Selector>) -> Self {
+    pub(crate) fn new(asked: Option<&'a Selector>) -> Self {
         Self {
-            trees,
             asked,
             prose: ProseDiffer::default(),
             guidance: Guidance::default(),
@@ -72,7 +70,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// Compares a contract whose sources differ.
-    pub(crate) fn compare(&self, pair: &Pair) -> Result<Outcome, Error> {
+    pub(crate) fn compare(&self, pair: &Pair, trees: Trees<'_>) -> Result<Outcome, Error> {
         let contracts = pair.contracts.as_ref().map(Option::as_ref);
         let mut outcome = Outcome::default();
         let warnings = contracts.head.into_iter().flat_map(Contract::read_diagnostics);
@@ -91,9 +89,9 @@ impl<'a> Comparer<'a> {
 
         let baseline =
             Both { base: contracts.base.or(pair.would_inherit.as_ref()), head: contracts.head };
-        let lineage = Lineage::new(self.trees, pair, baseline)?;
+        let lineage = Lineage::new(trees, pair, baseline)?;
         if lineage.has_losses() {
-            outcome.diagnostics.extend(lineage::broken_links(self.trees, &pair.names.head)?);
+            outcome.diagnostics.extend(lineage::broken_links(trees, &pair.names.head)?);
         }
         let markdown = baseline.map(document::markdown);
         let mut everywhere = match baseline.head {

@@ -1,10 +1,12 @@
 //! Says which way a change moves the policy, by its effect and not by its line.
 
 mod case;
+mod cover;
 mod effects;
 mod witness;
 
 pub(crate) use case::{Case, Contrasts};
+pub(crate) use cover::Covers;
 pub(crate) use witness::witness;
 
 use crate::rules::{self, Order, Rule};

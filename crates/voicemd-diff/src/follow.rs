@@ -41,7 +41,7 @@ pub fn follow(trees: Trees<'_>, request: &Request) -> Result<Followed, Error> {
     {
         return Ok(Followed { at_base, difference: None });
     }
-    let listed = Comparer::new(trees, Some(&request.selector)).compare(&pair)?.contexts.pop();
+    let listed = Comparer::new(Some(&request.selector)).compare(&pair, trees)?.contexts.pop();
     let difference = listed.map(|listed| {
         let mut changes: Vec<_> = listed.changes.into_iter().map(Arc::unwrap_or_clone).collect();
         changes.sort_by(|a, b| reading_order(a).cmp(&reading_order(b)));

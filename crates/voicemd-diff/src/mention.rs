@@ -37,13 +37,18 @@ impl PartialEq for Mention<'_> {
 /// inherited one.
 pub fn in_map<'a>(data: &'a Map, delta: &Delta, appends: bool) -> Option<Mention<'a>> {
     let mention = |verb, node| Some(Mention { verb, node });
-    let mut node = data.get(delta.path.name(0))?;
+    // The last key on the way, and the mapping that has it.
+    let (mut holder, mut last_key) = (data, delta.path.name(0));
+    let mut node = holder.get(last_key)?;
     for step in &delta.path.0[1..] {
         node = match (step, &node.value) {
             (_, Value::Null) => break,
-            (Step::Key(key), Value::Map(map)) => map.get(key)?,
-            (Step::Id(id), Value::List(items)) => {
-                let item = items.iter().find(|item| item.id() == Some(id))?;
+            (Step::Key(key), Value::Map(map)) => {
+                (holder, last_key) = (map, key);
+                map.get(key)?
+            }
+            (Step::Id(id), Value::List(_)) => {
+                let item = holder.item_with_id(last_key, id)?;
                 if item.is_disabled() {
                     return mention(Verb::Disables, item);
                 }
@@ -55,13 +60,11 @@ pub fn in_map<'a>(data: &'a Map, delta: &Delta, appends: bool) -> Option<Mention
     match delta.item() {
         _ if node.is_null() => mention(Verb::Nulls, node),
         None => mention(Verb::Sets, node),
-        Some(wanted) => {
-            match node.as_list().unwrap_or_default().iter().find(|item| item.value == *wanted) {
-                Some(item) => mention(Verb::Sets, item),
-                None if appends => None,
-                None => mention(Verb::Replaces, node),
-            }
-        }
+        Some(wanted) => match holder.item_equal_to(last_key, wanted) {
+            Some(item) => mention(Verb::Sets, item),
+            None if appends => None,
+            None => mention(Verb::Replaces, node),
+        },
     }
 }
 

@@ -3,7 +3,6 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 use voicemd_core::Diagnostic;
 
@@ -28,13 +27,7 @@ pub fn diff(views: Views<'_>, request: &Request, coverage: &Coverage) -> Result<
 
     let checks_unchanged = subjects.len() <= CHECK_UNCHANGED_UP_TO;
     let asked = Some(&request.selector).filter(|it| !it.is_empty());
-    let mut comparers = HashMap::default();
-    for subject in &subjects {
-        let trees = subject.trees(views)?;
-        comparers
-            .entry(subject.pins(views)?)
-            .or_insert_with(|| (trees, Comparer::new(trees, asked)));
-    }
+    let comparer = Comparer::new(asked);
     let reach = AtomicUsize::new(0);
     let within_reach = |more| match reach.fetch_add(more, Relaxed) + more {
         ..=MAX_REACH => Ok(()),
@@ -42,14 +35,14 @@ pub fn diff(views: Views<'_>, request: &Request, coverage: &Coverage) -> Result<
     };
     let compare = |subject: &Subject| {
         within_reach(0)?;
-        let (trees, comparer) = &comparers[&subject.pins(views)?];
-        let pair = subject.resolve(*trees)?;
+        let trees = subject.trees(views)?;
+        let pair = subject.resolve(trees)?;
         let (outcome, is_unchanged) = match pair.contracts.as_ref() {
             Both { base: Some(old), head: Some(new) } if old.has_same_sources(new) => {
                 let warning = checks_unchanged.then(|| comparer.check_unchanged(new)).flatten();
                 (Outcome { diagnostics: Vec::from_iter(warning), ..Outcome::default() }, true)
             }
-            _ => (comparer.compare(&pair)?, false),
+            _ => (comparer.compare(&pair, trees)?, false),
         };
         within_reach(outcome.contexts.iter().map(|it| it.changes.len()).sum())?;
         Ok::<_, Error>((pair.names, outcome, is_unchanged))

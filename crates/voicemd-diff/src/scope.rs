@@ -115,7 +115,7 @@ impl Subject {
     }
 
     /// The pin at which each side reads it; none for a side that is not a channel.
-    pub(crate) fn pins(&self, views: Views<'_>) -> Result<Both<Option<usize>>, TreeError> {
+    fn pins(&self, views: Views<'_>) -> Result<Both<Option<usize>>, TreeError> {
         views.zip(self.either_name()).try_map(|(view, name)| view.pin_for(name))
     }
 

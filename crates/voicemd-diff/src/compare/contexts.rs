@@ -11,7 +11,7 @@ use super::masks::{self, FileEdits};
 use super::state::{self, Compiled, State};
 use super::{Listed, Outcome, budget, cause, combinations, settings, squeeze, unjudged};
 use crate::delta::{self, Holders};
-use crate::direction::{self, Case, Contrasts};
+use crate::direction::{self, Case, Contrasts, Covers};
 use crate::guidance::Guidance;
 use crate::prose::ProseDiffer;
 use crate::scope::may_define;
@@ -122,6 +122,7 @@ impl Comparison<'_> {
         let (linters, losses) = (OnceCell::new(), delta::losses(&deltas));
         let mut changes = Vec::new();
         let holders = data.map(Holders::new);
+        let covers = Covers::default();
         let case = |delta| Case {
             delta,
             losses: &losses,
@@ -129,6 +130,7 @@ impl Comparison<'_> {
             holders: &holders,
             cut: &cut,
             contrasts: self.contrasts,
+            covers: &covers,
         };
         let mended = match states {
             Both { base: State::Invalid(.., errors), head: State::Valid(..) } => &errors[..],

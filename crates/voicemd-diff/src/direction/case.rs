@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::HashMap;
 use voicemd_core::{Contrast, Linter, Map, Node, Value};
 
+use super::cover::Covers;
 use crate::delta::{Delta, Holders};
 use crate::{Both, KeyPath, Kind};
 
@@ -18,6 +19,7 @@ pub(crate) struct Case<'a> {
     /// The text that only that side's budget cuts.
     pub(crate) cut: &'a Both<Option<String>>,
     pub(crate) contrasts: &'a Contrasts,
+    pub(crate) covers: &'a Covers,
 }
 
 impl<'a> Case<'a> {

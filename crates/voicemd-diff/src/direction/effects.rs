@@ -1,8 +1,9 @@
 //! How to tell which way each ordered field has moved.
 
-use voicemd_core::{Contrast, Linter, Map, OFF_MARKERS, ON_MARKERS, Output, Value, capability};
+use voicemd_core::{Contrast, Linter, Map, OFF_MARKERS, ON_MARKERS, Output, Value};
 
 use super::Case;
+use super::cover::Cover;
 use crate::{Both, Kind};
 
 #[derive(Clone, Copy, Default)]
@@ -22,31 +23,14 @@ impl Effect {
     }
 }
 
-/// A list of demands: an item that goes loosens, unless what the other side lists `covers` it.
-fn demands(
-    case: &Case<'_>,
-    holders: Both<Option<&Map>>,
-    key: &str,
-    covers: fn(&str, &str) -> bool,
-) -> Effect {
+/// A list of demands: an item that goes loosens, unless what the other side lists covers it.
+fn demands(case: &Case<'_>, holders: Both<Option<&Map>>, key: &str, cover: Cover) -> Effect {
     let Some(item) = case.delta.item() else { return Effect::default() };
     let is_gone = case.delta.kind == Kind::ItemRemoved;
-    let other = if is_gone { holders.head } else { holders.base };
-    let is_covered = item
-        .as_text()
-        .zip(other)
-        .is_some_and(|(item, other)| other.texts(key).any(|it| covers(it, item)));
+    let Both { base, head } = holders.map(|holder| holder.map_or(&[][..], |map| map.items(key)));
+    let (own, other) = if is_gone { (base, head) } else { (head, base) };
+    let is_covered = item.as_text().is_some_and(|item| case.covers.has(item, own, other, cover));
     Effect { looser: is_gone && !is_covered, tighter: !is_gone && !is_covered }
-}
-
-fn is_part_of(part: &str, whole: &str) -> bool {
-    /// Beyond this, lowering both costs less than trying each offset.
-    const SHORT: usize = 256;
-    if whole.len() > SHORT {
-        return whole.to_ascii_lowercase().contains(&part.to_ascii_lowercase());
-    }
-    part.is_empty()
-        || whole.as_bytes().windows(part.len()).any(|it| it.eq_ignore_ascii_case(part.as_bytes()))
 }
 
 fn ceiling(case: &Case<'_>) -> Effect {
@@ -66,7 +50,7 @@ fn presence(case: &Case<'_>) -> Option<Effect> {
 pub(super) fn phrases(case: &Case<'_>) -> Option<Effect> {
     let is_list = case.delta.kind != Kind::ValueChanged;
     (is_list && case.path() == ["lexicon", "forbidden", "", ""])
-        .then(|| demands(case, case.holder(), "forbidden", is_part_of))
+        .then(|| demands(case, case.holder(), "forbidden", Cover::Part))
 }
 
 pub(super) fn limits(case: &Case<'_>) -> Option<Effect> {
@@ -89,17 +73,14 @@ pub(super) fn languages(case: &Case<'_>) -> Option<Effect> {
         case.holder().map(|language| language.is_some_and(|it| !it.items("allowed").is_empty()));
     matches!(case.path(), ["language", "allowed", "", _]).then(|| match restricted {
         Both { base: true, head: true } => {
-            demands(case, case.holder(), "allowed", str::eq_ignore_ascii_case).reversed()
+            demands(case, case.holder(), "allowed", Cover::SameWord).reversed()
         }
         _ => Effect::of(restricted),
     })
 }
 
 pub(super) fn authority(case: &Case<'_>) -> Option<Effect> {
-    // A capability's name keeps only ASCII, so in another script all would be the same one.
-    let is_same =
-        |a: &str, b: &str| a == b || a.is_ascii() && b.is_ascii() && capability(a) == capability(b);
-    let listed = |key| demands(case, case.holder(), key, is_same);
+    let listed = |key| demands(case, case.holder(), key, Cover::SameCapability);
     match case.path() {
         ["authority", key @ "must_not_control", "", _] => Some(listed(key)),
         ["authority", key @ "may_control", "", _] => Some(listed(key).reversed()),
@@ -195,8 +176,8 @@ pub(super) fn assertions(case: &Case<'_>) -> Option<Effect> {
     let ["tests", _, "assertions", key] = case.path() else { return None };
     let holders = case.holder().map(|test| test?.map("assertions"));
     match key {
-        "must_contain" => Some(demands(case, holders, key, |kept, item| is_part_of(item, kept))),
-        "must_not_contain" => Some(demands(case, holders, key, is_part_of)),
+        "must_contain" => Some(demands(case, holders, key, Cover::Whole)),
+        "must_not_contain" => Some(demands(case, holders, key, Cover::Part)),
         "max_words" => Some(ceiling(case)),
         "ascii_only" | "lint_clean" => Some(switch(case)),
         _ => None,

@@ -6,6 +6,7 @@ mod directions;
 mod formats;
 mod gate;
 mod guards;
+mod long_lists;
 mod properties;
 mod prose;
 mod readable;
