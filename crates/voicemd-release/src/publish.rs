@@ -4,11 +4,18 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use voicemd_text::Scratch;
+
 use crate::Error;
 use crate::evidence::Files;
 
-/// Refuses an output folder that holds anything.
+/// In the hidden folder: the files, and once they start to leave it one by one, their names.
+const STAGED: &str = "files";
+const MOVING: &str = "moving";
+
+/// Refuses an output folder that holds anything but what a killed run left, which it clears away.
 pub fn require_vacant(out: &Path) -> Result<(), Error> {
+    Scratch::abandoned(out, Scratch::UNFINISHED).for_each(|left| take_back(&left, out));
     match fs::read_dir(out).map(|mut entries| entries.next().is_none()) {
         Ok(true) => Ok(()),
         Err(error) if error.kind() == ErrorKind::NotFound && !out.is_symlink() => Ok(()),
@@ -33,13 +40,15 @@ pub fn publish<E: From<Error>>(
     let is_there = out.is_dir();
     let beside = if is_there { out } else { out.parent().unwrap_or(out) };
     fs::create_dir_all(beside).map_err(failed)?;
-    let staging =
-        tempfile::Builder::new().prefix(".unfinished-").tempdir_in(beside).map_err(failed)?;
-    let staged = staging.path().join("files");
+    let staging = Scratch::replacing(beside, Scratch::UNFINISHED).map_err(failed)?;
+    let staged = staging.path().join(STAGED);
     write_all(files, &staged).map_err(failed)?;
     accept(&staged)?;
-    Ok(if is_there { move_entries(&staged, out) } else { fs::rename(&staged, out) }
-        .map_err(failed)?)
+    let moved = match is_there {
+        true => move_entries(&staging, out).inspect_err(|_| take_back(&staging, out)),
+        false => fs::rename(&staged, out),
+    };
+    Ok(moved.map_err(failed)?)
 }
 
 /// Without its checksums a folder is no release, so they come last.
@@ -62,9 +71,27 @@ fn write_all(files: &Files, folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn move_entries(from: &Path, to: &Path) -> io::Result<()> {
-    let mut names =
-        fs::read_dir(from)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
-    names.sort_by_key(|name| is_last(&name.to_string_lossy()));
-    names.iter().try_for_each(|name| fs::rename(from.join(name), to.join(name)))
+fn move_entries(staging: &Scratch, out: &Path) -> io::Result<()> {
+    let staged = staging.path().join(STAGED);
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into());
+    let mut names = fs::read_dir(&staged)?.map(name).collect::<io::Result<Vec<String>>>()?;
+    names.sort_by_key(|name| is_last(name));
+    fs::write(staging.path().join(MOVING), names.join("\n"))?;
+    names.iter().try_for_each(|name| fs::rename(staged.join(name), out.join(name)))
+}
+
+/// If only some of the entries have been moved to `out`, moves those back.
+fn take_back(staging: &Scratch, out: &Path) {
+    let staged = staging.path().join(STAGED);
+    let names = fs::read_to_string(staging.path().join(MOVING)).unwrap_or_default();
+    let (waiting, moved): (Vec<_>, Vec<_>) =
+        names.lines().partition(|name| staged.join(name).exists());
+    if waiting.is_empty() {
+        return;
+    }
+    for entry in fs::read_dir(out).into_iter().flatten().flatten() {
+        if moved.iter().any(|name| entry.file_name() == *name) {
+            _ = fs::rename(entry.path(), staged.join(entry.file_name()));
+        }
+    }
 }

@@ -11,6 +11,7 @@ mod printable;
 mod quote;
 mod read;
 mod retype;
+mod scratch;
 mod script;
 mod versioned;
 
@@ -21,5 +22,6 @@ pub use printable::printable;
 pub use quote::{json_as_yaml, needs_yaml_escape, shell_word};
 pub use read::{ReadError, read_bytes, read_stream, read_text};
 pub use retype::retyped;
+pub use scratch::Scratch;
 pub use script::is_unspaced;
 pub use versioned::{Versioned, schema_version, write_versioned};

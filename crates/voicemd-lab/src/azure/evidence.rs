@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use voicemd_core::Sha256;
+use voicemd_text::Scratch;
 
 use super::manifest::{CHECKSUMS, MANIFEST, SCHEMA};
 use super::resource::is_portable;
@@ -93,8 +94,7 @@ impl Evidence {
 
         let refuse = |error| Error::writing(root, error);
         // One level down, so that no reader of the root can find it half-written.
-        let staging =
-            tempfile::Builder::new().prefix(".voicemd-").tempdir_in(root).map_err(refuse)?;
+        let staging = Scratch::replacing(root, Scratch::UNFINISHED).map_err(refuse)?;
         let draft = staging.path().join(&name);
         fs::create_dir(&draft).map_err(refuse)?;
         for (path, _, content) in self.files.values() {

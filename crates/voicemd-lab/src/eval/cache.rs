@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use tempfile::NamedTempFile;
 use voicemd_core::Sha256;
+use voicemd_text::Scratch;
 
 use super::reply::Reply;
 use crate::error::{Error, Result};
@@ -24,7 +25,8 @@ impl Cache<'_> {
 
     /// Fails now if a reply could not be kept, before one is paid for.
     pub(super) fn prepare(&self) -> Result<()> {
-        let probe = fs::create_dir_all(self.0).and_then(|()| tempfile::tempfile_in(self.0));
+        let probe = fs::create_dir_all(self.0)
+            .and_then(|()| Scratch::replacing(self.0, Scratch::UNFINISHED));
         probe
             .map(drop)
             .map_err(|error| Mistake::NoCache { folder: self.0.to_owned(), error }.into())
@@ -33,7 +35,8 @@ impl Cache<'_> {
     pub(super) fn put(&self, request: Sha256, reply: &Reply) -> Result<()> {
         let entry = json!([json::sha256(&(request, reply)), reply]).to_string();
         let write = || {
-            let mut file = NamedTempFile::new_in(self.0)?;
+            let scratch = Scratch::new(self.0, Scratch::UNFINISHED)?;
+            let mut file = NamedTempFile::new_in(scratch.path())?;
             file.write_all(entry.as_bytes())?;
             file.persist(self.path(request)).map(drop).map_err(|failed| failed.error)
         };
