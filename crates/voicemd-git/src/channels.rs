@@ -7,6 +7,8 @@ mod format;
 mod ledger;
 mod locate;
 mod program;
+mod remote;
+mod timeline;
 mod write;
 
 use serde::{Deserialize, Serialize};
@@ -37,7 +39,8 @@ pub struct Entry {
     pub id: CommitId,
     /// The commit before it there.
     pub previous: CommitId,
-    /// When it was made; never before the entry that it follows, whatever the clocks said.
+    /// When it was made; never before the entry that it follows, whatever the clocks said. One that
+    /// is dated in the future has the time of the entry after it.
     pub time: Time,
     /// Who made it.
     pub author: String,

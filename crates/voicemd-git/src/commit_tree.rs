@@ -34,12 +34,23 @@ impl<'a> Placed<'a> {
                 let here = path.ancestors().nth(rest.iter().count() - depth);
                 self = self.entered(here.unwrap_or(path))?;
             }
-            match find(self.children(path)?, name) {
+            match self.child(name, path)? {
                 Some(child) => self.item = child,
                 None => return Ok(None),
             }
         }
         Ok(Some(self))
+    }
+
+    /// The entry `name` of this folder. At a pin, the rest of the folder is not put together for it.
+    fn child(self, name: &[u8], path: &Path) -> Result<Option<&'a Item>, TreeError> {
+        let Self { item, objects } = self;
+        let is_unread = item.kind == EntryKind::Tree && item.folder.get().is_none();
+        let look_up = || objects.listing(item.id).map(|listing| listing.item(name)).ok_or(());
+        if is_unread && let Ok(found) = item.recall(name, look_up) {
+            return Ok(found);
+        }
+        Ok(find(self.children(path)?, name))
     }
 
     pub(crate) fn is_submodule(self) -> bool {
@@ -151,8 +162,12 @@ impl SourceTree for CommitTree {
 
     fn lacks_all(&self, folder: &Path, names: &[&str]) -> Result<bool, TreeError> {
         let Some(item) = self.item(folder)? else { return Ok(true) };
-        let items = item.children(folder)?;
-        Ok(!item.is_submodule() && names.iter().all(|name| find(items, name.as_bytes()).is_none()))
+        for name in names {
+            if item.child(name.as_bytes(), folder)?.is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(!item.is_submodule())
     }
 
     fn read(&self, path: &Path, limit: usize) -> Result<Content, TreeError> {

@@ -151,6 +151,8 @@ pub enum ChannelMistake {
     ForeignCommit,
     /// A channel was asked for an ancestor, as if it were one commit.
     AncestorOfChannel,
+    /// The remote did not answer in time.
+    SilentRemote,
 }
 
 impl Error {
@@ -224,6 +226,7 @@ impl Error {
             ChannelMistake::AncestorOfChannel => {
                 "for its past, write `@CHANNEL@{TIME}` or `@CHANNEL@{ENTRY}`"
             }
+            ChannelMistake::SilentRemote => "nothing was changed; check the remote and the network",
         };
         Self::Channel { cause, cure: cure.into(), mistake: Some(mistake) }
     }

@@ -1,7 +1,9 @@
 //! A tree object, parsed so that a name is quick to find.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::fast::FixedState;
 use gix::ObjectId;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryKind;
@@ -19,6 +21,14 @@ pub(crate) struct Item {
     pub(crate) id: ObjectId,
     /// Saves a trip to the shared cache on every step of every path.
     pub(crate) folder: OnceLock<Arc<Folder>>,
+    /// Until the whole folder is read, those of its entries that were asked for by name.
+    seen: OnceLock<Box<Seen>>,
+}
+
+/// A search tree that only grows, so that an item can be lent out while others are added.
+struct Seen {
+    item: Item,
+    next: [OnceLock<Box<Seen>>; 2],
 }
 
 impl Folder {
@@ -57,6 +67,33 @@ fn start_of(name: &[u8]) -> u128 {
 
 impl Item {
     pub(crate) fn new(name: &[u8], kind: EntryKind, id: ObjectId) -> Self {
-        Self { name: name.into(), start: start_of(name), kind, id, folder: OnceLock::new() }
+        let (folder, seen) = Default::default();
+        Self { name: name.into(), start: start_of(name), kind, id, folder, seen }
+    }
+
+    /// The entry `name` of this folder. `look_up` is asked for it until it has been found once.
+    pub(crate) fn recall<E>(
+        &self,
+        name: &[u8],
+        look_up: impl Fn() -> Result<Option<Self>, E>,
+    ) -> Result<Option<&Self>, E> {
+        // Names are asked for in order, so the way goes by their hashes.
+        let mut way = FixedState::default().hash_one(name);
+        let mut slot = &self.seen;
+        loop {
+            // Another thread may fill the slot first, with this name or another.
+            let seen = match slot.get() {
+                Some(seen) => seen,
+                None => {
+                    let Some(item) = look_up()? else { return Ok(None) };
+                    slot.get_or_init(|| Box::new(Seen { item, next: Default::default() }))
+                }
+            };
+            if *seen.item.name == *name {
+                return Ok(Some(&seen.item));
+            }
+            slot = &seen.next[usize::from(way % 2 == 1)];
+            way = way.rotate_right(1);
+        }
     }
 }

@@ -13,13 +13,17 @@ mod conversion;
 mod credentials;
 mod error;
 mod folder;
+mod graph;
 mod history;
 mod index_tree;
 mod lfs;
+mod listing;
+mod listings;
 mod lookup;
 mod names;
 mod objects;
 mod path;
+mod patience;
 mod pins;
 mod repository;
 mod revision;
@@ -44,6 +48,7 @@ pub use {
     error::ChannelMistake,
     history::{Commit, History},
     path::matches_glob,
+    patience::Patience,
     pins::{CHANNELS_BRANCH, Channel, Pins, is_channel},
     snapshot::Pinned,
     stored::{FileMode, StoredCommit, StoredFile},

@@ -13,6 +13,8 @@ use voicemd_core::{Content, TreeError};
 use crate::error::damaged;
 use crate::folder::{Folder, Item};
 use crate::lfs;
+use crate::listing::Listing;
+use crate::listings::Listings;
 use crate::submodules::{Places, not_fetched};
 
 pub(crate) const MAX_OBJECT_BYTES: u64 = 32 << 20;
@@ -39,6 +41,8 @@ pub(crate) struct Objects {
     prototypes: Mutex<Vec<gix::odb::Handle>>,
     handles: ThreadLocal<Vec<gix::odb::Handle>>,
     folders: RwLock<HashMap<ObjectId, Arc<Folder>>>,
+    /// For a channel, whose many commits are each asked for a few paths.
+    listings: Option<Arc<Listings>>,
     /// The remote that a partial clone left objects on.
     promisor: Option<String>,
     lfs_folder: PathBuf,
@@ -97,6 +101,7 @@ impl Objects {
             prototypes: Mutex::new(prototypes),
             handles: ThreadLocal::new(),
             folders: RwLock::default(),
+            listings: None,
             promisor,
             lfs_folder: repository.common_dir().join(lfs_storage),
             rehashes,
@@ -156,6 +161,24 @@ impl Objects {
             }
         }
         Err(not_fetched(path, commit))
+    }
+
+    /// The same, but it finds a name in a tree through `listings`.
+    pub(crate) fn with_listings(self, listings: Arc<Listings>) -> Self {
+        Self { listings: Some(listings), ..self }
+    }
+
+    /// The tree `id`, unless it is to be read as a whole [`folder`](Self::folder).
+    pub(crate) fn listing(&self, id: ObjectId) -> Option<Arc<Listing>> {
+        let listings = self.listings.as_ref()?;
+        let store = self.database().store_ref();
+        // Only a whole object can be held to its id, or be replaced by another.
+        let may_read_packs = !self.rehashes && store.replacements().next().is_none();
+        let read_whole = || match self.read(id, Path::new("")) {
+            Ok((Kind::Tree, bytes)) => Some(bytes),
+            _ => None,
+        };
+        listings.get(id, may_read_packs.then_some(store), MAX_OBJECT_BYTES as usize, read_whole)
     }
 
     pub(crate) fn database(&self) -> &gix::odb::Handle {

@@ -3,10 +3,11 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crate::listings::Listings;
 use crate::objects::{Objects, bounded, open_isolated};
 use crate::path::real;
 use crate::revision::Revisions;
-use crate::{CHANNELS_BRANCH, CommitId, Error, History, StoredCommit, Time};
+use crate::{CHANNELS_BRANCH, CommitId, Error, History, Patience, StoredCommit, Time};
 
 /// A Git repository, opened for reading.
 #[derive(Clone)]
@@ -21,6 +22,9 @@ pub struct Repository {
     pub(crate) remote: Option<String>,
     /// The time at which channels are read.
     pub(crate) as_of: Option<Time>,
+    pub(crate) patience: Patience,
+    /// All the channels that are read here share these.
+    listings: Arc<Listings>,
 }
 
 impl Repository {
@@ -70,6 +74,8 @@ impl Repository {
             rehashes: false,
             remote: None,
             as_of: None,
+            patience: Patience::default(),
+            listings: Arc::default(),
         };
         Ok(Self { remote: opened.channels_remote(), ..opened })
     }
@@ -81,12 +87,19 @@ impl Repository {
         Self { as_of: time, ..self }
     }
 
+    /// This repository, waiting for its remote as `patience` says.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn with_patience(self, patience: Patience) -> Self {
+        Self { patience, ..self }
+    }
+
     /// This repository, with each object held to its id as it is read. Git takes what it finds on
     /// disk on trust, so a repository from a stranger could otherwise give a commit any content.
     #[must_use]
     #[doc(hidden)]
     pub fn rehashing(self) -> Self {
-        Self { rehashes: true, ..self }
+        Self { rehashes: true, listings: Arc::default(), ..self }
     }
 
     /// The commit that `revision` names.
@@ -167,6 +180,12 @@ impl Repository {
 
     pub(crate) fn objects(&self) -> Result<Arc<Objects>, Error> {
         Ok(Arc::new(Objects::new(&self.gix, self.quarantine.as_deref(), self.rehashes)?))
+    }
+
+    /// The same, for the commits that a channel pins.
+    pub(crate) fn objects_at_pins(&self) -> Result<Arc<Objects>, Error> {
+        let objects = Objects::new(&self.gix, self.quarantine.as_deref(), self.rehashes)?;
+        Ok(Arc::new(objects.with_listings(self.listings.clone())))
     }
 }
 

@@ -16,6 +16,15 @@ impl Time {
     pub fn from_seconds(seconds: i64) -> Self {
         Self(seconds)
     }
+
+    /// By this machine's clock.
+    pub(crate) fn now() -> Self {
+        Self(Timestamp::now().as_second())
+    }
+
+    pub(crate) fn plus(self, seconds: i64) -> Self {
+        Self(self.0.saturating_add(seconds))
+    }
 }
 
 impl fmt::Display for Time {

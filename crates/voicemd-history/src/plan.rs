@@ -1,14 +1,16 @@
 //! Plans a promotion or a rollback. Nothing is written here.
 
 mod error;
+mod rollback;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use voicemd_core::RepoPath;
 use voicemd_git::{Action, Amendment, Channel, CommitId, Ledger, Pins, Repository, Snapshot};
 
 pub use error::PlanError;
+pub use rollback::plan_rollback;
 
 use crate::{Inventory, NamedContract};
 
@@ -76,12 +78,10 @@ impl Promotion {
             self.require_on(repository, branch, &plan)?;
         }
         // A clone that has not pulled would otherwise undo a colleague's promotion.
-        let steps: BTreeSet<_> =
-            plan.before.moves(&plan.after).filter_map(|(_, old, new)| old.zip(new)).collect();
-        let is_back =
-            |(old, new): &(CommitId, CommitId)| repository.is_on(*new, *old).unwrap_or(false);
+        let steps =
+            plan.before.moves(&plan.after).filter_map(|(_, old, new)| new.zip(old)).collect();
         if !self.may_go_back
-            && let Some((pinned, asked)) = steps.into_iter().find(is_back)
+            && let Some((asked, pinned)) = repository.ancestors_among(&steps)?.pop_first()
         {
             return Err(PlanError::WouldGoBack { channel: name.to_owned(), pinned, asked });
         }
@@ -100,10 +100,11 @@ impl Promotion {
             return Err(PlanError::NoBranch { branch, remote });
         };
         // Another channel's lack of a contract has no commit to check, so the branch must lack it too.
+        let newest = repository.stored(tip)?;
         for (contract, ..) in
             plan.before.moves(&plan.after).filter(|(.., new)| new.or(self.commit).is_none())
         {
-            if NamedContract::find(&repository.stored(tip)?, contract)?.is_some() {
+            if NamedContract::find(&newest, contract)?.is_some() {
                 return Err(PlanError::WouldDrop {
                     contract: contract.to_owned(),
                     channel,
@@ -111,48 +112,14 @@ impl Promotion {
                 });
             }
         }
-        for commit in self.pins.values().chain(&self.commit).collect::<BTreeSet<_>>() {
+        let commits = self.pins.values().chain(&self.commit);
+        let pairs: BTreeSet<_> = commits.map(|commit| (*commit, tip)).collect();
+        for (commit, _) in pairs.difference(&repository.ancestors_among(&pairs)?) {
+            // This also tells a commit that is elsewhere from a clone that is too shallow to say.
             if !repository.is_on(*commit, tip)? {
                 return Err(PlanError::NotOnBranch { commit: *commit, channel, branch, remote });
             }
         }
         Ok(())
     }
-}
-
-/// The entry that undoes, at or below `start`, the newest promotion that is still in force there.
-///
-/// Each contract that it moved returns to its previous pin. The others stay: sending every one back
-/// a step would undo unrelated promotions, and give a mixture that never ran together.
-pub fn plan_rollback(
-    ledger: &Ledger,
-    name: &str,
-    start: &Path,
-    reason: &str,
-) -> Result<Amendment, PlanError> {
-    let mut plan =
-        Amendment::new(Action::Rollback, ledger.channel(name)?, RepoPath::of(start).into(), reason);
-    let is_in_scope = |contract: &str| RepoPath::path_of(contract).starts_with(start);
-    // For each contract, how many of its promotions have been undone already.
-    let mut undone = BTreeMap::<String, usize>::new();
-    for entry in ledger.entries(Some(name))? {
-        let entry = entry?;
-        for (contract, ..) in entry.before.moves(&entry.after).filter(|it| is_in_scope(it.0)) {
-            match (entry.action, undone.entry(contract.to_owned()).or_default()) {
-                (Action::Rollback, count) => *count += 1,
-                (_, count @ 1..) => *count -= 1,
-                _ if let Some((contract, before)) = entry.before.pins.get_key_value(contract) => {
-                    _ = plan.after.pins.insert(contract.clone(), *before)
-                }
-                _ => _ = plan.after.pins.remove(contract),
-            }
-        }
-        if plan.after != plan.before {
-            break;
-        }
-    }
-    if plan.after == plan.before || !plan.after.pins.keys().any(|contract| is_in_scope(contract)) {
-        return Err(PlanError::NothingToUndo { channel: name.to_owned(), start: plan.start });
-    }
-    Ok(plan)
 }

@@ -1,6 +1,6 @@
 //! What a channel holds, how far that lags, and how it came to hold it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -100,13 +100,10 @@ pub fn channel_status(
     let held = Inventory::of(&repository.preview(&name, channel)?, top)?;
     let newest = Inventory::of(&repository.snapshot(&against.to_string())?, top)?;
 
-    let (mut distances, mut pins) = (BTreeMap::new(), Vec::new());
+    let commits = held.contracts.iter().map(|pin| pin.commit).collect();
+    let (distances, mut pins) = (repository.distances(&commits, against)?, Vec::new());
     for pin in &held.contracts {
-        let behind = match distances.get(&pin.commit) {
-            Some(known) => *known,
-            None => repository.commits_since(pin.commit, against)?,
-        };
-        distances.insert(pin.commit, behind);
+        let behind = distances[&pin.commit];
         let state = match newest.get(&pin.name) {
             _ if !pin.contract.errors().is_empty() => Lag::Invalid,
             Some(it) if it.contract.has_same_sources(&pin.contract) => Lag::Current,

@@ -71,14 +71,17 @@ impl Bundle {
                 contexts.push(entry);
             }
         }
-        let sources = Sources::of(repository, &members)?;
+        let tip = repository.stored(id)?;
+        let sources = Sources::of(&members, |named| {
+            snapshot.pinned().map_or(&tip, |pinned| &pinned.commits[&named.commit])
+        })?;
         artifacts.extend(sources.files());
         let index = Index { schema_version: 1, contexts, contracts: sources.listing(&members) };
         artifacts.insert(INDEX.into(), json::pretty(&index));
 
         let top = members.iter().find(|named| &*named.name == ".");
         let project = top.and_then(|named| named.contract.data().text("name"));
-        let (built_at, id) = (repository.stored(id)?.time().to_string(), id.to_string());
+        let (built_at, id) = (tip.time().to_string(), id.to_string());
         let voicemd = Tool {
             name: "voicemd".into(),
             version: env!("CARGO_PKG_VERSION").into(),

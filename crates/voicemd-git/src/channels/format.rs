@@ -31,6 +31,9 @@ pub(super) struct Record {
     pub(super) channel: String,
     pub(super) start: String,
     pub(super) reason: String,
+    /// Whether the entry before was dated in the future, by the clock of whoever made this one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) previous_is_ahead: bool,
 }
 
 pub(super) fn file_name(channel: &str) -> String {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use voicemd_core::{Content, ContentId, Entry as Node};
 
 use super::format::{self, RECORD_FILE, Record};
+use super::timeline::{Stamp, Timeline};
 use super::{Action, Entry};
 use crate::objects::Objects;
 use crate::{Channel, ChannelMistake, CommitId, Error, StoredCommit, Time};
@@ -63,11 +64,7 @@ impl Ledger {
 
     /// The branch as it was at `time`.
     pub fn as_of(&self, time: Time) -> Result<Self, Error> {
-        let line = self.line()?;
-        Self::at(
-            line.iter().find(|(_, made)| *made <= time).map(|(id, _)| *id),
-            self.objects.clone(),
-        )
+        Self::at(self.timeline()?.in_force_at(time)?, self.objects.clone())
     }
 
     /// The entries of every channel, or of just one, the newest first.
@@ -75,7 +72,7 @@ impl Ledger {
         &'a self,
         only: Option<&'a str>,
     ) -> Result<impl Iterator<Item = Result<Entry, Error>> + 'a, Error> {
-        Ok(self.line()?.into_iter().flat_map(move |(id, time)| {
+        Ok(self.timeline()?.into_entries().flat_map(move |(id, time)| {
             match self.entries_in(id, time, only) {
                 Ok(entries) => entries.into_iter().map(Ok).collect(),
                 Err(error) => vec![Err(error)],
@@ -87,21 +84,23 @@ impl Ledger {
         self.tip.as_ref()
     }
 
-    /// The first parents, the newest first, with times that never run backwards. So a later entry
-    /// cannot change what was in force before it, whatever its clock said.
-    fn line(&self) -> Result<Vec<(CommitId, Time)>, Error> {
-        let (mut line, mut next) = (Vec::new(), self.tip());
+    /// The first parents.
+    fn timeline(&self) -> Result<Timeline, Error> {
+        let (mut stamps, mut next) = (Vec::<Stamp>::new(), self.tip());
+        let mut child: Option<StoredCommit> = None;
         while let Some(id) = next {
             let commit = self.read(id)?;
-            line.push((id, commit.time()));
+            if let Some((child, stamp)) = child.zip(stamps.last_mut())
+                && stamp.time < commit.time()
+            {
+                stamp.disputes_previous =
+                    record(&child)?.is_some_and(|record| record.previous_is_ahead);
+            }
+            stamps.push(Stamp { entry: id, time: commit.time(), disputes_previous: false });
             next = commit.first_parent();
+            child = Some(commit);
         }
-        let mut latest = Time::default();
-        for (_, time) in line.iter_mut().rev() {
-            latest = latest.max(*time);
-            *time = latest;
-        }
-        Ok(line)
+        Ok(Timeline::new(stamps, Time::now()))
     }
 
     fn read(&self, id: CommitId) -> Result<StoredCommit, Error> {
@@ -128,11 +127,7 @@ impl Ledger {
             if content_id(&commit, &file)? == content_id(&parent, &file)? {
                 continue;
             }
-            let record =
-                read(&commit, RECORD_FILE)?.map(|it| format::read::<Record>(RECORD_FILE, &it));
-            let record = record
-                .and_then(Result::ok)
-                .filter(|it| it.previous == parent.id() && it.channel == *name);
+            let record = record(&commit)?.filter(|record| record.channel == *name);
             let (action, start, reason) = match record {
                 Some(record) => (record.action, record.start, record.reason),
                 None => (Action::Edit, ".".into(), commit.subject().to_owned()),
@@ -159,6 +154,13 @@ impl Ledger {
         }
         Ok(entries)
     }
+}
+
+/// The record that was written for `commit`, and not inherited by it.
+fn record(commit: &StoredCommit) -> Result<Option<Record>, Error> {
+    let record =
+        read(commit, RECORD_FILE)?.map(|bytes| format::read::<Record>(RECORD_FILE, &bytes));
+    Ok(record.and_then(Result::ok).filter(|record| Some(record.previous) == commit.first_parent()))
 }
 
 fn names(commit: &StoredCommit) -> Result<Vec<String>, Error> {

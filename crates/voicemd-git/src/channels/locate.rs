@@ -79,7 +79,7 @@ impl Repository {
             Some(time) => format!("{revision}@{{{time}}}"),
             None => revision.to_owned(),
         };
-        Snapshot::of_channel(name, Some(entry), channel, &self.objects()?)
+        Snapshot::of_channel(name, Some(entry), channel, &self.objects_at_pins()?)
     }
 
     pub(super) fn tips(&self) -> Result<Tips, Error> {

@@ -4,15 +4,16 @@
 //! killed leaves the branch at the old entry or the new one, and of two that race, one plans again.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use voicemd_text::shell_word;
 
 use super::format::{self, RECORD_FILE, Record};
 use super::locate::Tips;
-use super::program::Git;
+use super::program::{Git, pause};
+use super::remote::outcome_unknown;
+use super::timeline::is_ahead;
 use super::{Action, Ledger};
-use crate::{CHANNELS_BRANCH, Channel, CommitId, Error, Repository, Snapshot};
+use crate::{CHANNELS_BRANCH, Channel, CommitId, Error, Repository, Snapshot, Time};
 
 const MAX_ATTEMPTS: u32 = 64;
 const WRITE_CURE: &str = "check that you may write to the repository, and that its disk has room";
@@ -50,52 +51,7 @@ impl Amendment {
 impl Repository {
     /// The channel as a revision, whether or not the branch has it so.
     pub fn preview(&self, name: &str, channel: Channel) -> Result<Snapshot, Error> {
-        Snapshot::of_channel(name.to_owned(), None, channel, &self.objects()?)
-    }
-
-    /// The remote that [`amend`](Self::amend) pushes to.
-    pub fn remote(&self) -> Option<&str> {
-        self.remote.as_deref()
-    }
-
-    /// Whether the newest entry is one that the remote was not last seen to have.
-    pub fn has_unpushed_entries(&self) -> Result<bool, Error> {
-        let tips = self.tips()?;
-        Ok(self.remote.is_some() && self.newest_of(tips)? != tips.published)
-    }
-
-    /// Brings the remote-tracking ref up to date.
-    pub fn fetch_channels(&self) -> Result<(), Error> {
-        let remote = self.require_remote()?;
-        let (theirs, ours) = (
-            format!("refs/heads/{CHANNELS_BRANCH}"),
-            format!("refs/remotes/{remote}/{CHANNELS_BRANCH}"),
-        );
-        let cure = "check the remote and your credentials; nothing was changed";
-        let mut attempt = 0;
-        loop {
-            let listed = Git::new(self, &["ls-remote", "--", remote, &theirs]).run("", cure)?;
-            if listed.is_empty()
-                || self.tips()?.published.is_some_and(|it| listed.starts_with(&it.to_string()))
-            {
-                return Ok(());
-            }
-            let refspec = format!("+{theirs}:{ours}");
-            let flags = [
-                "fetch",
-                "--quiet",
-                "--no-tags",
-                "--no-write-fetch-head",
-                "--no-recurse-submodules",
-                "--no-auto-gc",
-            ];
-            let fetch = Git::new(self, &[&flags[..], &["--", remote, &refspec]].concat());
-            // Another process here may hold the ref, as it fetches the same.
-            match fetch.run("", cure) {
-                Err(_) if attempt < 8 => attempt = pause(attempt),
-                fetched => return fetched.map(drop),
-            }
-        }
+        Snapshot::of_channel(name.to_owned(), None, channel, &self.objects_at_pins()?)
     }
 
     /// Adds the entry that `plan` makes from the newest one, and returns it with the branch's tip. If
@@ -106,6 +62,7 @@ impl Repository {
         push: bool,
         mut plan: impl FnMut(&Ledger) -> Result<Amendment, E>,
     ) -> Result<(Amendment, CommitId), E> {
+        self.require_trusted()?;
         self.require_not_checked_out()?;
         let mut attempt = 0;
         loop {
@@ -128,13 +85,21 @@ impl Repository {
                 None => self.write_entry(&ledger, &amendment)?,
             };
             let refused = match push {
-                true => self.push(entry, tips, is_diverged)?,
+                true => self.push(entry, tips)?,
                 false => self.move_branch(entry, tips)?,
             };
-            let Err(refusal) = refused else { return Ok((amendment, entry)) };
+            let Err(refusal) = refused else {
+                // It has landed, and a rival may move the local branch first.
+                if push && !is_diverged {
+                    _ = self.move_branch(entry, tips);
+                }
+                self.note_published();
+                return Ok((amendment, entry));
+            };
             attempt = pause(attempt);
             if push {
-                self.fetch_channels()?;
+                self.fetch_channels()
+                    .map_err(|error| outcome_unknown(entry, format_args!("{refusal}; {error}")))?;
             }
             let now = self.tips()?;
             // The push landed, and only its answer was lost.
@@ -160,17 +125,6 @@ impl Repository {
         }
     }
 
-    fn require_remote(&self) -> Result<&str, Error> {
-        self.remote().ok_or_else(|| {
-            Error::channel(
-                "there is no remote for the channels",
-                format!(
-                    "add one named origin, or run `git config branch.{CHANNELS_BRANCH}.remote NAME`"
-                ),
-            )
-        })
-    }
-
     /// Moving a branch that is checked out would move that HEAD.
     fn require_not_checked_out(&self) -> Result<(), Error> {
         let trees = Git::new(self, &["worktree", "list", "--porcelain"]).run("", WRITE_CURE)?;
@@ -191,45 +145,24 @@ impl Repository {
         Git::new(self, &["update-ref", &branch, &entry.to_string(), &old]).attempt("")
     }
 
-    /// A push that is not forced is a compare-and-swap, since the branch only grows.
-    fn push(
-        &self,
-        entry: CommitId,
-        tips: Tips,
-        is_diverged: bool,
-    ) -> Result<Result<String, String>, Error> {
-        let remote = self.require_remote()?;
-        let refspec = format!("{entry}:refs/heads/{CHANNELS_BRANCH}");
-        let flags = [
-            "push",
-            "--quiet",
-            "--no-follow-tags",
-            "--no-recurse-submodules",
-            "--",
-            remote,
-            &refspec,
-        ];
-        let pushed = Git::new(self, &flags).attempt("")?;
-        if pushed.is_ok() {
-            // It has landed. Either ref here is enough to show that, and a rival may move both.
-            let (tracking, old) =
-                (format!("refs/remotes/{remote}/{CHANNELS_BRANCH}"), tips.published);
-            let old = old.map(|it| it.to_string()).unwrap_or_default();
-            _ = Git::new(self, &["update-ref", &tracking, &entry.to_string(), &old]).attempt("");
-            _ = (!is_diverged).then(|| self.move_branch(entry, tips));
-        }
-        Ok(pushed)
-    }
-
     fn write_entry(&self, ledger: &Ledger, amendment: &Amendment) -> Result<CommitId, Error> {
         let Amendment { action, start, reason, before, after } = amendment.clone();
         let previous = ledger.tip().map_or_else(|| self.write_root(), Ok)?;
-        let pinned: BTreeSet<_> = before.moves(&after).filter_map(|(.., to)| to).collect();
+        // What a rollback pins, an earlier entry already keeps; and a commit keeps its ancestors.
+        let pinned = match action {
+            Action::Rollback => BTreeSet::new(),
+            _ => {
+                self.without_ancestors(before.moves(&after).filter_map(|(.., to)| to).collect())?
+            }
+        };
         let message = match action {
             Action::Rollback => format!("Roll back {start} on {}\n\n{reason}\n", after.name),
             _ => format!("Promote {start} to {}\n\n{reason}\n", after.name),
         };
-        let record = Record { previous, action, channel: after.name.clone(), start, reason };
+        let previous_is_ahead =
+            ledger.commit().is_some_and(|tip| is_ahead(tip.time(), Time::now()));
+        let channel = after.name.clone();
+        let record = Record { previous, action, channel, start, reason, previous_is_ahead };
         let files = [
             (format::file_name(&after.name), format::write_channel(&after)),
             (RECORD_FILE.to_owned(), format::write(&record)),
@@ -250,9 +183,7 @@ impl Repository {
         }
         let mut words =
             vec!["commit-tree".to_owned(), Git::new(self, &["mktree"]).run(&listing, WRITE_CURE)?];
-        // What a rollback pins, an earlier entry already keeps.
-        let parents =
-            [previous].into_iter().chain(pinned.into_iter().filter(|_| action != Action::Rollback));
+        let parents = [previous].into_iter().chain(pinned);
         words.extend(parents.flat_map(|id| ["-p".to_owned(), id.to_string()]));
         words.extend(
             (self.gix.config_snapshot().boolean("commit.gpgSign") == Some(true))
@@ -286,10 +217,4 @@ impl Repository {
 fn parse(id: &str) -> Result<CommitId, Error> {
     CommitId::parse(id)
         .ok_or_else(|| Error::channel(format!("git printed `{id}` for an id"), WRITE_CURE))
-}
-
-/// Waits a random while, longer each time, so that rivals fall out of step. Returns the next attempt.
-fn pause(attempt: u32) -> u32 {
-    std::thread::sleep(Duration::from_millis(fastrand::u64(5..=20 << attempt.min(4))));
-    attempt + 1
 }

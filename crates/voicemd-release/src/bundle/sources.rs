@@ -1,10 +1,10 @@
 //! The files that a bundle was compiled from.
 
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use voicemd_core::{Content, MAX_SOURCE_BYTES, Sha256};
-use voicemd_git::{CommitId, FileMode, Repository};
+use voicemd_git::{CommitId, FileMode, StoredCommit};
 use voicemd_history::NamedContract;
 
 use super::index::{INDEX, Listed, ListedSource};
@@ -33,14 +33,14 @@ impl Version {
 }
 
 impl Sources {
-    pub(super) fn of(repository: &Repository, members: &[NamedContract]) -> Result<Self, Error> {
+    /// `commit_of` gives the commit that a member was read from.
+    pub(super) fn of<'a>(
+        members: &[NamedContract],
+        commit_of: impl Fn(&NamedContract) -> &'a StoredCommit,
+    ) -> Result<Self, Error> {
         let (mut versions, mut listed) = (BTreeMap::new(), foldhash::HashMap::default());
-        let mut commits = BTreeMap::new();
         for named in members {
-            let commit = match commits.entry(named.commit) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(repository.stored(named.commit)?),
-            };
+            let commit = commit_of(named);
             for path in named.contract.sources().iter().map(|source| source.path()) {
                 if !listed.contains_key(&(commit.id(), path.to_owned()))
                     && let Content::Bytes(content) = commit.tree().read(path, MAX_SOURCE_BYTES)?

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use voicemd_core::Diagnostic;
-use voicemd_git::{Action, Amendment, CHANNELS_BRANCH, Channel, Ledger, Repository};
+use voicemd_git::{Action, Amendment, CHANNELS_BRANCH, Channel, Ledger, Patience, Repository};
 use voicemd_review::{Request, render};
 use voicemd_text::{count, printable};
 
@@ -31,6 +32,15 @@ pub(super) struct MoveOptions {
     #[arg(long)]
     push: bool,
 
+    /// With --push, give up on a remote that is silent for this long
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = Patience::DEFAULT_SECONDS,
+        value_parser = clap::value_parser!(u64).range(1..)
+    )]
+    timeout: u64,
+
     /// Show what would change, and record nothing
     #[arg(long)]
     dry_run: bool,
@@ -51,6 +61,8 @@ impl MoveOptions {
         }
         Channel::new(self.channel())?;
         let (repository, Request { start, .. }) = scope::open(&self.start, &[])?;
+        let limit = Duration::from_secs(self.timeout);
+        let repository = repository.with_patience(Patience { limit, on_delay: note_the_wait });
         if self.push {
             repository.fetch_channels()?;
         }
@@ -118,6 +130,11 @@ impl MoveOptions {
         }
         Ok(Verdict::Fine)
     }
+}
+
+fn note_the_wait(remote: &str, limit: Duration) {
+    let remote = printable(remote);
+    terminal::note(&format!("Waiting for {remote}; this gives up after {limit:?} of silence"));
 }
 
 fn show(

@@ -24,8 +24,9 @@ impl Rollback {
             let plan = plan_rollback(ledger, channel, &start, &self.options.reason)?;
             // Two people who roll back at once mean one step, not two.
             let moves = plan.before.moves(&plan.after).map(|(name, from, to)| (name.to_owned(), from, to));
-            let moves: Vec<_> = moves.collect();
-            if *meant.get_or_insert_with(|| moves.clone()) != moves {
+            let tie = (plan.after.from != plan.before.from).then(|| plan.after.from.clone());
+            let step = (Vec::from_iter(moves), tie);
+            if *meant.get_or_insert_with(|| step.clone()) != step {
                 return Err(Failure::new(
                     format!("someone else has just moved these pins on {channel}, so nothing was rolled back"),
                     format!("see `voicemd channels {channel}`, and run this again if it is still needed"),

@@ -39,6 +39,9 @@ pub(crate) fn for_error(error: &Error) -> String {
         Error::Channel { mistake: Some(ChannelMistake::AncestorOfChannel), cure, .. } => {
             format!("{cure}; `voicemd channels` lists the entries")
         }
+        Error::Channel { mistake: Some(ChannelMistake::SilentRemote), cure, .. } => {
+            format!("{cure}; wait longer with `--timeout SECONDS`, or leave out `--push` for now")
+        }
         _ => error.help(),
     }
 }
