@@ -11,7 +11,8 @@ use tokio::sync::{Notify, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use voicemd_core::Sha256;
-use voicemd_git::without_credentials;
+use voicemd_git::{CHANNELS_BRANCH, without_credentials};
+use voicemd_text::Scratch;
 
 use crate::Error;
 
@@ -19,11 +20,13 @@ const LISTING_TIMEOUT: Duration = Duration::from_secs(20);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(600);
 /// Its time is that of the last fetch that worked, so that a restart knows how old the copy is.
 const FETCHED_FILE: &str = "voicemd-fetched";
+/// Where the remote's channels wait until they are seen to continue the copy's.
+const INCOMING_REF: &str = "refs/voicemd/incoming";
 
 /// Where the copies lie: a folder that was named, or else a temporary one, made if it is needed.
 pub(super) struct Folder {
     named: Option<PathBuf>,
-    temporary: Option<tempfile::TempDir>,
+    temporary: Option<Scratch>,
 }
 
 impl Folder {
@@ -38,7 +41,10 @@ impl Folder {
             }
             (None, Some(made)) => Ok(made.path().to_owned()),
             (None, none) => Ok(none
-                .insert(tempfile::Builder::new().prefix("voicemd-mirrors-").tempdir()?)
+                .insert(Scratch::replacing(
+                    &std::path::absolute(std::env::temp_dir())?,
+                    "voicemd-copies-",
+                )?)
                 .path()
                 .to_owned()),
         }
@@ -57,6 +63,21 @@ pub(super) struct Mirror {
 struct State {
     fetched: Option<SystemTime>,
     is_failing: bool,
+    has_lost_channels: bool,
+}
+
+/// Why the copy is not the remote's newest state.
+enum Failure {
+    /// What Git or the system said.
+    Fetch(String),
+    /// The remote's channels branch is gone, or lacks this entry, which has been served.
+    ChannelsLost(String),
+}
+
+impl From<String> for Failure {
+    fn from(cause: String) -> Self {
+        Self::Fetch(cause)
+    }
 }
 
 impl Mirror {
@@ -70,7 +91,7 @@ impl Mirror {
         // A name that now stands for another remote must not find the old one's copy.
         let path = folder.join(format!("{name}-{:.12}.git", Sha256::of(without_credentials(&url))));
         let fetched = path.join(FETCHED_FILE).metadata().and_then(|it| it.modified()).ok();
-        let state = Mutex::new(State { fetched, is_failing: true });
+        let state = Mutex::new(State { fetched, is_failing: true, has_lost_channels: false });
         Ok(Self { name: name.to_owned(), url, path, state, wake: Notify::new() })
     }
 
@@ -79,8 +100,12 @@ impl Mirror {
     }
 
     pub(super) fn stale_seconds(&self) -> Option<u64> {
-        let State { fetched, is_failing } = self.state();
+        let State { fetched, is_failing, .. } = self.state();
         fetched.filter(|_| is_failing).map(|time| time.elapsed().unwrap_or_default().as_secs())
+    }
+
+    pub(super) fn has_lost_channels(&self) -> bool {
+        self.state().has_lost_channels
     }
 
     /// Fetches now, or once more if a fetch is under way.
@@ -100,14 +125,11 @@ impl Mirror {
                 let started = SystemTime::now();
                 let outcome = self.fetch(&mut known).await;
                 let fetched = outcome.is_ok().then_some(started).or(self.state().fetched);
+                let has_lost_channels = matches!(outcome, Err(Failure::ChannelsLost(_)));
                 *self.state.lock().unwrap_or_else(PoisonError::into_inner) =
-                    State { fetched, is_failing: outcome.is_err() };
-                if let Err(cause) = outcome {
-                    tracing::warn!(
-                        repository = self.name,
-                        cause = self.redact(&cause),
-                        "cannot fetch"
-                    );
+                    State { fetched, is_failing: outcome.is_err(), has_lost_channels };
+                if let Err(failure) = outcome {
+                    self.log(&failure);
                 }
                 tried.take();
                 _ = timeout(interval, self.wake.notified()).await;
@@ -116,12 +138,27 @@ impl Mirror {
         (first_try, task)
     }
 
+    fn log(&self, failure: &Failure) {
+        match failure {
+            Failure::Fetch(cause) => {
+                tracing::warn!(repository = self.name, cause = self.redact(cause), "cannot fetch");
+            }
+            Failure::ChannelsLost(entry) => tracing::warn!(
+                repository = self.name,
+                entry,
+                mirror = %self.path.display(),
+                help = "push the branch back from the mirror; or to accept the loss, delete the mirror",
+                "the remote's channels branch has lost an entry, so the channels are held"
+            ),
+        }
+    }
+
     fn state(&self) -> State {
         *self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// `known` is the remote's list of refs when it was last fetched.
-    async fn fetch(&self, known: &mut Option<String>) -> Result<(), String> {
+    async fn fetch(&self, known: &mut Option<String>) -> Result<(), Failure> {
         let listing = ["ls-remote", "--symref", "upstream", "HEAD", "refs/heads/*", "refs/tags/*"];
         let listing = self.git(&listing, LISTING_TIMEOUT).await?;
         // Something may have cleaned the temporary folder.
@@ -131,8 +168,11 @@ impl Mirror {
                 .lines()
                 .filter(|it| !it.starts_with("ref: "))
                 .filter_map(|it| it.split('\t').next());
-            let format =
-                if ids.next().ok_or("it has no commit")?.len() == 64 { "sha256" } else { "sha1" };
+            let format = if ids.next().ok_or_else(|| "it has no commit".to_owned())?.len() == 64 {
+                "sha256"
+            } else {
+                "sha1"
+            };
             if !self.path.join("HEAD").exists() {
                 self.git(
                     &[
@@ -147,19 +187,48 @@ impl Mirror {
                 .await?;
             }
             remove_locks(&self.path);
-            let refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
-            let flags =
-                ["fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "upstream"];
-            self.git(&[&flags[..], &refspecs].concat(), FETCH_TIMEOUT).await?;
+            let but_channels = format!("^refs/heads/{CHANNELS_BRANCH}");
+            let refspecs =
+                ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", &but_channels];
+            self.fetch_refs(&refspecs).await?;
             if let Some(branch) =
                 listing.lines().find_map(|it| it.strip_prefix("ref: ")?.strip_suffix("\tHEAD"))
             {
                 self.git(&["symbolic-ref", "--", "HEAD", branch], LISTING_TIMEOUT).await?;
             }
+            self.fetch_channels(&listing).await?;
             tracing::info!(repository = self.name, "fetched");
             *known = Some(listing);
         }
-        std::fs::write(self.path.join(FETCHED_FILE), "\n").map_err(|error| error.to_string())
+        std::fs::write(self.path.join(FETCHED_FILE), "\n")
+            .map_err(|error| Failure::Fetch(error.to_string()))
+    }
+
+    /// The channels only ever grow. To follow a branch that was deleted or rewound would take
+    /// agents off their pins, or back to older ones, with no entry to show for it.
+    async fn fetch_channels(&self, listing: &str) -> Result<(), Failure> {
+        let branch = format!("refs/heads/{CHANNELS_BRANCH}");
+        let held = ["for-each-ref", "--format=%(objectname)", &branch];
+        let held = self.git(&held, LISTING_TIMEOUT).await?.trim().to_owned();
+        let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
+        match refs.find(|(_, name)| *name == branch) {
+            None if held.is_empty() => return Ok(()),
+            None => return Err(Failure::ChannelsLost(held)),
+            Some((tip, _)) if tip == held => return Ok(()),
+            Some(_) => self.fetch_refs(&[&format!("+{branch}:{INCOMING_REF}")]).await?,
+        }
+        let lost = ["rev-list", "--max-count=1", &held, "--not", INCOMING_REF];
+        if !held.is_empty() && !self.git(&lost, FETCH_TIMEOUT).await?.is_empty() {
+            return Err(Failure::ChannelsLost(held));
+        }
+        self.git(&["update-ref", &branch, INCOMING_REF], LISTING_TIMEOUT).await?;
+        Ok(())
+    }
+
+    async fn fetch_refs(&self, refspecs: &[&str]) -> Result<(), String> {
+        let flags =
+            ["fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "upstream"];
+        self.git(&[&flags[..], refspecs].concat(), FETCH_TIMEOUT).await.map(drop)
     }
 
     async fn git(&self, args: &[&str], limit: Duration) -> Result<String, String> {

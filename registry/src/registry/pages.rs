@@ -64,7 +64,8 @@ async fn index(State(registry): State<Shared>) -> Response {
                 li.card {
                     h2 { a href={ "/repos/" (name) } { (name) } }
                     @if !repo.is_ready() { (parts::badge("bad", "not fetched yet")) }
-                    @if repo.stale_seconds().is_some() { (parts::badge("warn", "remote is down")) }
+                    @if repo.has_lost_channels() { (parts::badge("warn", "channels are lost")) }
+                    @else if repo.stale_seconds().is_some() { (parts::badge("warn", "remote is down")) }
                 }
             }
         }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use thread_local::ThreadLocal;
 use voicemd_git::Repository;
@@ -68,6 +70,7 @@ pub(super) struct Repo {
     pub(super) work: Arc<Work>,
     /// Kept open only to read refs. A handle has room for just so many packs, so all else opens anew.
     refs: ThreadLocal<Repository>,
+    has_had_channels: AtomicBool,
 }
 
 impl Repo {
@@ -93,7 +96,26 @@ impl Repo {
                 (mirror.path.clone(), Some(Arc::new(mirror)))
             }
         };
-        Ok(Self { name: spec.name, path, mirror, work, refs: ThreadLocal::new() })
+        let (refs, has_had_channels) = Default::default();
+        let repo = Self { name: spec.name, path, mirror, work, refs, has_had_channels };
+        // What a local repository has at the start must not go missing later.
+        repo.has_lost_channels();
+        Ok(repo)
+    }
+
+    /// Whether its channels branch has been deleted or cannot be read, or a remote's was rewound.
+    pub(super) fn has_lost_channels(&self) -> bool {
+        if let Some(mirror) = &self.mirror {
+            return mirror.has_lost_channels();
+        }
+        match self.refs().map(Repository::newest_entry) {
+            Ok(Ok(Some(_))) => {
+                self.has_had_channels.store(true, Relaxed);
+                false
+            }
+            Ok(Ok(None)) => self.has_had_channels.load(Relaxed),
+            _ => true,
+        }
     }
 
     pub(super) fn is_ready(&self) -> bool {

@@ -39,7 +39,7 @@ struct Repo {
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Health {
-    /// `ok`, or `degraded` if a remote is down.
+    /// `ok`, or `degraded` if a remote is down or a repository has lost its channels.
     status: &'static str,
 }
 
@@ -70,7 +70,8 @@ pub(super) async fn health(State(registry): State<Shared>, _: Query) -> Result<A
             "the registry's log says why",
         ));
     }
-    let is_well = repos().all(|it| it.is_ready() && it.stale_seconds().is_none());
+    let is_well = repos()
+        .all(|repo| repo.is_ready() && repo.stale_seconds().is_none() && !repo.has_lost_channels());
     Ok(versioned(Health { status: if is_well { "ok" } else { "degraded" } }))
 }
 

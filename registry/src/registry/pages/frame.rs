@@ -63,7 +63,9 @@ impl Page {
                         }
                     }
                     main id="main" tabindex="-1" {
-                        @if let Some(seconds) = repo.and_then(Repo::stale_seconds) {
+                        @if repo.is_some_and(Repo::has_lost_channels) {
+                            p.notice.warn role="status" { "The branch " code { "voicemd/channels" } " has been deleted, rewound or damaged, so the channels may be out of date." }
+                        } @else if let Some(seconds) = repo.and_then(Repo::stale_seconds) {
                             p.notice.warn role="status" { "The remote cannot be reached. This is how it stood " (age(seconds)) " ago." }
                         }
                         (PreEscaped(&*self.main))
