@@ -177,3 +177,31 @@ fn no_credential_reaches_an_answer_the_log_or_the_disk() {
         (json!(50), 1)
     );
 }
+
+#[test]
+fn channels_that_the_remote_has_lost_are_held_and_reported() {
+    let repo = published();
+    let first = repo.git_output("rev-parse voicemd/channels");
+    repo.limit(40).git("push origin main").done("promote prod --reason Tighter --push");
+    let (server, local) =
+        (follow(&repo, "--poll 0.05"), repo.serve("registry --repo repo=../remote.git"));
+    let status = |server: &Server| server.json("/health")["status"].clone();
+    assert_eq!([&server, &local].map(status), ["ok", "ok"]);
+
+    repo.git("push origin :voicemd/channels");
+    server.until(|server| status(server) == "degraded");
+    assert_eq!((server.limit("@prod"), status(&local)), (json!(40), json!("degraded")));
+    assert!(server.get("/repos/repo").body.contains("has been deleted, rewound or damaged"));
+
+    // A clone that was behind pushes it back. The other branches are still followed.
+    repo.git(&format!("push origin {first}:refs/heads/voicemd/channels"));
+    for words in [30, 20] {
+        repo.limit(words).git("push origin main");
+        server.until(|server| server.limit("HEAD") == words);
+    }
+    assert_eq!((server.limit("@prod"), status(&server)), (json!(40), json!("degraded")));
+
+    repo.git("push origin voicemd/channels").done("promote prod --reason Next --push");
+    server.until(|server| status(server) == "ok" && server.limit("@prod") == 20);
+    assert_eq!(status(&local), "ok");
+}
