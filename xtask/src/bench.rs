@@ -5,6 +5,7 @@ mod diff;
 mod fixtures;
 mod labelled;
 mod load;
+mod pins;
 mod reading;
 mod row;
 mod timing;
@@ -38,7 +39,7 @@ struct Bench {
 type Times = [std::time::Duration; 2];
 type Benchmark = fn(&Bench, &Path) -> Result<Vec<Row>>;
 
-const BENCHMARKS: [(&str, Benchmark); 11] = [
+const BENCHMARKS: [(&str, Benchmark); 12] = [
     ("compile", contract::compile),
     ("lint", contract::lint),
     ("one-contract", diff::one_contract),
@@ -48,6 +49,7 @@ const BENCHMARKS: [(&str, Benchmark); 11] = [
     ("prose", diff::prose),
     ("reading", reading::rows),
     ("log", diff::log),
+    ("pins", pins::rows),
     ("verify", verify::rows),
     ("services", load::rows),
 ];

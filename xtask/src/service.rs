@@ -36,8 +36,13 @@ impl Service {
 
     /// The JSON at `path`.
     pub(crate) fn get(&self, path: &str) -> Result<serde_json::Value> {
+        Ok(serde_json::from_str(&self.text(path)?)?)
+    }
+
+    /// The body at `path`.
+    pub(crate) fn text(&self, path: &str) -> Result<String> {
         let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-        Ok(serde_json::from_reader(agent.get(self.url(path)).call()?.into_body().into_reader())?)
+        Ok(std::io::read_to_string(agent.get(self.url(path)).call()?.into_body().into_reader())?)
     }
 
     /// The most memory that it has held, on Linux.

@@ -1,5 +1,6 @@
 //! The repositories that the benchmarks run on.
 
+mod pinned;
 mod words;
 
 use std::fs::File;
@@ -11,6 +12,7 @@ use fastrand::Rng;
 use super::labelled;
 use crate::repository::Repository;
 use crate::workspace::output;
+pub(super) use pinned::{PINNED_APART, pinned_apart};
 use words::Writer;
 
 const ROOT: &str = include_str!("../../../crates/voicemd/templates/full.md");
@@ -102,6 +104,36 @@ pub(super) fn excepted(top: &Path, bans: usize) -> Result<Repository> {
     edited(top, &before, &before.replace(".\n", ", unless they ask.\n"))
 }
 
+/// A contract with six surfaces, in which the last commit rewords the instruction of every rule.
+pub(super) fn reworded_rules(top: &Path, rules: usize) -> Result<Repository> {
+    let [before, after] = ["Never quote", "Do not give"].map(|ban| {
+        let rule =
+            |index| format!("- {{id: r{index}, instruction: {ban} the price in zone {index}.}}\n");
+        let rules: String = (0..rules).map(rule).collect();
+        with_settings(&format!(
+            "surfaces: {{a: {{}}, b: {{}}, c: {{}}, d: {{}}, e: {{}}, f: {{}}}}\nrules:\n{rules}"
+        ))
+    });
+    edited(top, &before, &after)
+}
+
+/// A contract in which the last commit replaces every forbidden phrase with an unrelated one.
+pub(super) fn other_phrases(top: &Path, phrases: usize) -> Result<Repository> {
+    let mut writer = Writer(Rng::with_seed(1));
+    let [before, after] = ["old", "new"].map(|age| {
+        let phrase = |index| format!("  - {} {index} {age}\n", writer.words(2));
+        with_settings(&format!(
+            "lexicon:\n  forbidden:\n{}",
+            String::from_iter((0..phrases).map(phrase))
+        ))
+    });
+    edited(top, &before, &after)
+}
+
+fn with_settings(yaml: &str) -> String {
+    format!("---\nvoice_spec: '0.1'\nkind: VoiceContract\nname: Long\n{yaml}---\nBe kind.\n")
+}
+
 /// A contract that forbids `phrases` of two or three words, and a reply.txt that has none of them.
 pub(super) fn many_phrases(top: &Path, phrases: usize, bytes: usize) -> Result<Repository> {
     let (repository, mut writer) = (Repository::init(top)?, Writer(Rng::with_seed(1)));
@@ -135,15 +167,15 @@ pub(super) fn long_history(top: &Path, commits: usize, edits: usize) -> Result<R
         );
         format!("{header}\ndata 4\nEdit\nM 644 inline {path}\ndata {}\n{text}\n", text.len())
     };
-    repository.write(".git/stream", &(0..commits).map(commit).collect::<String>())?;
-    output(
-        repository
-            .command("git")
-            .args(["fast-import", "--quiet"])
-            .stdin(File::open(top.join(".git/stream"))?),
-    )?;
+    import(&repository, &(0..commits).map(commit).collect::<String>())?;
     repository.git(&["repack", "-adfq"])?;
     Ok(repository)
+}
+
+fn import(repository: &Repository, stream: &str) -> Result<()> {
+    repository.write(".git/stream", stream)?;
+    let stream = File::open(repository.top.join(".git/stream"))?;
+    output(repository.command("git").args(["fast-import", "--quiet"]).stdin(stream)).map(drop)
 }
 
 fn child(index: usize) -> String {

@@ -64,10 +64,15 @@ impl Row {
 
     /// With our peak memory, which then has a target too.
     pub(super) fn using(self, megabytes: u64) -> Self {
+        self.using_under(megabytes, MAX_MEGABYTES)
+    }
+
+    /// The same, with a target of its own.
+    pub(super) fn using_under(self, megabytes: u64, most: u64) -> Self {
         Self {
             ours: format!("{}, {megabytes} MB", self.ours),
-            target: format!("{}, under {MAX_MEGABYTES} MB", self.target),
-            is_met: self.is_met && megabytes < MAX_MEGABYTES,
+            target: format!("{}, under {most} MB", self.target),
+            is_met: self.is_met && megabytes < most,
             ..self
         }
     }

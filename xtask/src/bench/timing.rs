@@ -24,7 +24,11 @@ pub(super) fn medians<const N: usize>(
             ensure!(status.success(), "{command:?} failed");
         }
     }
-    Ok(times.map(|mut times| *times[WARM_UP..].select_nth_unstable(runs / 2).1))
+    Ok(times.map(|mut times| median(&mut times[WARM_UP..])))
+}
+
+pub(super) fn median(times: &mut [Duration]) -> Duration {
+    *times.select_nth_unstable(times.len() / 2).1
 }
 
 /// The time and the output of one run, for a command too slow to repeat.
