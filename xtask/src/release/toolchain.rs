@@ -104,6 +104,10 @@ impl Toolchain {
             format!("--remap-path-prefix={sysroot}/lib/rustlib/src/rust=/rustc/{}", self.commit),
         ];
         flags.extend(self.is_static().then(|| "-Ctarget-feature=+crt-static".into()));
+        if self.target.starts_with("x86_64-unknown-linux") {
+            // For a quick start, as .cargo/config.toml explains.
+            flags.extend(["-Crelro-level=partial", "-Clink-arg=-Wl,-z,now"].map(String::from));
+        }
         flags.extend(self.target.ends_with("-msvc").then(|| "-Clink-arg=/Brepro".into()));
         flags
     }
