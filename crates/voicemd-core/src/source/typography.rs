@@ -13,11 +13,12 @@ pub(super) const DECOMPOSED_IN_PROSE: Slip = (
 
 /// The offset of the first letter that could be one character with the mark after it.
 pub(super) fn decomposed(text: &str) -> Option<usize> {
-    let mut pairs = text.char_indices().zip(text.chars().skip(1));
-    let joins = |((_, letter), mark): &((usize, char), char)| {
-        !mark.is_ascii() && compose(*letter, *mark).is_some()
-    };
-    (!text.is_ascii()).then(|| pairs.find(joins)).flatten().map(|((offset, _), _)| offset)
+    // A mark is never ASCII, so only the bytes that start a longer character are looked at.
+    let starts = text.bytes().enumerate().filter(|(_, byte)| *byte >= 0xC0);
+    starts.map(|(offset, _)| text.split_at(offset)).find_map(|(before, rest)| {
+        let (offset, letter) = before.char_indices().next_back()?;
+        compose(letter, rest.chars().next()?).map(|_| offset)
+    })
 }
 
 /// What is probably not meant in a YAML scalar, as it is written.

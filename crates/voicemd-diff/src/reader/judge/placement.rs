@@ -151,19 +151,21 @@ impl Judge<'_> {
 
     /// Finds steps, ranks and commands that have changed places.
     pub(super) fn steps(&mut self) {
-        if self.pairing.matching.pairs().map(|(_, new)| new).is_sorted() {
-            return;
-        }
         let mut last: HashMap<(usize, usize), Both<usize>> = HashMap::default();
         for (base, head) in Vec::from_iter(self.pairing.matching.pairs()) {
             let (pair, entries) = (Both { base, head }, self.at(Both { base, head }));
+            let is_listed = |said: Said<'_>| {
+                said.role == Role::Code
+                    || said.role == Role::Item && said.neighbour_before().is_none()
+            };
             if entries.base.scope != entries.head.scope
-                || entries.any(|entry| !has_a_rank(entry.said))
+                || entries.any(|entry| !is_listed(entry.said))
             {
                 continue;
             }
             let before = last.insert((entries.base.text, entries.base.scope), pair);
-            if let Some(before) = before.filter(|before| before.head > head) {
+            let is_ranked = |pair| !self.at(pair).any(|entry| !has_a_rank(entry.said));
+            if let Some(before) = before.filter(|before| before.head > head && is_ranked(pair)) {
                 let verdict = Verdict::unclear("steps or ranks stand in another order");
                 let spots =
                     self.spots(Both { base: &[before.base, base], head: &[head, before.head] });
