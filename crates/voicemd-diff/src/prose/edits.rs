@@ -328,7 +328,7 @@ pub(super) fn layout_only(documents: Both<&Document<'_>>) -> Edit {
         .as_ref()
         .zip(documents)
         .map(|(text, all)| (!all.text.is_empty()).then_some(text.as_str()));
-    let lines = Both { base: line, head: line }.map(|line| Vec::from([line..line]));
+    let lines = Both { base: line, head: line }.map(|line| Vec::from_iter(Some(line..line)));
     Edit::new(Kind::ProseRewrapped, "body", sides, lines)
 }
 
