@@ -62,7 +62,7 @@ pub(crate) struct Voicemd {
 #[command(defer = true)]
 pub(crate) enum Command {
     /// Show what a change does to every contract that it reaches
-    Diff(diff::Diff),
+    Diff(Box<diff::Diff>),
     /// Record that changes which the gate stops are agreed to
     Approve(approve::Approve),
     /// List the commits that changed one context, inherited edits included

@@ -15,12 +15,15 @@ use super::policy::Policy;
 use super::weakening::blockers_by_path;
 use crate::Error;
 
+/// Some sources, each with its digest.
+type Digests = Vec<(String, Sha256)>;
+
 pub(crate) struct Escapes<'a> {
     policy: &'a Policy,
     /// The path of each blocker, and what a report calls it.
     blockers: Vec<(&'a str, String)>,
     /// Many contracts inherit one edit, so these are kept by the sources that differ.
-    relocations: HashMap<Both<Vec<(String, Sha256)>>, Arc<[Relocation]>>,
+    relocations: HashMap<Both<Digests>, Arc<[Relocation]>>,
     /// By a section's file and path at the head, its paths at the base.
     former_paths: HashMap<(String, String), HashSet<String>>,
     /// Each file, old name and guard that has its change.
