@@ -21,7 +21,12 @@ target() {
     echo "$named"
     return
   fi
-  for guess in origin/HEAD origin/main origin/master main master; do
+  # A clone of someone's work has their branch as origin/HEAD, and that is no target for itself.
+  first=origin/HEAD
+  if [ "$(git symbolic-ref --quiet --short refs/remotes/origin/HEAD)" = "origin/$(git branch --show-current)" ]; then
+    first=origin/main
+  fi
+  for guess in "$first" origin/main origin/master main master origin/HEAD; do
     if exists "$guess"; then
       echo "$guess"
       return

@@ -63,6 +63,11 @@ class HookTest(Sandbox):
         self.clone("shallow", "--depth=1")
         self.expect(self.pre_commit("run --all-files"), 1, "--unshallow")
 
+    def test_a_branch_is_not_its_own_target_in_a_clone(self):
+        self.loosen_on_a_branch()
+        self.clone("theirs")
+        self.expect(self.pre_commit("run --all-files"), 1, "50 → 80")
+
     def test_the_first_commit_has_nothing_to_loosen(self):
         self.git("checkout", "--orphan", "fresh")
         self.expect(self.pre_commit("run --all-files"), 0, "Passed")

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use voicemd_core::{
     Axis, Content, Diagnostic, Hierarchy, Map, Node, RepoPath, Selector, Sha256, Source, TreeError,
     Value,
@@ -70,7 +70,8 @@ pub(super) fn added(
         })?;
         Ok::<_, TreeError>(file)
     };
-    let mut spent = HashSet::default();
+    // By a change's id, the agreements to it that the base has.
+    let mut earlier_agreements: HashMap<String, Vec<Agreement>> = HashMap::default();
     for (name, tree) in old {
         // What stays as the base has it is trusted, and may be the approvals of many years.
         let file =
@@ -78,16 +79,22 @@ pub(super) fn added(
         let Some(file) = file? else { continue };
         let ids = file.0.data().into_iter().flat_map(|data| data.items("changes"));
         let ids = ids.map(|entry| entry.id().unwrap_or_default().to_owned());
-        spent.extend(ids.map(|id| (occasion(&file), id)));
+        ids.for_each(|id| earlier_agreements.entry(id).or_default().push(Agreement::of(&file)));
     }
     for name in fresh {
         let Some(file) = open(head, name)? else { continue };
         match parse(&file) {
             Ok(parsed) => {
-                let (copied, new): (Vec<_>, Vec<_>) = parsed
-                    .into_iter()
-                    .partition(|entry| spent.contains(&(occasion(&file), entry.id.clone())));
-                errors.extend(doubt(&file, !copied.is_empty()));
+                let own = Agreement::of(&file);
+                let is_copy = |entry: &Entry| {
+                    earlier_agreements
+                        .get(&entry.id)
+                        .into_iter()
+                        .flatten()
+                        .any(|earlier| own.may_repeat(earlier))
+                };
+                let (copied, new): (Vec<_>, Vec<_>) = parsed.into_iter().partition(is_copy);
+                errors.extend(warning(&file, !copied.is_empty()));
                 entries.extend(new);
             }
             Err(error) => errors.push(error),
@@ -96,17 +103,37 @@ pub(super) fn added(
     Ok((entries, errors))
 }
 
-/// What tells the agreement in `file` from another to the same change: the commit that it was made against.
-/// Where that is only a name, the reason must serve too.
-fn occasion(file: &Document) -> Sha256 {
-    let text = |key| file.0.data().and_then(|data| data.text(key)).unwrap_or_default();
-    let against = text("against");
-    let is_commit = against.len() >= 40 && against.bytes().all(|byte| byte.is_ascii_hexdigit());
-    Sha256::of([against, if is_commit { "" } else { text("reason") }].join("\n"))
+/// What tells one approval of a change from another.
+struct Agreement {
+    against: String,
+    reason: String,
+}
+
+impl Agreement {
+    fn of(file: &Document) -> Self {
+        let text =
+            |key| file.0.data().and_then(|data| data.text(key)).unwrap_or_default().to_owned();
+        Self { against: text("against").to_lowercase(), reason: text("reason") }
+    }
+
+    fn names_a_commit(&self) -> bool {
+        self.against.len() >= 40 && self.against.bytes().all(|byte| byte.is_ascii_hexdigit())
+    }
+
+    /// A second approval of one change needs a reason, and another commit. Trees that are not Git's have
+    /// only names, so there another reason will do.
+    fn may_repeat(&self, earlier: &Self) -> bool {
+        let is_same = if earlier.names_a_commit() {
+            !self.names_a_commit() || self.against == earlier.against
+        } else {
+            (&self.against, &self.reason) == (&earlier.against, &earlier.reason)
+        };
+        is_same || reasons::fault(&self.reason).is_some()
+    }
 }
 
 /// A warning about an approval that can be read.
-fn doubt(file: &Document, is_copy: bool) -> Option<Diagnostic> {
+fn warning(file: &Document, is_copy: bool) -> Option<Diagnostic> {
     let name = RepoPath::of(file.0.path());
     if is_copy {
         let cause = format!("{name} repeats an earlier approval, which does not count again");

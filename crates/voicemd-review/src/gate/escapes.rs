@@ -74,6 +74,18 @@ impl<'a> Escapes<'a> {
         Ok(std::mem::take(&mut self.weakenings))
     }
 
+    /// The same for the `changes` to one contract, whose two sides are at hand.
+    pub(super) fn find_in(
+        &mut self,
+        changes: &[Change],
+        sides: Both<Option<&Contract>>,
+        name: &str,
+    ) -> Vec<Change> {
+        changes.iter().for_each(|change| self.follow_id(change, name));
+        self.follow_contract(sides, name);
+        std::mem::take(&mut self.weakenings)
+    }
+
     /// Gives each edit to prose the paths that its text had at the base.
     pub(crate) fn add_former_paths(&self, changes: &mut [crate::Change]) {
         for change in changes.iter_mut().filter(|change| change.kind.is_prose()) {
@@ -88,7 +100,7 @@ impl<'a> Escapes<'a> {
         }
     }
 
-    pub(super) fn follow_contract(&mut self, sides: Both<Option<&Contract>>, name: &str) {
+    fn follow_contract(&mut self, sides: Both<Option<&Contract>>, name: &str) {
         let Both { base: Some(base), head: Some(head) } = sides else { return };
         let edited = Both { base: own_sources(base, head), head: own_sources(head, base) };
         let edited = edited.as_ref().map(Vec::as_slice);

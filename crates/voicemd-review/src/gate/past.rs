@@ -14,10 +14,10 @@ pub fn gate_difference(
     trees: Trees<'_>,
     request: &Request,
 ) -> Result<Vec<Change>, TreeError> {
-    let Difference { changes, mut context, contracts, .. } = difference;
-    let changes = changes.into_iter().map(Change::from).collect();
+    let Difference { mut changes, mut context, contracts, .. } = difference;
+    let ungated = |changes: Vec<_>| changes.into_iter().map(Change::from).collect();
     if request.ungated {
-        return Ok(changes);
+        return Ok(ungated(changes));
     }
     // History cannot be mended, so a file that was invalid holds every change, and is no error.
     let policy = Policy::read(trees.base)?.unwrap_or_else(|_| Policy::closed());
@@ -38,11 +38,15 @@ pub fn gate_difference(
     let is_ignored =
         policy.coverage.ignores(old_name) && policy.coverage.ignores(&context.contract);
     if is_ignored && request.files.is_empty() {
-        return Ok(changes);
+        return Ok(ungated(changes));
     }
 
     let mut escapes = Escapes::new(&policy);
-    escapes.follow_contract(contracts.as_ref().map(Option::as_ref), &context.contract);
+    changes.extend(escapes.find_in(
+        &changes,
+        contracts.as_ref().map(Option::as_ref),
+        &context.contract,
+    ));
     let unnamed = Revision { rev: String::new(), commit: None };
     let mut report = Report {
         base: unnamed.clone(),
@@ -50,7 +54,7 @@ pub fn gate_difference(
         selector: request.selector.clone(),
         contracts: 1,
         contexts: vec![context],
-        changes,
+        changes: ungated(changes),
         moves: Vec::new(),
         broken_tests: Vec::new(),
         notices: Vec::new(),

@@ -3,7 +3,7 @@
 /// What the printed command has in place of a reason.
 pub(crate) const PLACEHOLDER: &str = "WHY";
 
-/// Why `reason` is none, if it is none. Some shells leave its quotes on.
+/// What is wrong with a reason that says nothing. Some shells leave its quotes on.
 pub(super) fn fault(reason: &str) -> Option<String> {
     let is_padding = |c: char| {
         c.is_whitespace() || c.is_control() || "'\"‘’“”\u{200b}\u{2060}\u{feff}".contains(c)

@@ -93,7 +93,15 @@ fn a_copy_of_an_old_approval_approves_nothing() {
     approve(repo.replace("VOICE.md", "80", "90"), "");
     let old = repo.read(&repo.commit().git_output("ls-files .voicemd/approvals"));
     repo.replace("VOICE.md", "90", "80").commit().replace("VOICE.md", "80", "90");
-    for copy in [old.clone(), format!("# Again\n{old}"), old.replace("Agreed", "Still agreed")] {
+    let against = old.lines().find(|line| line.starts_with("against")).unwrap();
+    let elsewhere = format!("against: {}", "a".repeat(40));
+    for copy in [
+        old.clone(),
+        format!("# Again\n{old}"),
+        old.replace("Agreed", "Still agreed"),
+        old.replace(against, ""),
+        old.replace(against, &elsewhere).replace("Agreed", "WHY"),
+    ] {
         let run = repo.write(".voicemd/approvals/copy.yaml", copy).voicemd("diff");
         run.ends(1, "copy.yaml repeats an earlier approval");
     }
@@ -161,4 +169,13 @@ fn no_value_of_a_flag_is_dropped_in_silence() {
     ] {
         assert_eq!(repo.voicemd(args).ends(0, "").stderr, "");
     }
+}
+
+#[test]
+fn the_log_shows_that_a_guarded_heading_was_renamed() {
+    let repo = Sandbox::repository();
+    repo.write(".voicemd/review.yaml", "fail_on: {default: never, paths: {body > Tone: loosened}}");
+    repo.write("VOICE.md", "## Tone\n\nBe kind.").commit();
+    repo.replace("VOICE.md", "Tone", "Tone of voice").commit();
+    repo.voicemd("log --format json").ends(0, "gate-weakened");
 }
