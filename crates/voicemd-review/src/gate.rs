@@ -59,6 +59,7 @@ impl Policies {
         );
         let changes = match (&base, &head) {
             (Ok(base), Ok(head)) => weakening::changes(Both { base, head }),
+            (Err(_), Ok(head)) => weakening::of_mended(head),
             _ => Vec::new(),
         };
         Ok(Self { in_force, changes, notices })

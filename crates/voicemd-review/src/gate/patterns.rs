@@ -38,6 +38,6 @@ pub(super) fn is_swept_away(pattern: &str, change: &Change) -> bool {
     match change.kind {
         Kind::ContractRemoved | Kind::SelectorRemoved | Kind::PromptCut => true,
         Kind::ItemRemoved => names_a_part(pattern, change),
-        _ => false,
+        _ => change.rule.id == "applies-less",
     }
 }

@@ -91,6 +91,20 @@ pub(crate) fn changes(policies: Both<&Policy>) -> Vec<Change> {
     changes
 }
 
+/// What a file that was unreadable now lets by. Nothing says what it stopped before, so it must at
+/// least stop every loosening.
+pub(crate) fn of_mended(head: &Policy) -> Vec<Change> {
+    let mut least = Policy::closed();
+    least.fail_on = FailOn::Loosened;
+    let mut found = changes(Both { base: &least, head });
+    found.retain(|change| *change.rule == rules::GATE_WEAKENED);
+    for change in &mut found {
+        change.reading =
+            Some("the file could not be read before, and now lets loosenings pass".to_owned());
+    }
+    found
+}
+
 /// The change for a contract that moves to where the gate stops less.
 pub(crate) fn of_move(policy: &Policy, names: &Both<Arc<str>>) -> Option<Change> {
     let names = names.as_ref();

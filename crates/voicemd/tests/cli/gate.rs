@@ -179,3 +179,24 @@ fn the_log_shows_that_a_guarded_heading_was_renamed() {
     repo.replace("VOICE.md", "Tone", "Tone of voice").commit();
     repo.voicemd("log --format json").ends(0, "gate-weakened");
 }
+
+#[test]
+fn a_broken_gate_is_not_mended_into_an_open_one_unasked() {
+    let (repo, file) = (gated(), ".voicemd/review.yaml");
+    repo.write(file, "fail_on: [").commit();
+    repo.write(file, "fail_on: unclear").voicemd("diff").ends(0, "");
+    for open in ["fail_on: never", "fail_on: unclear\nignore: [apps]"] {
+        repo.write(file, open).voicemd("diff").ends(1, "could not be read before");
+    }
+    approve(&repo, "");
+    repo.voicemd("diff").ends(0, "1 change approved");
+}
+
+#[test]
+fn switching_a_contract_off_counts_under_every_guarded_path() {
+    let repo = Sandbox::repository().with_history();
+    let gate = "fail_on: {default: never, paths: {response.max_words: loosened}}";
+    repo.write(".voicemd/review.yaml", gate).commit();
+    repo.replace("VOICE.md", "profiles:", "activation: {mode: 'off'}\nprofiles:");
+    repo.voicemd("diff").ends(1, "activation.mode");
+}
