@@ -176,7 +176,7 @@ fn the_log_shows_that_a_guarded_heading_was_renamed() {
     let repo = Sandbox::repository();
     repo.write(".voicemd/review.yaml", "fail_on: {default: never, paths: {body > Tone: loosened}}");
     repo.write("VOICE.md", "## Tone\n\nBe kind.").commit();
-    repo.replace("VOICE.md", "Tone", "Tone of voice").commit();
+    repo.replace("VOICE.md", "Tone", "Style").commit();
     repo.voicemd("log --format json").ends(0, "gate-weakened");
 }
 
