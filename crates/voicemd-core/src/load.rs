@@ -55,11 +55,12 @@ impl SourceCache {
         }
         let added = if known.is_some() { 0 } else { source.size };
         if self.bytes.fetch_add(added, Relaxed) + added > MAX_CACHED_BYTES {
-            let error = TreeError::new(
+            let mut error = TreeError::new(
                 format!("the contracts have more than {} MiB of sources", MAX_CACHED_BYTES >> 20),
                 "take one folder at a time",
             );
-            return Err(TreeError { code: "too-many-sources", ..error });
+            error.code = "too-many-sources";
+            return Err(error);
         }
         let source = known.unwrap_or_else(|| Arc::new(source));
         versions.push(Version { content, source: source.clone() });

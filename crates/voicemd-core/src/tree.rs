@@ -152,12 +152,27 @@ pub struct TreeError {
     /// The code of its diagnostic.
     #[doc(hidden)]
     pub code: &'static str,
+    /// The object that was not fetched, if that is the cause.
+    missing: Option<Box<ContentId>>,
 }
 
 impl TreeError {
     /// An error with its cause and cure.
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { message: message.into(), help: help.into(), code: "unreadable-tree" }
+        Self { message: message.into(), help: help.into(), code: "unreadable-tree", missing: None }
+    }
+
+    /// The same error, as one that fetching `object` would cure.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_lack_of(self, object: ContentId) -> Self {
+        Self { missing: Some(Box::new(object)), ..self }
+    }
+
+    /// Whether both errors are of one kind, and for lack of the same object.
+    #[doc(hidden)]
+    pub fn lacks_the_same_as(&self, other: &Self) -> bool {
+        self.missing.is_some() && self.missing == other.missing && self.code == other.code
     }
 
     /// The code of the error for a submodule whose commit is not at hand.

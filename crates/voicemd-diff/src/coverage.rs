@@ -31,6 +31,18 @@ impl Coverage {
         self.ignore.iter().any(|glob| self.names(glob, contract))
     }
 
+    /// Whether `ignore` leaves out every contract that could be at or below `folder`.
+    pub(crate) fn ignores_all_in(&self, folder: &str) -> bool {
+        self.ignore.iter().any(|glob| {
+            let glob = glob.trim_start_matches("./").trim_end_matches('/');
+            let whole = ["/**/*", "/**", "/*"].iter().find_map(|all| glob.strip_suffix(all));
+            let mut above = Path::new(folder).ancestors().filter_map(Path::to_str);
+            let is_named =
+                |path| whole.into_iter().chain([glob]).any(|glob| (self.matches)(glob, path));
+            glob == folder || above.any(|path| !path.is_empty() && is_named(path))
+        })
+    }
+
     /// Whether a glob names the contract, its VOICE.md, or a folder above it. `.` names only the top.
     pub fn names(&self, glob: &str, contract: &str) -> bool {
         let glob = glob.trim_start_matches("./").trim_end_matches('/');

@@ -9,6 +9,7 @@ mod pinned;
 mod search;
 mod submodules;
 mod survey;
+mod unfetched;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -84,7 +84,7 @@ impl<'a> Placed<'a> {
         objects.expand(objects.blob(item.id, path, limit)?, path, limit)
     }
 
-    /// With its passages.
+    /// Its subfolders, its links and submodules, and those of its files whose name is `wanted`.
     pub(crate) fn list(
         self,
         path: &Path,

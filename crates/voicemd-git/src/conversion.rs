@@ -27,32 +27,22 @@ pub(crate) struct Conversions {
     personal: Option<PathBuf>,
     /// The clone's, which overrides them.
     local: PathBuf,
-    has_attributes: bool,
     /// The filters that are set up. Git passes over any other, and LFS pointers are read through.
     filters: Vec<String>,
     warnings: Warnings,
 }
 
 impl Conversions {
-    pub(crate) fn new(
-        repository: &gix::Repository,
-        top: &Path,
-        index: &gix::index::State,
-        warnings: Warnings,
-    ) -> Self {
+    pub(crate) fn new(repository: &gix::Repository, top: &Path, warnings: Warnings) -> Self {
         let config = repository.config_snapshot();
         let named = config.trusted_path("core.attributesFile").ok().flatten();
         let usual = || gix::path::env::xdg_config("attributes", &mut gix::path::env::var);
         let personal = named.or_else(usual).filter(|file| file.is_file());
         let local = repository.common_dir().join("info/attributes");
-        let is_tracked =
-            index.entries().iter().any(|it| it.path(index).ends_with(ATTRIBUTES.as_bytes()));
-        let has_attributes =
-            is_tracked || personal.is_some() || local.is_file() || top.join(ATTRIBUTES).is_file();
         let sections = config.plumbing().sections_by_name("filter").into_iter().flatten();
         let names = sections.filter_map(|it| Some(it.header().subsection_name()?.to_string()));
         let filters = names.filter(|name| name != "lfs").collect();
-        Self { top: top.to_owned(), personal, local, has_attributes, filters, warnings }
+        Self { top: top.to_owned(), personal, local, filters, warnings }
     }
 
     pub(crate) fn warnings(&self) -> Warnings {
@@ -67,7 +57,7 @@ impl Conversions {
         index: &IndexTree,
         limit: usize,
     ) -> Result<Content, TreeError> {
-        let (true, Content::Bytes(bytes)) = (self.has_attributes, &on_disk) else {
+        let Content::Bytes(bytes) = &on_disk else {
             return Ok(on_disk);
         };
         let entry = index.exact(&to_git(path));

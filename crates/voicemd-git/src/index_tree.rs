@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
@@ -31,7 +31,7 @@ pub(crate) struct IndexTree {
     objects: Arc<Objects>,
     filter: Filter,
     /// Whether an entry can stand for a whole tree, as a submodule or a folder of a sparse index does.
-    has_trees: bool,
+    has_trees: OnceLock<bool>,
 }
 
 impl IndexTree {
@@ -43,19 +43,19 @@ impl IndexTree {
         let index = repository
             .index_or_empty()
             .map_err(|error| damaged("the index", error.probable_cause()))?;
-        let has_trees =
-            index.is_sparse() || index.entries().iter().any(|it| it.mode.is_submodule());
-        Ok(Self { index, objects, filter, has_trees })
+        Ok(Self { index, objects, filter, has_trees: OnceLock::new() })
+    }
+
+    /// The same index, seen through another filter.
+    pub(crate) fn through(&self, filter: Filter) -> Self {
+        let (index, objects) = (self.index.clone(), self.objects.clone());
+        Self { index, objects, filter, has_trees: OnceLock::new() }
     }
 
     pub(crate) fn first_conflict(&self) -> Option<PathBuf> {
         let entry =
             self.index.entries().iter().find(|entry| entry.stage() != Stage::Unconflicted)?;
         Some(from_git(self.path(entry)).into_owned().into())
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        !self.index.entries().iter().any(self.filter)
     }
 
     /// The mode of what Git tracks at `path`, whatever the filter: a folder if it tracks anything below.
@@ -65,10 +65,22 @@ impl IndexTree {
             .or_else(|| self.below(&path).first().map(|_| Mode::DIR))
     }
 
-    /// Each submodule and its recorded commit, whatever the filter.
-    pub(crate) fn submodules(&self) -> impl Iterator<Item = (PathBuf, ObjectId)> {
-        let entries = self.index.entries().iter().filter(|entry| entry.mode.is_submodule());
-        entries.map(|entry| (from_git(self.path(entry)).into_owned().into(), entry.id))
+    /// Whether the filter lets any entry by; and each submodule with its recorded commit, whatever
+    /// the filter. One pass finds both, since an index may be very long.
+    pub(crate) fn scan(&self) -> (bool, Vec<(PathBuf, ObjectId)>) {
+        let (mut has_entries, mut submodules) = (false, Vec::new());
+        for entry in self.index.entries() {
+            has_entries |= (self.filter)(entry);
+            if entry.mode.is_submodule() {
+                submodules.push((from_git(self.path(entry)).into_owned().into(), entry.id));
+            }
+        }
+        (has_entries, submodules)
+    }
+
+    fn has_trees(&self) -> bool {
+        let has_submodules = || self.index.entries().iter().any(|entry| entry.mode.is_submodule());
+        *self.has_trees.get_or_init(|| self.index.is_sparse() || has_submodules())
     }
 
     fn path(&self, entry: &IndexEntry) -> &[u8] {
@@ -100,7 +112,7 @@ impl IndexTree {
         path: &Path,
         visit: impl FnOnce(Option<Placed<'_>>) -> Result<T, TreeError>,
     ) -> Result<T, TreeError> {
-        for above in path.ancestors().take(if self.has_trees { usize::MAX } else { 1 }) {
+        for above in path.ancestors().take(if self.has_trees() { usize::MAX } else { 1 }) {
             let name = to_git(above);
             let mut entry = self.exact(&name).filter(|entry| (self.filter)(entry));
             if entry.is_none() && self.index.is_sparse() {

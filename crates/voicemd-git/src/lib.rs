@@ -32,6 +32,7 @@ mod snapshot;
 mod stored;
 mod submodules;
 mod time;
+mod vendored;
 mod work_tree;
 
 pub use commit_id::CommitId;

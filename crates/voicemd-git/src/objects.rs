@@ -8,7 +8,7 @@ use gix::ObjectId;
 use gix::objs::tree::EntryKind;
 use gix::objs::{CommitRefIter, Find, FindHeader, Header, Kind};
 use thread_local::ThreadLocal;
-use voicemd_core::{Content, TreeError};
+use voicemd_core::{Content, ContentId, TreeError};
 
 use crate::error::damaged;
 use crate::folder::{Folder, Item};
@@ -286,7 +286,7 @@ impl Objects {
                 return Ok(found);
             }
         }
-        Err(match &self.promisor {
+        let error = match &self.promisor {
             Some(remote) => TreeError::new(
                 format!("this partial clone has not fetched {}", what()),
                 format!(
@@ -298,7 +298,8 @@ impl Objects {
                 format!("this shallow clone does not have {}", what()),
                 "run `git fetch --unshallow`; with actions/checkout, set `fetch-depth: 0`",
             ),
-            None => damaged(what(), "it is missing"),
-        })
+            None => return Err(damaged(what(), "it is missing")),
+        };
+        Err(error.for_lack_of(ContentId::new(id.as_bytes())))
     }
 }

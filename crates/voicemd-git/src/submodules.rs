@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use gix::ObjectId;
-use voicemd_core::TreeError;
+use voicemd_core::{ContentId, TreeError};
 use voicemd_text::shell_word;
 
 use crate::path::{from_git, real};
@@ -82,5 +82,5 @@ pub(crate) fn not_fetched(path: &Path, commit: ObjectId) -> TreeError {
         ),
     );
     error.code = TreeError::SUBMODULE_NOT_FETCHED;
-    error
+    error.for_lack_of(ContentId::new(commit.as_bytes()))
 }

@@ -15,6 +15,7 @@ use crate::error::damaged;
 use crate::index_tree::{IndexTree, SKIPPED, STAGED};
 use crate::objects::{Objects, open_isolated};
 use crate::path::{MAX_LINK_BYTES, link_target};
+use crate::vendored::has_nothing_wanted;
 
 pub(crate) struct WorkTree {
     top: PathBuf,
@@ -56,14 +57,15 @@ impl WorkTree {
         let ignores = repository.excludes(&index.index, None, WorktreeThenIdMappingIfNotSkipped);
         let ignores =
             ignores.map_err(|error| damaged("the ignore rules", error.probable_cause()))?;
+        let (is_sparse, submodules) = index.scan();
         let submodule =
             |(path, recorded)| (path, Submodule { recorded, checkout: OnceLock::new() });
         Ok(Self {
-            conversions: Conversions::new(repository, top, &index.index, warnings),
-            submodules: index.submodules().map(submodule).collect(),
-            staged: IndexTree::open(repository, objects.clone(), STAGED)?,
+            conversions: Conversions::new(repository, top, warnings),
+            submodules: submodules.into_iter().map(submodule).collect(),
+            staged: index.through(STAGED),
             top: top.to_owned(),
-            is_sparse: !index.is_empty(),
+            is_sparse,
             has_symlinks: repository.config_snapshot().boolean("core.symlinks").unwrap_or(true),
             ignores: Mutex::new(ignores.detach()),
             open_folders: RwLock::default(),
@@ -109,6 +111,23 @@ impl WorkTree {
         of.checkout.get_or_init(open).as_ref().map_err(Clone::clone)
     }
 
+    /// The children of `folder`. A submodule on the disk has no id yet.
+    fn children(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError> {
+        let mut children = Vec::new();
+        if self.is_open(folder)? {
+            for child in DiskTree.list_with_passages(&self.top.join(folder), wanted)? {
+                children.extend(self.visible(folder, child)?);
+            }
+        }
+        if self.is_sparse {
+            // The sort is stable, so the disk wins over the index.
+            children.extend(self.index.list_with_passages(folder, wanted)?);
+            children.sort_by(|a, b| a.name.cmp(&b.name));
+            children.dedup_by(|a, b| a.name == b.name);
+        }
+        Ok(children)
+    }
+
     /// `child`, which the disk has in `folder`, unless Git would not look at it.
     fn visible(&self, folder: &Path, child: Child) -> Result<Option<Child>, TreeError> {
         let path = folder.join(&child.name);
@@ -116,12 +135,23 @@ impl WorkTree {
             let is_visible = self.index.tracked(&path).is_some() || self.on_disk(&path)?.is_some();
             return Ok(is_visible.then_some(child));
         }
-        let Some(submodule) = self.submodules.get(&path) else {
-            return Ok(self.is_open(&path)?.then_some(child));
-        };
-        let is_as_recorded = !matches!(self.checkout(&path, submodule)?, Checkout::Present(_));
-        let content = is_as_recorded.then(|| ContentId::new(submodule.recorded.as_bytes()));
-        Ok(Some(Child::new(child.name, false, content).through(Some(Passage::Submodule))))
+        if self.submodules.contains_key(&path) {
+            return Ok(Some(Child::new(child.name, false, None).through(Some(Passage::Submodule))));
+        }
+        Ok(self.is_open(&path)?.then_some(child))
+    }
+
+    /// The recorded commit of the submodule at `path`, unless what is `wanted` in it may have been edited.
+    fn unedited_commit(
+        &self,
+        path: &Path,
+        wanted: fn(&OsStr) -> bool,
+    ) -> Result<Option<ContentId>, TreeError> {
+        let Some(Submodule { recorded, .. }) = self.submodules.get(path) else { return Ok(None) };
+        let folder = self.top.join(path);
+        let is_checked_out = DiskTree.entry(&folder.join(".git"))?.is_some();
+        let is_as_recorded = !is_checked_out || has_nothing_wanted(&folder, *recorded, wanted);
+        Ok(is_as_recorded.then(|| ContentId::new(recorded.as_bytes())))
     }
 
     /// What is on the disk at `path`, as far as Git would look at it.
@@ -190,7 +220,10 @@ impl SourceTree for WorkTree {
     }
 
     fn list(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError> {
-        Ok(Child::without_passages(self.list_with_passages(folder, wanted)?, wanted))
+        if let Some((tree, folder)) = self.in_submodule(folder)? {
+            return tree.list(folder, wanted);
+        }
+        Ok(Child::without_passages(self.children(folder, wanted)?, wanted))
     }
 
     fn list_with_passages(
@@ -201,17 +234,11 @@ impl SourceTree for WorkTree {
         if let Some((tree, folder)) = self.in_submodule(folder)? {
             return tree.list_with_passages(folder, wanted);
         }
-        let mut children = Vec::new();
-        if self.is_open(folder)? {
-            for child in DiskTree.list_with_passages(&self.top.join(folder), wanted)? {
-                children.extend(self.visible(folder, child)?);
+        let mut children = self.children(folder, wanted)?;
+        for child in &mut children {
+            if child.passage == Some(Passage::Submodule) && child.content.is_none() {
+                child.content = self.unedited_commit(&folder.join(&child.name), wanted)?;
             }
-        }
-        if self.is_sparse {
-            // The sort is stable, so the disk wins over the index.
-            children.extend(self.index.list_with_passages(folder, wanted)?);
-            children.sort_by(|a, b| a.name.cmp(&b.name));
-            children.dedup_by(|a, b| a.name == b.name);
         }
         Ok(children)
     }

@@ -66,6 +66,28 @@ impl Policies {
     }
 }
 
+/// Refuses a comparison that had to leave a changed submodule out, if the gate could stop anything.
+pub(crate) fn require_whole(
+    warnings: &[Diagnostic],
+    policy: &Policy,
+    flag: Option<FailOn>,
+) -> Result<(), TreeError> {
+    let has_blockers = policy.notes.iter().any(|rule| rule.note.assessment == Assessment::Blocker);
+    let is_in_force = match flag {
+        Some(level) => level != FailOn::Never,
+        None => policy.strictest() != FailOn::Never || has_blockers,
+    };
+    match warnings.iter().find(|warning| warning.code == TreeError::SUBMODULE_NOT_FETCHED) {
+        Some(unread) if is_in_force => {
+            let cause = format!("the gate cannot judge this change: {}", unread.message);
+            let mut error = TreeError::new(cause, &unread.help);
+            error.code = unread.code;
+            Err(error)
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Gives each change its notes and its standing. `earlier` are the trees whose approvals are old.
 pub(crate) fn apply(
     report: &mut Report,

@@ -50,6 +50,7 @@ pub(crate) fn diff_with_opinions(
     let mut to_the_gate = if is_channel.any(|is| is) { Vec::new() } else { changes };
     let mut escapes = Escapes::new(&policy);
     if !request.ungated {
+        gate::require_whole(&diff.warnings, &policy, request.fail_on)?;
         diff.warnings.extend(idle::warnings(gates.head, &request.files)?);
         to_the_gate.extend(escapes.find(&diff, views.as_ref(), &request.scope())?);
         let moves = diff.renames.iter();

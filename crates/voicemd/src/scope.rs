@@ -88,7 +88,7 @@ pub(crate) fn open(start: &Path, files: &[PathBuf]) -> Result<(Repository, Reque
 /// For a command that reads HEAD, while its user may be looking at the work tree.
 pub(crate) fn warn_of_uncommitted_edits(repository: &Repository, start: &Path) {
     let mut request = Request::default();
-    request.start = start.to_owned();
+    (request.start, request.ungated) = (start.to_owned(), true);
     let has_edits = review(repository, &Range::default(), &request)
         .is_ok_and(|review| !review.report.contexts.is_empty());
     if has_edits {

@@ -4,12 +4,12 @@
 //! though no source has changed.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use voicemd_core::{Contract, ROOT_MARKERS, RepoPath};
+use voicemd_core::{Contract, ROOT_MARKERS, RepoPath, TreeError};
 
 use super::survey::{MAX_CONTRACTS, Survey};
+use super::unfetched::Obstacle;
 use crate::align::Matching;
 use crate::{Both, Coverage, Error, Trees};
 
@@ -43,11 +43,8 @@ impl Links<'_> {
         let (mut found, mut lone) = (Vec::new(), Both::<Vec<_>>::default());
         while let Some((name, origin)) = queue.pop_front() {
             let Some(reals) = self.targets(&name)? else { continue };
-            let is_same = reals.base == reals.head;
-            let Some(contracts) = unless_alike(self.trees.map(|it| it.contract(&name)), is_same)?
-            else {
-                continue;
-            };
+            let contracts = self.trees.map(|tree| tree.contract(&name));
+            let Some(contracts) = self.unless_unchanged(&name, contracts)? else { continue };
             let Both { base: Some(old), head: Some(new) } = reals else {
                 let (side, tree, contract) = match reals.base {
                     Some(_) => (&mut lone.base, self.trees.base, contracts.base),
@@ -80,20 +77,40 @@ impl Links<'_> {
     /// The folder that `name` leads to on each side, unless there is nothing to compare by this name.
     fn targets(&self, name: &Path) -> Result<Option<Names>, Error> {
         // What `.voice` holds is a source of the folder above it.
-        if name.ends_with(".voice") || self.coverage.ignores(&RepoPath::of(name)) {
+        if name.ends_with(".voice") || self.coverage.ignores_all_in(&RepoPath::of(name)) {
             return Ok(None);
         }
         let reals = self.trees.map(|tree| tree.folder(name));
-        let is_same_link = || {
-            let entries = self.trees.map(|it| it.tree().entry(name).map_err(|error| error.message));
-            entries.base == entries.head
-        };
-        let is_same = reals.base.is_err() && is_same_link();
-        Ok(unless_alike(reals, is_same)?.filter(|reals| match (&reals.base, &reals.head) {
+        Ok(self.unless_unchanged(name, reals)?.filter(|reals| match (&reals.base, &reals.head) {
             (None, None) => false,
             (Some(old), Some(new)) => old != new || !self.stands_for(old, name),
             _ => true,
         }))
+    }
+
+    /// Both results; or none if `name` leads on both sides into the same object that has not been
+    /// fetched, and no change to what it inherits from outside would go unlisted.
+    fn unless_unchanged<T>(
+        &self,
+        name: &Path,
+        results: Both<Result<T, TreeError>>,
+    ) -> Result<Option<Both<T>>, TreeError> {
+        if let Both { base: Err(old), head: Err(new) } = &results
+            && old.lacks_the_same_as(new)
+            && let Both { base: Some(base), head: Some(head) } =
+                self.trees.map(|tree| Obstacle::before(name, tree))
+            && base.is_same_as(&head)
+            && base.error.lacks_the_same_as(old)
+        {
+            if self.stands_for(&base.above, name) {
+                return Ok(None);
+            }
+            let inherited = self.trees.try_map(|tree| tree.contract(&base.above))?;
+            if !differ(&inherited.base, &inherited.head) {
+                return Ok(None);
+            }
+        }
+        results.try_map(|result| result).map(Some)
     }
 
     /// Whether `real` is compared under its own name, and has there just what `link` gets from it.
@@ -108,8 +125,8 @@ impl Links<'_> {
 
     /// What either of the folders `reals` has below it, named from `name`.
     fn behind(&self, name: &Path, reals: Both<&Path>) -> Result<Vec<(PathBuf, Origin)>, Error> {
-        let surveyed = self.trees.zip(reals).map(|(tree, real)| self.survey.of(tree.tree(), real));
-        let surveyed = unless_alike(surveyed, reals.base == reals.head)?.unwrap_or_default();
+        let surveyed =
+            self.trees.zip(reals).try_map(|(tree, real)| self.survey.of(tree.tree(), real))?;
         let mut behind = Vec::new();
         for (surveyed, real) in surveyed.zip(reals).each() {
             let passages = surveyed.passages.into_iter().map(|(path, ..)| (path, Origin::Passage));
@@ -128,22 +145,6 @@ fn differ(one: &Option<Contract>, other: &Option<Contract>) -> bool {
     match (one, other) {
         (Some(one), Some(other)) => !one.has_same_sources(other),
         _ => one.is_some() || other.is_some(),
-    }
-}
-
-/// Both results; or none if the two sides looked in the same place and lack the same object, which
-/// its id shows to be unchanged.
-fn unless_alike<T, E: Display>(
-    results: Both<Result<T, E>>,
-    is_same_place: bool,
-) -> Result<Option<Both<T>>, E> {
-    match results {
-        Both { base: Err(old), head: Err(new) }
-            if is_same_place && old.to_string() == new.to_string() =>
-        {
-            Ok(None)
-        }
-        results => results.try_map(|result| result).map(Some),
     }
 }
 

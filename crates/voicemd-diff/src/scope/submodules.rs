@@ -17,7 +17,7 @@ pub(super) struct Findings {
     pub(super) folders: Both<Vec<PathBuf>>,
     /// The links of either side.
     pub(super) links: BTreeSet<PathBuf>,
-    /// One for each submodule that differs, and could not be looked into.
+    /// One for each submodule that differs, and could not be looked into. A gate must not pass these.
     pub(super) warnings: Vec<Diagnostic>,
     /// The submodules that are still to be looked at.
     pending: BTreeMap<PathBuf, Both<Recorded>>,
@@ -44,7 +44,7 @@ pub(super) fn survey(
     while let Some((path, recorded)) = findings.pending.pop_first() {
         let is_unchanged =
             recorded.base == recorded.head && recorded.base != Recorded::Submodule(None);
-        if is_unchanged || coverage.ignores(&RepoPath::of(&path)) {
+        if is_unchanged || coverage.ignores_all_in(&RepoPath::of(&path)) {
             continue;
         }
         findings.enter(trees, survey, &path, recorded.map(|it| it != Recorded::Nothing))?;
@@ -84,7 +84,7 @@ impl Findings {
         let is_converted = is_submodule.base != is_submodule.head
             && trees.base.tree().is_folder(path)?
             && trees.head.tree().is_folder(path)?;
-        let Some(error) = unfetched else {
+        let Some(mut error) = unfetched else {
             let side = if is_submodule.base { &mut inside.base } else { &mut inside.head };
             if is_converted && !side.folders.iter().any(|folder| folder == path) {
                 side.folders.push(path.to_owned());
@@ -92,6 +92,14 @@ impl Findings {
             self.add(inside);
             return Ok(());
         };
+        if !is_submodule.head {
+            error.help += "; the head has no such submodule, so fetch it with the base checked out";
+        }
+        error.help += &format!(
+            "; or, if it is vendored and holds no agent of yours, first merge a change that lists \
+             `{}` under `ignore` in .voicemd/review.yaml",
+            RepoPath::of(path)
+        );
         let mut has_contracts = false;
         for (tree, surveyed) in trees.zip(inside.as_ref()).each() {
             for folder in &surveyed.folders {
@@ -101,7 +109,6 @@ impl Findings {
         if is_converted || has_contracts {
             return Err(error.into());
         }
-        // Most submodules hold no contract, and most jobs do not fetch them.
         let cause = format!("{error}, so any contracts of its own were not compared");
         self.warnings.push(Diagnostic::warning(cause, error.help).with_code(error.code));
         Ok(())

@@ -1,6 +1,7 @@
 //! The ways in which a policy could change and read as "no changes".
 
 mod property;
+mod submodules;
 
 use std::time::{Duration, SystemTime};
 
@@ -98,7 +99,7 @@ fn a_submodule_that_no_contract_reads_need_not_be_fetched() {
     repo.at("vendor").commit();
     repo.commit().symlink("include", "vendor/src").commit().commit();
     let clone = repo.clone_with("");
-    let bump = clone.voicemd("diff HEAD~3 HEAD~2 --fail-on any");
+    let bump = clone.voicemd("diff HEAD~3 HEAD~2");
     assert!(bump.code == 0 && bump.stdout.contains("were not compared"), "{bump}");
     for args in ["diff HEAD~1 HEAD --exit-code", "diff --exit-code"] {
         let run = clone.voicemd(args);

@@ -1,14 +1,16 @@
 //! Random commits, held to what the program finds on the disk in a checkout of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 use proptest::sample::select;
+use serde_json::Value;
 use voicemd_core::{Axis, Discovery, DiskTree, Linter, Selector};
 
 use super::with_budget;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Run, Sandbox};
 
 /// `sub` is a submodule.
 const FOLDERS: [&str; 7] = [".", "a", "a/x", "b", "b/x", "sub", "sub/x"];
@@ -39,6 +41,18 @@ struct Text {
 impl Text {
     fn contract(&self) -> String {
         with_budget(self.budget, self.depth).replace("we guarantee", self.ban)
+    }
+}
+
+impl Edit {
+    /// Whether it opens a way into the submodule, as a link to the top also does.
+    fn leads_into_submodule(&self) -> bool {
+        match self {
+            Self::Extend(_, to) | Self::LinkFile(_, to) | Self::LinkFolder(_, to) => {
+                to.starts_with("sub") || *to == "."
+            }
+            _ => false,
+        }
     }
 }
 
@@ -101,33 +115,97 @@ impl Sandbox {
         }
     }
 
-    fn commit_both(&self) {
-        self.at("sub").git("add --all").run("git", "commit --message=Edit");
+    /// Commits what is staged in the submodule, and then all the rest. Says whether that is a bump.
+    fn commit_both(&self) -> bool {
+        let is_bump = self.at("sub").run("git", "commit --message=Edit").code == 0;
         self.commit();
+        is_bump
     }
 
-    /// What an agent gets in each folder, links included, under each selector. It is nothing where
-    /// the contract is refused.
-    fn policies(&self) -> BTreeMap<String, Vec<Option<(String, Linter)>>> {
+    fn checkout(&self) -> Checkout {
         let engineer = Selector::default().with(Axis::Audience, "engineer");
         let selectors = [Selector::default(), engineer.with(Axis::Surface, "phone")];
         let tops = FOLDERS.iter().chain(&MOVABLE);
-        let folders = tops.flat_map(|top| [top.to_string(), format!("{top}/x")]);
-        let policy = |folder: String| {
-            let contract = Discovery::new(self.path(&folder)).load(&DiskTree).ok();
+        let names = tops.flat_map(|top| [top.to_string(), format!("{top}/x")]);
+        let folder = |name: String| {
+            let contract = Discovery::new(self.path(&name)).load(&DiskTree).ok();
             let under = |selector| {
                 let context = contract.as_ref()?.select(selector).ok()?;
                 Some((context.prompt(), context.linter()))
             };
-            (folder, selectors.iter().map(under).collect())
+            let real = self.path(&name).canonicalize().unwrap();
+            let real = real.strip_prefix(self.path("")).unwrap().to_owned();
+            (from_top(&name), Folder { real, policy: selectors.iter().map(under).collect() })
         };
-        folders.filter(|folder| self.path(folder).is_dir()).map(policy).collect()
+        names.filter(|name| self.path(name).is_dir()).map(folder).collect()
     }
+}
+
+/// Each folder, links included, by its name. The top's is empty.
+type Checkout = BTreeMap<PathBuf, Folder>;
+
+struct Folder {
+    /// Where its name leads.
+    real: PathBuf,
+    /// What an agent gets there under each selector. It is nothing where the contract is refused.
+    policy: Vec<Option<(String, Linter)>>,
+}
+
+fn from_top(name: &str) -> PathBuf {
+    Path::new(name).strip_prefix(".").unwrap_or(Path::new(name)).to_owned()
+}
+
+/// The contracts, by either name, of which the report says more than that their layout changed.
+fn told(run: &Run) -> BTreeSet<PathBuf> {
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    let all = |key: &str| report[key].as_array().unwrap().iter();
+    let matters =
+        |id: &Value| all("changes").any(|it| it["id"] == *id && it["direction"] != "cosmetic");
+    let contexts = all("contexts").filter(|context| {
+        let is_edit =
+            ["changed", "inert", "reordered"].iter().any(|word| context["status"] == *word);
+        !is_edit || context["changes"].as_array().unwrap().iter().any(matters)
+    });
+    let names = contexts.flat_map(|context| [&context["contract"], &context["renamed_from"]]);
+    let moved = all("moves").flat_map(|names| [&names["from"], &names["to"]]);
+    names.chain(moved).filter_map(Value::as_str).map(from_top).collect()
+}
+
+/// The folders whose policy differs, and for which the report has nothing.
+///
+/// A contract speaks for a folder if it is at or above it, by its name or by where that leads, and
+/// has the folder's own policy on each side that has the folder.
+fn untold<'a>(sides: [&'a Checkout; 2], run: &Run) -> BTreeSet<&'a PathBuf> {
+    let told = told(run);
+    let is_untold = |name: &&PathBuf| {
+        let folders = sides.map(|side| side.get(*name));
+        let is_alike = |other: &Path| {
+            let mut present =
+                sides.iter().zip(folders).filter_map(|(side, own)| Some((side, own?)));
+            present.all(|(side, own)| side.get(other).is_some_and(|it| it.policy == own.policy))
+        };
+        let is_news = match folders {
+            [Some(old), Some(new)] => old.policy != new.policy,
+            // One that comes or goes is no news if it only inherits, or if a link above it came or
+            // went, and gave a second name to a folder that is checked under its first.
+            [Some(lone), None] | [None, Some(lone)] => {
+                let parent = name.parent().unwrap();
+                let has_lone_parent = sides.iter().any(|side| !side.contains_key(parent));
+                let is_second_name = has_lone_parent && lone.real != **name;
+                !is_second_name && !is_alike(parent)
+            }
+            [None, None] => unreachable!(),
+        };
+        let reals = folders.into_iter().flatten().map(|folder| &folder.real);
+        let mut above = reals.chain([*name]).flat_map(|path| path.ancestors());
+        is_news && !above.any(|contract| told.contains(contract) && is_alike(contract))
+    };
+    sides.into_iter().flat_map(BTreeMap::keys).filter(is_untold).collect()
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 16,
+        cases: 12,
         rng_seed: prop::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 64,
@@ -137,6 +215,7 @@ proptest! {
     #[test]
     fn a_policy_that_differs_between_checkouts_is_never_no_changes(
         commits in prop::collection::vec(prop::collection::vec(edit(), 1..3), 8),
+        shared in select(&SHARED[..2]),
     ) {
         let repo = Sandbox::repository();
         let first = Text { budget: 5000, depth: 12, ban: "we guarantee" }.contract();
@@ -147,28 +226,42 @@ proptest! {
         for file in SHARED.into_iter().chain(["VOICE.md"]) {
             repo.write(file, &first);
         }
-        repo.write("a/VOICE.md", "---\nextends: ../sub/shared.md\n---\n")
+        repo.write("a/VOICE.md", format!("---\nextends: ../{shared}\n---\n"))
             .write("b/x/VOICE.md", "Never quote a price.")
-            .symlink("c", "b")
-            .commit_both();
+            .symlink("c", "b");
+        repo.at("sub").git("add --all");
+        repo.commit_both();
 
-        let mut before = repo.policies();
+        let (mut checkouts, mut needs_submodule) = (vec![repo.checkout()], Vec::new());
+        let mut is_read_from = shared.starts_with("sub");
         for edits in &commits {
             edits.iter().for_each(|edit| repo.apply(edit));
+            repo.at("sub").git("add --all");
             let of_work_tree = repo.voicemd("diff --format=json");
-            repo.commit_both();
-            let after = repo.policies();
-            let differs = |folder: &&String| after.get(*folder).is_some_and(|new| *new != before[*folder]);
-            let changed: Vec<_> = before.keys().filter(differs).collect();
+            let is_bump = repo.commit_both();
+            is_read_from |= edits.iter().any(Edit::leads_into_submodule);
+            needs_submodule.push(is_bump || is_read_from);
+            let after = repo.checkout();
             for run in [of_work_tree, repo.voicemd("diff --format=json HEAD~1 HEAD")] {
                 // Every object is at hand, so there is no excuse for an exit status of 2.
                 prop_assert!(run.code < 2, "{run}");
-                let report: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
-                let mut changes = report["changes"].as_array().unwrap().iter();
-                let is_told = run.code == 1 || changes.any(|it| it["direction"] != "cosmetic");
-                prop_assert!(is_told || changed.is_empty(), "{edits:?} changed {changed:?}\n{run}");
+                let untold = untold([checkouts.last().unwrap(), &after], &run);
+                prop_assert!(untold.is_empty(), "{edits:?} changed {untold:?}\n{run}");
             }
-            before = after;
+            checkouts.push(after);
+        }
+
+        let plain = repo.clone_with("");
+        for (step, edits) in commits.iter().enumerate() {
+            let head = format!("HEAD~{}", commits.len() - 1 - step);
+            let run = plain.voicemd(&format!("diff --format=json --fail-on any {head}~1 {head}"));
+            if run.code == 2 {
+                let says_to_fetch = run.stderr.contains("git submodule update");
+                prop_assert!(needs_submodule[step] && says_to_fetch, "{edits:?}\n{run}");
+            } else {
+                let untold = untold([&checkouts[step], &checkouts[step + 1]], &run);
+                prop_assert!(untold.is_empty(), "{edits:?} changed {untold:?} in a clone\n{run}");
+            }
         }
     }
 }
