@@ -72,7 +72,7 @@ pub(crate) fn require_whole(
     policy: &Policy,
     flag: Option<FailOn>,
 ) -> Result<(), TreeError> {
-    let has_blockers = policy.notes.iter().any(|rule| rule.note.assessment == Assessment::Blocker);
+    let has_blockers = policy.notes.iter().any(notes::NoteRule::may_block);
     let is_in_force = match flag {
         Some(level) => level != FailOn::Never,
         None => policy.strictest() != FailOn::Never || has_blockers,

@@ -70,6 +70,12 @@ pub(super) fn parse(file: &Document, notes: &Node) -> Read<Vec<NoteRule>> {
 }
 
 impl NoteRule {
+    /// Whether it is a blocker, for any value or for one.
+    pub(super) fn may_block(&self) -> bool {
+        let notes = self.values.iter().map(|(_, note)| note);
+        notes.chain([&self.note]).any(|note| note.assessment == Assessment::Blocker)
+    }
+
     pub(super) fn applied_to(&self, change: &Change) -> Option<Note> {
         let on_either_side = |pattern: &String| {
             let mut former = change.former_paths.iter();

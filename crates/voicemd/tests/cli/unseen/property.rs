@@ -131,7 +131,10 @@ impl Sandbox {
             let contract = Discovery::new(self.path(&name)).load(&DiskTree).ok();
             let under = |selector| {
                 let context = contract.as_ref()?.select(selector).ok()?;
-                Some((context.prompt(), context.linter()))
+                // A prompt quotes its budget, but only what that cuts is policy.
+                let prompt = context.prompt();
+                let lines = prompt.lines().filter(|line| !line.starts_with("- max prompt chars"));
+                Some((lines.collect::<Vec<_>>().join("\n"), context.linter()))
             };
             let real = self.path(&name).canonicalize().unwrap();
             let real = real.strip_prefix(self.path("")).unwrap().to_owned();

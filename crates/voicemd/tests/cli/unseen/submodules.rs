@@ -54,6 +54,7 @@ fn only_a_gate_that_can_stop_something_holds_an_unfetched_bump() {
         ("fail_on: {paths: {lexicon: loosened}}", "", true),
         ("fail_on: {contracts: {app: any}}", "", true),
         ("notes: {lexicon: {assessment: blocker, description: Ask., reason: Law.}}", "", true),
+        ("notes: {name: {values: [{value: Old, assessment: blocker}]}}", "", true),
         ("fail_on: never", "", false),
         ("fail_on: any", "--fail-on never", false),
     ] {
