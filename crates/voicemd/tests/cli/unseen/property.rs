@@ -158,12 +158,14 @@ fn from_top(name: &str) -> PathBuf {
     Path::new(name).strip_prefix(".").unwrap_or(Path::new(name)).to_owned()
 }
 
-/// The contracts, by either name, of which the report says more than that their layout changed.
+/// The contracts, by either name, of which the report lists a change that has an effect.
 fn told(run: &Run) -> BTreeSet<PathBuf> {
     let report: Value = serde_json::from_str(&run.stdout).unwrap();
     let all = |key: &str| report[key].as_array().unwrap().iter();
-    let matters =
-        |id: &Value| all("changes").any(|it| it["id"] == *id && it["direction"] != "cosmetic");
+    // Another order is cosmetic, and yet makes another prompt.
+    let alters_a_prompt =
+        |change: &Value| change["direction"] != "cosmetic" || change["kind"] == "reordered";
+    let matters = |id: &Value| all("changes").any(|it| it["id"] == *id && alters_a_prompt(it));
     let contexts = all("contexts").filter(|context| {
         let is_edit =
             ["changed", "inert", "reordered"].iter().any(|word| context["status"] == *word);
