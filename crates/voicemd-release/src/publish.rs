@@ -40,7 +40,7 @@ pub fn publish<E: From<Error>>(
     let is_there = out.is_dir();
     let beside = if is_there { out } else { out.parent().unwrap_or(out) };
     fs::create_dir_all(beside).map_err(failed)?;
-    let staging = Scratch::replacing(beside, Scratch::UNFINISHED).map_err(failed)?;
+    let staging = Scratch::after_sweeping(beside, Scratch::UNFINISHED).map_err(failed)?;
     let staged = staging.path().join(STAGED);
     write_all(files, &staged).map_err(failed)?;
     accept(&staged)?;

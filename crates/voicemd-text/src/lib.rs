@@ -1,4 +1,5 @@
-//! Text on its way into and out of the programs. Nothing here knows what a contract is.
+//! Text on its way into and out of the programs, and the scratch folders in which they work.
+//! Nothing here knows what a contract is.
 //!
 //! This crate serves the others of the workspace, and has no stable interface.
 

@@ -41,7 +41,7 @@ impl Folder {
             }
             (None, Some(made)) => Ok(made.path().to_owned()),
             (None, none) => Ok(none
-                .insert(Scratch::replacing(
+                .insert(Scratch::after_sweeping(
                     &std::path::absolute(std::env::temp_dir())?,
                     "voicemd-copies-",
                 )?)

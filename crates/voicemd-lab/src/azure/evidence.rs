@@ -94,7 +94,7 @@ impl Evidence {
 
         let refuse = |error| Error::writing(root, error);
         // One level down, so that no reader of the root can find it half-written.
-        let staging = Scratch::replacing(root, Scratch::UNFINISHED).map_err(refuse)?;
+        let staging = Scratch::after_sweeping(root, Scratch::UNFINISHED).map_err(refuse)?;
         let draft = staging.path().join(&name);
         fs::create_dir(&draft).map_err(refuse)?;
         for (path, _, content) in self.files.values() {

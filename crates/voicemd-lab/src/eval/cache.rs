@@ -26,7 +26,7 @@ impl Cache<'_> {
     /// Fails now if a reply could not be kept, before one is paid for.
     pub(super) fn prepare(&self) -> Result<()> {
         let probe = fs::create_dir_all(self.0)
-            .and_then(|()| Scratch::replacing(self.0, Scratch::UNFINISHED));
+            .and_then(|()| Scratch::after_sweeping(self.0, Scratch::UNFINISHED));
         probe
             .map(drop)
             .map_err(|error| Mistake::NoCache { folder: self.0.to_owned(), error }.into())
