@@ -99,7 +99,9 @@ impl Repo {
         let (refs, has_had_channels) = Default::default();
         let repo = Self { name: spec.name, path, mirror, work, refs, has_had_channels };
         // What a local repository has at the start must not go missing later.
-        repo.has_lost_channels();
+        if repo.mirror.is_none() {
+            repo.has_had_channels.store(repo.has_channels() == Some(true), Relaxed);
+        }
         Ok(repo)
     }
 
@@ -108,14 +110,19 @@ impl Repo {
         if let Some(mirror) = &self.mirror {
             return mirror.has_lost_channels();
         }
-        match self.refs().map(Repository::newest_entry) {
-            Ok(Ok(Some(_))) => {
+        match self.has_channels() {
+            Some(true) => {
                 self.has_had_channels.store(true, Relaxed);
                 false
             }
-            Ok(Ok(None)) => self.has_had_channels.load(Relaxed),
-            _ => true,
+            Some(false) => self.has_had_channels.load(Relaxed),
+            None => true,
         }
+    }
+
+    /// Whether it has a channels branch now; none if that cannot be read.
+    fn has_channels(&self) -> Option<bool> {
+        Some(self.refs().ok()?.newest_entry().ok()?.is_some())
     }
 
     pub(super) fn is_ready(&self) -> bool {
