@@ -8,6 +8,7 @@ mod ledger;
 mod locate;
 mod program;
 mod remote;
+mod stop;
 mod timeline;
 mod write;
 

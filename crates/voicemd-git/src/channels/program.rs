@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use voicemd_text::{count, shell_word};
 
+use super::stop::stop;
 use crate::path::real;
 use crate::{ChannelMistake, Error, Patience, Repository, without_credentials};
 
@@ -83,8 +84,10 @@ impl Git {
                 tell(&name, patience.limit);
             }
             if last_heard.elapsed() >= patience.limit {
-                _ = child.kill();
-                _ = child.wait();
+                // The id of a process that has ended may be another's by now.
+                if !has_ended {
+                    stop(child);
+                }
                 return Err(no_answer(&name, patience.limit));
             }
         }
@@ -129,7 +132,8 @@ pub(super) fn pause(attempt: u32) -> u32 {
     attempt + 1
 }
 
-/// Sends on what comes through `pipe`, with the number of the stream, and at its end nothing.
+/// Sends each chunk that is read from `pipe`, with the number of its stream. An empty chunk says
+/// that the pipe has closed.
 fn forward(pipe: Option<impl Read + Send + 'static>, stream: usize, to: Sender<(usize, Vec<u8>)>) {
     let Some(mut pipe) = pipe else { return };
     std::thread::spawn(move || {
@@ -148,8 +152,15 @@ fn outcome(has_succeeded: bool, stdout: &[u8], stderr: &[u8]) -> Outcome {
     let complaint = String::from_utf8_lossy(stderr);
     // A report of progress rewrites its line.
     let lines = complaint.lines().filter_map(|line| line.trim().rsplit('\r').next());
-    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with("hint:"));
+    let lines = lines.filter(|line| !is_chatter(line));
     Err(without_credentials(&lines.collect::<Vec<_>>().join("; ")))
+}
+
+/// Whether a line from Git is advice or a report of progress, and so no cause of a failure.
+fn is_chatter(line: &str) -> bool {
+    let starts = ["hint:", "Delta compression using ", "Total "];
+    let is_count = line.ends_with(", done.") || line.contains("Resolving deltas: ");
+    line.is_empty() || is_count || starts.iter().any(|start| line.starts_with(start))
 }
 
 fn cannot_run(error: std::io::Error) -> Error {

@@ -93,13 +93,13 @@ impl Repository {
                 if push && !is_diverged {
                     _ = self.move_branch(entry, tips);
                 }
-                self.note_published();
+                _ = self.note_published();
                 return Ok((amendment, entry));
             };
             attempt = pause(attempt);
             if push {
                 self.fetch_channels()
-                    .map_err(|error| outcome_unknown(entry, format_args!("{refusal}; {error}")))?;
+                    .map_err(|error| outcome_unknown(entry, Some(&refusal), &error))?;
             }
             let now = self.tips()?;
             // The push landed, and only its answer was lost.

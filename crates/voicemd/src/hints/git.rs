@@ -40,7 +40,10 @@ pub(crate) fn for_error(error: &Error) -> String {
             format!("{cure}; `voicemd channels` lists the entries")
         }
         Error::Channel { mistake: Some(ChannelMistake::SilentRemote), cure, .. } => {
-            format!("{cure}; wait longer with `--timeout SECONDS`, or leave out `--push` for now")
+            format!(
+                "{cure}; if the remote, a hook or a prompt for a passphrase needs more time, wait \
+                 longer with `--timeout SECONDS`, or leave out `--push` for now"
+            )
         }
         _ => error.help(),
     }

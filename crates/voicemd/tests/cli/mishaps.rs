@@ -1,5 +1,5 @@
-//! Channels when a branch is deleted, a clock is wrong, a remote is silent, a tie was a mistake or
-//! the repository is someone else's.
+//! Channels when a branch is deleted or rewound, a clock is wrong, a remote is silent, a tie was a
+//! mistake or the repository is someone else's.
 
 use std::net::TcpListener;
 
@@ -41,6 +41,38 @@ fn a_clone_that_is_behind_does_not_bring_back_a_deleted_branch() {
     repo.git(help.split("`git ").nth(1).unwrap().split('`').next().unwrap());
     let limits = pruned.limit(70).done("promote prod --start b --reason Again --push").limits();
     assert_eq!(limits, ".=50 a=40 b=70");
+}
+
+#[test]
+fn a_rewound_branch_is_refused_until_it_is_restored() {
+    for has_grown in [false, true] {
+        let repo = Sandbox::repository().with_agents().with_remote();
+        repo.done("promote prod --reason First --push");
+        repo.limit(40).done("promote prod --start a --reason Tighter --push");
+        let reader = repo.clone_of_remote("reader", "");
+        repo.at("../remote.git").git("branch --force voicemd/channels voicemd/channels~1");
+        if has_grown {
+            repo.clone_of_remote("unaware", "").done("promote test --reason Other --push");
+        }
+        let on_remote = || repo.git_output("ls-remote origin voicemd/channels");
+        let rewound = on_remote();
+
+        let promote = "promote prod --start b --reason Next --push";
+        reader.limit(60).refuses(promote, "has been rewound");
+        assert_eq!(reader.limits(), ".=50 a=40 b=50");
+        for clone in [&reader, &repo] {
+            clone.refuses(promote, "has been rewound");
+            clone.git("fetch").refuses("rollback prod --reason Back --push", "has been rewound");
+        }
+        // An entry that is not pushed does not wipe out what was seen.
+        reader.done("promote draft --reason Local").refuses(promote, "has been rewound");
+        reader.git("branch -D voicemd/channels");
+        assert_eq!(on_remote(), rewound);
+
+        let help = repo.refuses(promote, "has been rewound");
+        repo.git(help.split("`git ").nth(1).unwrap().split('`').next().unwrap());
+        assert_eq!(reader.done(promote).limits(), ".=50 a=40 b=60");
+    }
 }
 
 #[test]
@@ -96,7 +128,41 @@ fn a_push_with_no_answer_is_not_said_to_have_failed() {
     repo.git(&format!("remote set-url --push origin git://{}/x.git", silent.local_addr().unwrap()));
     let said =
         repo.refuses("promote prod --reason First --push --timeout 4", "is not known whether");
-    assert!(!said.contains("nothing was changed"), "{said}");
+    assert!(!said.contains("nothing was changed") && said.contains("`--timeout "), "{said}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_push_that_makes_progress_is_not_silent() {
+    let repo = Sandbox::repository().with_agents().with_remote();
+    repo.hook("../remote.git/hooks/pre-receive", "echo Frozen; exit 1");
+    let traced = repo.env("GIT_TRACE", repo.path("../trace"));
+    let said = traced.refuses("promote prod --reason First --push", "pushed: remote: Frozen;");
+    assert!(!said.contains("objects"), "{said}");
+    let trace = std::fs::read_to_string(repo.path("../trace")).unwrap();
+    let packing = trace.lines().find(|line| line.contains("git pack-objects")).unwrap();
+    assert!(packing.contains(" --progress") && !packing.contains(" -q"), "{packing}");
+}
+
+#[test]
+#[cfg(unix)]
+fn what_git_started_is_stopped_with_it() {
+    use std::io::Read;
+
+    let repo = Sandbox::repository().with_agents().with_remote();
+    // The hook holds a pipe open for as long as it lives, and says there how it ended.
+    assert_eq!(repo.run("mkfifo", "../pipe").code, 0);
+    let script = "exec >../pipe; trap 'echo Stopped; exit 1' TERM; sleep 60 & wait; echo Left";
+    repo.hook(".git/hooks/pre-push", script);
+    let pipe = repo.path("../pipe");
+    let last_words = std::thread::spawn(move || {
+        let mut words = String::new();
+        std::fs::File::open(pipe).unwrap().read_to_string(&mut words).unwrap();
+        words
+    });
+    let said = repo.refuses("promote prod --reason First --push --timeout 4", "is not known");
+    assert!(said.contains("a hook") && said.contains("`--timeout "), "{said}");
+    assert_eq!(last_words.join().unwrap(), "Stopped\n");
 }
 
 #[test]
