@@ -112,6 +112,7 @@ impl<'a> Comparer<'a> {
         }
         everywhere.extend(settings::unreadable(&lineage).into_iter().map(Arc::new));
         everywhere.extend(unjudged::unreadable_base(baseline, &lineage).map(Arc::new));
+        everywhere.extend(unjudged::new_override(pair, trees, &lineage)?.map(Arc::new));
         let comparison = Comparison {
             prose: &self.prose,
             guidance: &self.guidance,

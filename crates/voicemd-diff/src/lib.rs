@@ -42,7 +42,7 @@ pub use change::{
     Cause, Change, ChangeId, Draft, Kind, Label, MODEL_RULES, Mask, Mechanism, Place, Witness,
     overlay_path,
 };
-pub use coverage::Coverage;
+pub use coverage::{Coverage, overridden_by};
 pub use document::{DataEntry, data_entries};
 pub use error::Error;
 pub use key_path::{KeyPath, Step};

@@ -261,7 +261,7 @@ pub(crate) static CONTEXT_REMOVED: Rule = rule(
 pub static NOT_JUDGED: Rule = rule(
     "not-judged",
     Loosened,
-    "The edit may allow more, and that cannot be checked: the base cannot be read, the old value is invalid, or a prompt budget may cut text in too many combinations of selectors to try.",
+    "The edit may allow more, and that cannot be checked: the base cannot be read, the old value is invalid, a new AGENTS.override.md sets AGENTS.md aside, or a prompt budget may cut text in too many combinations of selectors to try.",
 );
 pub(crate) static GUIDANCE_DELETED: Rule = rule(
     "guidance-deleted",

@@ -3,6 +3,7 @@
 mod extras;
 pub(crate) mod files;
 pub(crate) mod folders;
+mod globs;
 mod links;
 mod moves;
 mod pinned;
@@ -74,8 +75,7 @@ pub fn contracts_below(
     for folder in survey::Survey::default().of(tree.tree(), start)?.folders {
         names.extend(tree.is_contract(&folder)?.then_some(folder));
     }
-    let extras = extras::subjects(Both { base: tree, head: tree }, coverage, start)?;
-    names.extend(extras.iter().filter_map(|it| it.names().head.cloned()));
+    names.extend(extras::names(tree, coverage, start)?);
     names.sort();
     Ok(names)
 }

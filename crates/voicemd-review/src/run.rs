@@ -41,7 +41,8 @@ pub(crate) fn diff_with_opinions(
     let mut diff = match compare(&coverage) {
         // The change that first lists a file under `paths` has nothing else to review.
         Err(voicemd_diff::Error::NoContract { .. }) if !is_channel.any(|is| is) => {
-            compare(&Coverage { ignore: coverage.ignore.clone(), ..gate::coverage(gates.head)? })?
+            let (ignore, levelled) = (coverage.ignore.clone(), coverage.levelled.clone());
+            compare(&Coverage { ignore, levelled, ..gate::coverage(gates.head)? })?
         }
         compared => compared?,
     };

@@ -1,10 +1,11 @@
 //! Holds an edit whose effect cannot be worked out, as if it loosened.
 
-use voicemd_core::{Contract, Diagnostic, RepoPath, Source};
+use voicemd_core::{Contract, Diagnostic, RepoPath, Source, TreeError};
 
 use super::lineage::Lineage;
 use crate::delta::Delta;
-use crate::{Both, Cause, Change, Draft, Kind, Place, Side, rules};
+use crate::scope::Pair;
+use crate::{Both, Cause, Change, Draft, Kind, Place, Side, Trees, overridden_by, rules};
 
 /// A change if the base cannot be read and the head can, since no one knows what the base allowed.
 /// A head that cannot be read fails as invalid.
@@ -53,6 +54,25 @@ pub(super) fn untried_budgets(head: &Contract, lineage: &Lineage<'_>) -> Option<
     let reading =
         "a prompt budget may cut text in more combinations of selectors than can be tried";
     Some(held(Cause::edit(Place::new(own, 1), Side::Head), reading.into(), Some(head), lineage))
+}
+
+/// A change for an override that has come to stand beside an AGENTS.md, and so sets all of that aside.
+pub(super) fn new_override(
+    pair: &Pair,
+    trees: Trees<'_>,
+    lineage: &Lineage<'_>,
+) -> Result<Option<Change>, TreeError> {
+    let Both { base: None, head: Some(head) } = &pair.contracts else { return Ok(None) };
+    let Some(overridden) = overridden_by(&pair.names.head) else { return Ok(None) };
+    if !trees.head.exists(&overridden)? {
+        return Ok(None);
+    }
+    let reading = format!(
+        "Codex reads this new file in place of {}, whose rules then no longer apply",
+        RepoPath::of(&overridden)
+    );
+    let cause = Cause::edit(Place::in_file(RepoPath::of(&pair.names.head), 1), Side::Head);
+    Ok(Some(held(cause, reading, Some(head), lineage)))
 }
 
 fn file(diagnostic: &Diagnostic) -> Option<&std::path::Path> {

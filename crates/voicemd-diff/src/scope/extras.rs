@@ -3,46 +3,40 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use voicemd_core::RepoPath;
+use voicemd_core::Hierarchy;
 
 use super::Subject;
-use super::search::{Search, search_files};
-use crate::{Coverage, Error, Trees};
-
-const MAX_FILES_SEARCHED: usize = 1_000_000;
+use super::globs::Glob;
+use crate::{Both, Coverage, Error, Trees};
 
 pub(super) fn subjects(
     trees: Trees<'_>,
     coverage: &Coverage,
     start: &Path,
 ) -> Result<Vec<Subject>, Error> {
+    found_by(trees, coverage, start, |glob| glob.files_of_either(trees))
+}
+
+/// The names of those that one tree has.
+pub(super) fn names(
+    tree: &Hierarchy<'_>,
+    coverage: &Coverage,
+    start: &Path,
+) -> Result<Vec<PathBuf>, Error> {
+    let trees = Both { base: tree, head: tree };
+    let subjects = found_by(trees, coverage, start, |glob| glob.files_of(tree))?;
+    Ok(subjects.iter().filter_map(|subject| subject.names().head.cloned()).collect())
+}
+
+fn found_by(
+    trees: Trees<'_>,
+    coverage: &Coverage,
+    start: &Path,
+    search: impl Fn(&Glob<'_>) -> Result<Vec<PathBuf>, Error>,
+) -> Result<Vec<Subject>, Error> {
     let mut named = BTreeSet::new();
-    for (tree, glob) in trees
-        .each()
-        .into_iter()
-        .flat_map(|tree| coverage.paths.iter().map(move |glob| (tree, glob)))
-    {
-        let glob = glob.trim_start_matches("./");
-        let fixed: PathBuf =
-            glob.split('/').take_while(|part| !part.contains(['*', '?', '['])).collect();
-        let search = Search::any(MAX_FILES_SEARCHED);
-        let (found, is_whole) = match tree.folder(&fixed)? {
-            Some(folder) => {
-                // The glob names the files by the way to them, which may be through a link.
-                let (files, is_whole) = search_files(tree.tree(), &folder, search)?;
-                let as_named =
-                    |file: &PathBuf| fixed.join(file.strip_prefix(&folder).unwrap_or(file));
-                (files.iter().map(as_named).collect(), is_whole)
-            }
-            None => (Vec::from_iter(tree.exists(&fixed)?.then_some(fixed)), true),
-        };
-        if !is_whole {
-            let (files, folders) = (MAX_FILES_SEARCHED, search.max_folders);
-            return Err(Error::GlobTooWide { glob: glob.to_owned(), files, folders });
-        }
-        named.extend(found.into_iter().filter(|file| {
-            file.starts_with(start) && (coverage.matches)(glob, &RepoPath::of(file))
-        }));
+    for glob in &coverage.paths {
+        named.extend(search(&Glob { pattern: glob.trim_start_matches("./"), coverage, start })?);
     }
     let (mut subjects, mut seen) = (Vec::new(), BTreeSet::new());
     for file in named {

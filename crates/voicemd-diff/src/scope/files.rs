@@ -10,7 +10,7 @@ use super::Subject;
 use super::moves::RENAME_LIKENESS;
 use super::search::{Search, files};
 use crate::align::Fingerprint;
-use crate::{Both, Error, Trees, words};
+use crate::{Both, Error, Trees, overridden_by, words};
 
 const MAX_RENAME_CANDIDATES: usize = 1_000;
 /// Coding agents apply these to the folder that they are in, and to all below it.
@@ -35,7 +35,8 @@ pub(crate) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Er
         };
         let names = match names.as_ref() {
             Both { base: Some(old), head: Some(new) }
-                if leaves_its_folder(old, new, trees.head)? =>
+                if leaves_its_folder(old, new, trees.head)?
+                    || starts_to_override(old, new, trees)? =>
             {
                 names.map(|name| name.filter(|name| name == file))
             }
@@ -56,6 +57,16 @@ fn leaves_its_folder(old: &Path, new: &Path, head: &Hierarchy<'_>) -> Result<boo
     let [from, to] = [old, new].map(|file| file.parent().unwrap_or(file));
     let still_rules = rules_a_folder(new) && (from.starts_with(to) || head.folder(from)?.is_none());
     Ok(rules_a_folder(old) && !still_rules)
+}
+
+/// Whether a file has moved to where it overrides an AGENTS.md that did not move with it.
+fn starts_to_override(old: &Path, new: &Path, trees: Trees<'_>) -> Result<bool, TreeError> {
+    let Some(overridden) = overridden_by(new).filter(|_| old != new) else { return Ok(false) };
+    let came_along = match overridden_by(old) {
+        Some(former) => trees.base.exists(&former)? && !trees.base.exists(&overridden)?,
+        None => false,
+    };
+    Ok(trees.head.exists(&overridden)? && !came_along)
 }
 
 /// The file that only `there` has, and that is most like what `here` has at `file`.

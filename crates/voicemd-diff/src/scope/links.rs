@@ -1,12 +1,13 @@
 //! The folders that are reached through a link, and whose contract differs for that reason.
 //!
 //! An agent that starts in such a folder gets another contract when the link is pointed elsewhere,
-//! though no source has changed.
+//! though no source has changed. And the gate goes by names, so an edit behind a link is also listed
+//! under the link's name where the gate tells that from the target's.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use voicemd_core::{Contract, ROOT_MARKERS, RepoPath, TreeError};
+use voicemd_core::{Contract, Hierarchy, ROOT_MARKERS, RepoPath, TreeError};
 
 use super::survey::{MAX_CONTRACTS, Survey};
 use super::unfetched::Obstacle;
@@ -21,7 +22,7 @@ enum Origin {
     /// It is a link in scope.
     Link,
     /// It is a link or a submodule behind one. Links can run in circles, so each pair of folders is
-    /// entered only once in this way.
+    /// entered in this way only once for all the names that the gate treats alike.
     Passage,
     /// It is a contract behind one.
     Contract,
@@ -45,23 +46,31 @@ impl Links<'_> {
             let Some(reals) = self.targets(&name)? else { continue };
             let contracts = self.trees.map(|tree| tree.contract(&name));
             let Some(contracts) = self.unless_unchanged(&name, contracts)? else { continue };
-            let Both { base: Some(old), head: Some(new) } = reals else {
+            let course = self.coverage.course(&name);
+            if let Both { base: Some(old), head: Some(new) } = &reals {
+                if differ(&contracts.base, &contracts.head)
+                    && (old != new || self.needs_own_name(old, &name))
+                {
+                    found.push(Both { base: Some(name.clone()), head: Some(name.clone()) });
+                }
+            } else {
                 let (side, tree, contract) = match reals.base {
                     Some(_) => (&mut lone.base, self.trees.base, contracts.base),
                     None => (&mut lone.head, self.trees.head, contracts.head),
                 };
                 // Like any folder, one that comes or goes is news only if it does not just inherit.
                 let inherited = tree.contract(name.parent().unwrap_or(&name))?;
-                side.extend(differ(&inherited, &contract).then_some((name, contract)));
-                continue;
-            };
-            if differ(&contracts.base, &contracts.head) {
-                found.push(Both { base: Some(name.clone()), head: Some(name.clone()) });
+                side.extend(differ(&inherited, &contract).then(|| (name.clone(), contract)));
+                // What is behind it is news only if the gate knows that by another name.
+                let mut targets = reals.base.iter().chain(&reals.head);
+                if targets.all(|real| self.coverage.course(real) == course) {
+                    continue;
+                }
             }
             let is_first_visit =
-                origin != Origin::Contract && entered.insert((old.clone(), new.clone()));
+                origin != Origin::Contract && entered.insert((reals.clone().each(), course));
             if is_first_visit || origin == Origin::Link {
-                let behind = self.behind(&name, Both { base: &old, head: &new })?;
+                let behind = self.behind(&name, &reals)?;
                 queue.extend(behind.into_iter().filter(|(name, _)| named.insert(name.clone())));
             }
             if named.len() > MAX_CONTRACTS {
@@ -83,7 +92,11 @@ impl Links<'_> {
         let reals = self.trees.map(|tree| tree.folder(name));
         Ok(self.unless_unchanged(name, reals)?.filter(|reals| match (&reals.base, &reals.head) {
             (None, None) => false,
-            (Some(old), Some(new)) => old != new || !self.stands_for(old, name),
+            (Some(old), Some(new)) => {
+                old != new
+                    || self.needs_own_name(old, name)
+                    || self.coverage.course(old) != self.coverage.course(name)
+            }
             _ => true,
         }))
     }
@@ -102,7 +115,7 @@ impl Links<'_> {
             && base.is_same_as(&head)
             && base.error.lacks_the_same_as(old)
         {
-            if self.stands_for(&base.above, name) {
+            if !self.needs_own_name(&base.above, name) {
                 return Ok(None);
             }
             let inherited = self.trees.try_map(|tree| tree.contract(&base.above))?;
@@ -111,6 +124,35 @@ impl Links<'_> {
             }
         }
         results.try_map(|result| result).map(Some)
+    }
+
+    /// Whether an edit to what `link` gets from `real` must be listed under the link's name too.
+    fn needs_own_name(&self, real: &Path, link: &Path) -> bool {
+        let has_entries = !self.coverage.levelled.is_empty() || !self.coverage.ignore.is_empty();
+        !self.stands_for(real, link)
+            || has_entries
+                && self.trees.any(|tree| self.is_gated_apart(tree, real, link).unwrap_or(true))
+    }
+
+    /// Whether the gate tells `link` from the contract that `real` has, or inherits.
+    fn is_gated_apart(
+        &self,
+        tree: &Hierarchy<'_>,
+        real: &Path,
+        link: &Path,
+    ) -> Result<bool, TreeError> {
+        for owner in real.ancestors() {
+            if !tree.is_contract(owner)? {
+                continue;
+            }
+            if !self.coverage.tells_apart(&RepoPath::of(owner), &RepoPath::of(link)) {
+                return Ok(false);
+            }
+            // A link that gets only what a plain folder would inherit in its place is no contract.
+            let in_its_place = tree.contract(link.parent().unwrap_or(link))?;
+            return Ok(owner == real || differ(&in_its_place, &tree.contract(link)?));
+        }
+        Ok(false)
     }
 
     /// Whether `real` is compared under its own name, and has there just what `link` gets from it.
@@ -124,11 +166,11 @@ impl Links<'_> {
     }
 
     /// What either of the folders `reals` has below it, named from `name`.
-    fn behind(&self, name: &Path, reals: Both<&Path>) -> Result<Vec<(PathBuf, Origin)>, Error> {
-        let surveyed =
-            self.trees.zip(reals).try_map(|(tree, real)| self.survey.of(tree.tree(), real))?;
+    fn behind(&self, name: &Path, reals: &Names) -> Result<Vec<(PathBuf, Origin)>, Error> {
         let mut behind = Vec::new();
-        for (surveyed, real) in surveyed.zip(reals).each() {
+        for (tree, real) in self.trees.zip(reals.as_ref()).each() {
+            let Some(real) = real else { continue };
+            let surveyed = self.survey.of(tree.tree(), real)?;
             let passages = surveyed.passages.into_iter().map(|(path, ..)| (path, Origin::Passage));
             let contracts = surveyed.folders.into_iter().map(|path| (path, Origin::Contract));
             for (path, origin) in passages.chain(contracts).filter(|(path, _)| path != real) {

@@ -26,15 +26,6 @@ pub(super) fn files(
     folder: &Path,
     search: Search,
 ) -> Result<Vec<PathBuf>, TreeError> {
-    Ok(search_files(tree, folder, search)?.0)
-}
-
-/// The same, and whether the search stayed within its bounds.
-pub(super) fn search_files(
-    tree: &dyn SourceTree,
-    folder: &Path,
-    search: Search,
-) -> Result<(Vec<PathBuf>, bool), TreeError> {
     let mut files = Vec::new();
     let mut folders = Vec::from_iter(tree.is_folder(folder)?.then(|| folder.to_owned()));
     let mut next = 0;
@@ -50,9 +41,8 @@ pub(super) fn search_files(
             }
         }
     }
-    let is_whole = files.len() < search.max_files && folders.len() < search.max_folders;
     files.truncate(search.max_files);
-    Ok((files, is_whole))
+    Ok(files)
 }
 
 /// A few files below `folder` that are named like a contract, for the message when discovery finds

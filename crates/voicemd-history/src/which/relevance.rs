@@ -22,14 +22,19 @@ pub(super) fn matters(
         for (side, tree) in trees.iter().enumerate() {
             for child in tree.list_with_passages(&folder, |_| true)? {
                 children.entry(child.name).or_default()[side] =
-                    Some((child.is_folder, child.content));
+                    Some((child.is_folder, child.content, child.passage));
             }
         }
         for (name, sides) in children.into_iter().filter(|(_, [one, other])| one != other) {
             let path = folder.join(&name);
-            let is_folder = sides.map(|it| it.is_some_and(|(is_folder, _)| is_folder));
+            let is_folder = sides.map(|it| it.is_some_and(|(is_folder, ..)| is_folder));
             let came_or_went = is_folder != [true; 2];
+            // A glob under `paths` may match through a link or a submodule, under any name.
+            let is_passage = sides.iter().flatten().any(|(.., passage)| passage.is_some());
+            let may_be_linked = is_passage && !coverage.paths.is_empty()
+                || sides.contains(&None) && coverage.may_list(&name.to_string_lossy());
             if is_landmark(&name)
+                || may_be_linked
                 || came_or_went && (watched.contains(&path) || coverage.lists(&RepoPath::of(&path)))
             {
                 return Ok(true);

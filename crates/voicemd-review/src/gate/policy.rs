@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
-use voicemd_core::{Diagnostic, Hierarchy, Map, Node, TreeError};
-use voicemd_diff::Coverage;
+use voicemd_core::{Diagnostic, Hierarchy, Map, Node, RepoPath, TreeError};
+use voicemd_diff::{Coverage, overridden_by};
 use voicemd_git::matches_glob;
 
 use super::fields::{Document, Read, misnamed};
@@ -61,6 +61,7 @@ impl Policy {
             coverage: Coverage {
                 paths: file.texts(&data, "paths")?,
                 ignore: file.texts(&data, "ignore")?,
+                levelled: Vec::new(),
                 matches: matches_glob,
             },
             notes: data.get("notes").map_or(Ok(Vec::new()), |node| notes::parse(file, node))?,
@@ -91,11 +92,19 @@ impl Policy {
             Some(node) => policy.fail_on = level(node)?,
             None => {}
         }
+        policy.coverage.levelled = policy.by_contract.keys().cloned().collect();
         Ok(Self { data: Some(data), ..policy })
     }
 
-    /// The level for a change, on the side where that is stricter.
+    /// The level for a change. An override has at least that of the file that it overrides.
     pub(super) fn level(&self, change: &Change, contract: &str) -> FailOn {
+        let overridden = overridden_by(Path::new(contract));
+        let levels = overridden.iter().map(|file| self.own_level(change, &RepoPath::of(file)));
+        levels.fold(self.own_level(change, contract), FailOn::max)
+    }
+
+    /// The level for a change under one name, on the side where that is stricter.
+    fn own_level(&self, change: &Change, contract: &str) -> FailOn {
         if *change.rule == voicemd_diff::rules::NOT_JUDGED && change.path == "contract" {
             // It may be to any path.
             let own = self.level_where(|_| false, contract);

@@ -1,5 +1,8 @@
 //! The ways in which a policy could change and read as "no changes".
 
+mod globs;
+mod linked;
+mod overrides;
 mod property;
 mod submodules;
 

@@ -7,7 +7,7 @@ const POLICY: &str = ".voicemd/review.yaml";
 
 impl Sandbox {
     /// Records a commit at `path` that no repository has, and commits all that is there.
-    fn bump(&self, path: &str, digit: &str) -> &Self {
+    pub(super) fn bump(&self, path: &str, digit: &str) -> &Self {
         self.at(path);
         self.git(&format!("update-index --add --cacheinfo 160000,{},{path}", digit.repeat(40)));
         self.commit()
