@@ -51,5 +51,7 @@ pub use prose::relocation::{Fate, Relocation, enclosing_paths, headings, relocat
 pub use request::Request;
 pub use rules::{Direction, Rule};
 pub use run::diff;
-pub use scope::{contract_named, contracts_below, is_landmark, look_alikes, stray_files};
+pub use scope::{
+    contract_named, contracts_below, is_landmark, look_alikes, stray_files, submodules_left_out,
+};
 pub use view::{Pins, Trees, View, Views};

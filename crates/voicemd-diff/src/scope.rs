@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use voicemd_core::{Axis, Contract, Diagnostic, Hierarchy, RepoPath, Selector, TreeError};
 
+pub use pinned::submodules_left_out;
 pub use search::{look_alikes, stray_files};
 pub use survey::is_landmark;
 
@@ -71,8 +72,19 @@ pub fn contracts_below(
     start: &Path,
     coverage: &Coverage,
 ) -> Result<Vec<PathBuf>, Error> {
+    let folders = survey::Survey::default().of(tree.tree(), start)?.folders;
+    contracts_among(tree, folders, start, coverage)
+}
+
+/// The same, given the `folders` that a survey of `start` has found.
+fn contracts_among(
+    tree: &Hierarchy<'_>,
+    folders: Vec<PathBuf>,
+    start: &Path,
+    coverage: &Coverage,
+) -> Result<Vec<PathBuf>, Error> {
     let mut names = Vec::new();
-    for folder in survey::Survey::default().of(tree.tree(), start)?.folders {
+    for folder in folders {
         names.extend(tree.is_contract(&folder)?.then_some(folder));
     }
     names.extend(extras::names(tree, coverage, start)?);

@@ -6,8 +6,10 @@ mod rollback;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use voicemd_core::RepoPath;
+use voicemd_core::{Diagnostic, Hierarchy, RepoPath};
+use voicemd_diff::submodules_left_out;
 use voicemd_git::{Action, Amendment, Channel, CommitId, Ledger, Pins, Repository, Snapshot};
+use voicemd_review::coverage;
 
 pub use error::PlanError;
 pub use rollback::plan_rollback;
@@ -20,11 +22,12 @@ pub struct Promotion {
     pins: Pins,
     /// The commit, unless it is a channel's pins that are promoted.
     commit: Option<CommitId>,
+    warnings: Vec<Diagnostic>,
     /// Tie the channel to this branch.
     pub from: Option<String>,
     /// Whether that may replace a tie to another.
     pub retie: bool,
-    /// Whether a pin may move to an ancestor of its commit.
+    /// Whether a pin may be moved to, or dropped by, an ancestor of its commit.
     pub may_go_back: bool,
 }
 
@@ -42,10 +45,16 @@ impl Promotion {
             start: start.to_owned(),
             pins,
             commit,
+            warnings: left_out(revision, start)?,
             from: None,
             retie: false,
             may_go_back: false,
         })
+    }
+
+    /// What there is to say of the contracts that it leaves out.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// The entry that it adds to `ledger`, for the channel `name`.
@@ -78,8 +87,10 @@ impl Promotion {
             self.require_on(repository, branch, &plan)?;
         }
         // A clone that has not pulled would otherwise undo a colleague's promotion.
-        let steps =
-            plan.before.moves(&plan.after).filter_map(|(_, old, new)| new.zip(old)).collect();
+        // It would drop the pin of a contract that is newer than the promoted commit, too.
+        let steps = plan.before.moves(&plan.after);
+        let steps = steps.filter_map(|(_, old, new)| new.or(self.commit).zip(old));
+        let steps = steps.filter(|(asked, pinned)| asked != pinned).collect();
         if !self.may_go_back
             && let Some((asked, pinned)) = repository.ancestors_among(&steps)?.pop_first()
         {
@@ -122,4 +133,9 @@ impl Promotion {
         }
         Ok(())
     }
+}
+
+fn left_out(revision: &Snapshot, start: &Path) -> Result<Vec<Diagnostic>, voicemd_review::Error> {
+    let tree = Hierarchy::new(revision.tree());
+    Ok(submodules_left_out(&tree, start, &coverage(&tree)?)?)
 }

@@ -1,13 +1,22 @@
 //! The subjects of a comparison in which either side is a channel. They are paired by name.
 
+mod holdings;
+mod left_out;
+mod linked;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use voicemd_core::{Diagnostic, RepoPath, TreeError};
+use voicemd_core::{Diagnostic, TreeError};
 
+pub use left_out::submodules_left_out;
+
+use self::holdings::Holdings;
+use self::linked::Linked;
 use super::folders::{has_files, start_of_channel};
+use super::survey::Survey;
 use super::{Subject, moves};
-use crate::{Both, Coverage, Error, Request, View, Views};
+use crate::{Both, Coverage, Error, Request, Views};
 
 pub(super) fn subjects(
     views: Views<'_>,
@@ -19,23 +28,28 @@ pub(super) fn subjects(
         return Ok((vec![super::files::subject(trees, &request.files)?], Vec::new()));
     }
     let start = &start_of_channel(views, &request.start, coverage)?;
-    let held = views.try_map(|view| names(view, start, coverage))?;
+    let survey = &Survey::with_passages();
+    let holdings = views.try_map(|view| Holdings::of(view, survey, start, coverage))?;
+    let held = holdings.as_ref().map(|side| &side.contracts);
+    let links = served_links(views, holdings.as_ref(), &request.start, coverage)?;
     let (mut subjects, mut lone) = (Vec::new(), Both::<Vec<PathBuf>>::default());
-    let mut all: BTreeSet<_> = held.base.union(&held.head).map(PathBuf::as_path).collect();
+    let mut all: BTreeSet<_> = held.base.union(held.head).map(PathBuf::as_path).collect();
     all.extend(inherited(views, start)?);
-    for name in all {
+    for &name in &all {
         let trees = views.try_map(|view| view.tree_for(name))?;
-        let is_held = held.as_ref().map(|names| names.contains(name));
+        let is_held = held.map(|names| names.contains(name));
         let is_folder = trees.try_map(|tree| tree.tree().is_folder(name))?;
         if is_held.zip(is_folder).any(|(is_held, is_folder)| is_held && !is_folder) {
             subjects.push(Subject::Files(is_held.map(|has| (vec![name.to_owned()], has))));
             continue;
         }
         // A folder with no contract of its own is there all the same, with what it inherits.
-        match trees
-            .zip(is_held)
-            .try_map(|(tree, is_held)| Ok::<_, TreeError>(is_held || has_files(tree, name)?))?
-        {
+        // So is one that has turned into a link.
+        let is_linked = name.ancestors().any(|above| links.contains(above));
+        match trees.zip(is_held).try_map(|(tree, is_held)| {
+            let is_there = is_held || has_files(tree, name)?;
+            Ok::<_, TreeError>(is_there || is_linked && tree.folder(name)?.is_some())
+        })? {
             Both { base: true, head: true } => {
                 subjects.push(Subject::Folder(Both {
                     base: Some(name.into()),
@@ -53,22 +67,39 @@ pub(super) fn subjects(
             .map(|name| Ok((view.tree_for(name)?, name)))
             .collect::<Result<Vec<_>, TreeError>>()
     })?;
-    let (moved, warnings) = moves::pair_lone(placed.as_ref().map(Vec::as_slice))?;
+    let (moved, mut warnings) = moves::pair_lone(placed.as_ref().map(Vec::as_slice))?;
     subjects.extend(moved.into_iter().map(Subject::Folder));
+    let is_unlisted = |names: &Both<Option<PathBuf>>| {
+        names.as_ref().any(|name| name.as_deref().is_some_and(|name| !all.contains(name)))
+    };
+    let linked = Linked { views, held, survey, start, coverage }.differing(&links)?;
+    subjects.extend(linked.into_iter().filter(is_unlisted).map(Subject::Folder));
+    warnings.extend(left_out::warnings(views, holdings.as_ref(), survey, coverage)?);
     subjects.sort_by_cached_key(|it| it.either_name().map(|name| name.to_owned()).head);
+    subjects.dedup();
     if subjects.is_empty() {
         return Err(Error::NoContract { start: start.clone(), strays: Vec::new() });
     }
     Ok((subjects, warnings))
 }
 
-/// The pins at or below `start`, or what a promotion of that tree would pin.
-fn names(view: &View<'_>, start: &Path, coverage: &Coverage) -> Result<BTreeSet<PathBuf>, Error> {
-    if let Some(pins) = &view.pins {
-        return Ok(pins.names.iter().filter(|name| name.starts_with(start)).cloned().collect());
+/// The links of either side that a channel serves, with `asked` if it leads through one.
+fn served_links(
+    views: Views<'_>,
+    holdings: Both<&Holdings>,
+    asked: &Path,
+    coverage: &Coverage,
+) -> Result<BTreeSet<PathBuf>, TreeError> {
+    let mut links = BTreeSet::new();
+    for (view, holdings) in views.zip(holdings).each() {
+        let is_linked = view.tree_for(asked)?.folder(asked)?.is_some_and(|real| real != asked);
+        for link in holdings.links.iter().map(PathBuf::as_path).chain(is_linked.then_some(asked)) {
+            if linked::is_served(view, link, coverage)? {
+                links.insert(link.to_owned());
+            }
+        }
     }
-    let names = super::contracts_below(&view.own, start, coverage)?.into_iter();
-    Ok(names.filter(|name| !coverage.ignores(&RepoPath::of(name))).collect())
+    Ok(links)
 }
 
 /// The nearest contract at or above `start`, on either side.

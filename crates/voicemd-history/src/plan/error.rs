@@ -18,7 +18,7 @@ pub enum PlanError {
     #[error("{channel} is tied to the branch {tied}, not to {asked}")]
     TiedElsewhere { channel: String, tied: String, asked: String },
 
-    /// A pin would move to an ancestor of its commit.
+    /// A pin would be moved to, or dropped by, an ancestor of its commit.
     #[error("{channel} has {pinned:.12}, which is newer than HEAD")]
     WouldGoBack { channel: String, pinned: CommitId, asked: CommitId },
 

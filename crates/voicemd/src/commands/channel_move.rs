@@ -69,10 +69,12 @@ impl MoveOptions {
         Ok((repository, start))
     }
 
+    /// Records and shows the move. The diff does not repeat what the user has been `warned` of.
     pub(super) fn record(
         &self,
         repository: &Repository,
         start: &Path,
+        warned: &[Diagnostic],
         out: &mut Output,
         mut plan: impl FnMut(&Ledger) -> Result<Amendment, Failure>,
     ) -> Result<Verdict, Failure> {
@@ -84,7 +86,7 @@ impl MoveOptions {
         let Amendment { action, before, after, .. } = &amendment;
         if before != after {
             // The entry stands whether or not it can be shown.
-            match show(repository, &amendment, start, out) {
+            match show(repository, &amendment, start, warned, out) {
                 Err(failure) if !self.dry_run => terminal::warn(failure),
                 shown => shown?,
             }
@@ -141,6 +143,7 @@ fn show(
     repository: &Repository,
     amendment: &Amendment,
     start: &Path,
+    warned: &[Diagnostic],
     out: &mut Output,
 ) -> Result<(), Failure> {
     let name = format!("@{}", amendment.after.name);
@@ -149,6 +152,7 @@ fn show(
     let mut request = Request::default();
     (request.start, request.ungated) = (start.to_owned(), true);
     let mut report = voicemd_review::diff((&base).into(), (&head).into(), &request)?;
+    report.notices.retain(|notice| !warned.contains(&notice.diagnostic));
     hints::add_to_report(&mut report);
     render::text(&report, out.text_options(false), out)?;
     Ok(writeln!(out)?)

@@ -6,7 +6,7 @@ use super::Verdict;
 use super::channel_move::MoveOptions;
 use crate::failure::Failure;
 use crate::scope::warn_of_uncommitted_edits;
-use crate::terminal::Output;
+use crate::terminal::{self, Output};
 
 const EXAMPLES: &str = "Examples:
   voicemd promote prod --from main --reason 'Spring campaign' --push
@@ -45,8 +45,9 @@ impl Promote {
         if self.revision.is_none() {
             warn_of_uncommitted_edits(&repository, &start);
         }
+        terminal::report(promotion.warnings());
         let (channel, reason) = (self.options.channel(), &self.options.reason);
-        self.options.record(&repository, &start, out, |ledger| {
+        self.options.record(&repository, &start, promotion.warnings(), out, |ledger| {
             Ok(promotion.plan(&repository, ledger, channel, reason)?)
         })
     }

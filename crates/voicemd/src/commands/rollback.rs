@@ -20,7 +20,7 @@ impl Rollback {
     pub(super) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let (repository, start) = self.options.open()?;
         let (channel, mut meant) = (self.options.channel(), None);
-        self.options.record(&repository, &start, out, |ledger| {
+        self.options.record(&repository, &start, &[], out, |ledger| {
             let plan = plan_rollback(ledger, channel, &start, &self.options.reason)?;
             // Two people who roll back at once mean one step, not two.
             let moves = plan.before.moves(&plan.after).map(|(name, from, to)| (name.to_owned(), from, to));

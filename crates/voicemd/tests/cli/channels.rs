@@ -278,6 +278,38 @@ fn a_slip_cannot_take_agents_off_a_channel_or_back_in_time() {
 }
 
 #[test]
+fn a_stale_checkout_cannot_drop_a_newer_agent() {
+    let repo = Sandbox::repository().with_agents();
+    repo.git("branch old").write("c/VOICE.md", "Be new.").commit();
+    repo.done("promote prod --from main --start c --reason New").git("switch old");
+    for args in ["", "--start c", "--dry-run"] {
+        let run = repo.voicemd(&format!("promote prod --reason Stale {args}"));
+        assert!(run.code == 2 && run.stderr.contains("newer than HEAD"), "{args}\n{run}");
+    }
+    assert_eq!(repo.done("promote prod --start a --reason Apart").limits(), "a=50 c=50");
+    assert_eq!(repo.done("promote prod HEAD --reason Meant").limits(), ".=50 a=50 b=50");
+}
+
+#[test]
+fn a_channel_that_is_promoted_replaces_the_pins_in_scope() {
+    let repo = Sandbox::repository().with_agents();
+    repo.done("promote prod --reason 1").limit(60).done("promote staging --start a --reason 2");
+    assert_eq!(repo.done("promote prod @staging --start a --reason 3").limits(), ".=50 a=60 b=50");
+    assert_eq!(repo.done("promote prod @staging --reason 4").limits(), "a=60");
+}
+
+#[test]
+fn a_folder_that_lost_its_contract_inherits_once_the_one_above_is_promoted() {
+    let repo = Sandbox::repository().with_agents();
+    repo.done("promote prod --reason 1").git("rm a/VOICE.md").write("a/x", "").commit();
+    let run =
+        repo.done("promote prod --start a --reason 2").voicemd("compile --rev @prod --start a");
+    assert!(run.stderr.contains("`@prod` has no contract for `a`"), "{run}");
+    let inherited = repo.done("promote prod --reason 3").done("compile --rev @prod --start a");
+    assert_eq!(inherited.hash("--rev @prod --start a"), repo.hash("--rev @prod"));
+}
+
+#[test]
 fn a_channel_is_a_revision_everywhere() {
     let repo = Sandbox::repository().with_agents();
     repo.write(".voicemd/review.yaml", "paths: [AGENTS.md]")

@@ -27,6 +27,8 @@ mod keys;
 mod leftovers;
 mod mcp;
 mod mishaps;
+#[cfg(unix)]
+mod passages;
 mod pins;
 mod providers;
 mod registry;
