@@ -71,7 +71,7 @@ def check_by_keyboard(page: Page) -> None:
     tab_to(page, "Profile")
     page.keyboard.press("ArrowDown")
     follow(page, "Show")
-    expect(page.locator(".prompt")).to_contain_text("Read every amount back")
+    expect(page.locator(".prompt")).to_contain_text("Read every total back")
     expect(page.get_by_role("row", name="response.max_words")).to_contain_text("50")
     expect(page.locator(".timeline li.bad")).to_contain_text('Forbid "click here" on the phone')
     tab_to(page, "Paste what")

@@ -21,8 +21,10 @@ const PROJECT_FILES: [&str; 4] = ["pyproject.toml", "package.json", "go.mod", "C
 pub struct Discovery {
     /// The folder, or a file in the folder, whose contract is wanted.
     pub start: PathBuf,
-    /// Files to stack, broad to specific, instead of searching. Some may be documents.
+    /// Files to stack, broad to specific, instead of searching.
     pub explicit: Option<Vec<PathBuf>>,
+    /// Whether one of those with another tool's frontmatter is taken as a document, and not refused.
+    pub accepts_documents: bool,
     /// The project's root, instead of the nearest marker.
     pub root: Option<PathBuf>,
     /// The folder of the user's global source.
@@ -32,7 +34,13 @@ pub struct Discovery {
 impl Discovery {
     /// A search from `start`, with no global source.
     pub fn new(start: impl Into<PathBuf>) -> Self {
-        Self { start: start.into(), explicit: None, root: None, global: None }
+        Self {
+            start: start.into(),
+            explicit: None,
+            accepts_documents: false,
+            root: None,
+            global: None,
+        }
     }
 
     /// The files that apply, broad to specific, without those that they extend.
@@ -57,9 +65,9 @@ impl Discovery {
     #[doc(hidden)]
     pub fn search<'t>(&self, tree: &'t dyn SourceTree) -> Result<Search<'t>, Error> {
         let start = lexical(&self.start);
-        let (files, without_source, is_explicit) =
-            (Vec::new(), Vec::new(), self.explicit.is_some());
-        let mut search = Search { tree, start, files, without_source, is_explicit };
+        let (files, without_source, accepts_documents) =
+            (Vec::new(), Vec::new(), self.explicit.is_some() && self.accepts_documents);
+        let mut search = Search { tree, start, files, without_source, accepts_documents };
         if let Some(paths) = &self.explicit {
             for path in paths {
                 search.files.push((path.clone(), self.root_of_file(tree, path)?));
@@ -158,19 +166,19 @@ pub struct Search<'t> {
     /// The folders from the root to the start that have no source.
     without_source: Vec<PathBuf>,
     /// Whether the files were asked for by name.
-    is_explicit: bool,
+    accepts_documents: bool,
 }
 
 impl Search<'_> {
     /// See [`Discovery::load`].
     pub fn load(self) -> Result<Contract, Error> {
-        let Self { tree, start, files, is_explicit, .. } = self;
+        let Self { tree, start, files, accepts_documents, .. } = self;
         let cache = SourceCache::default();
         let mut named = Vec::new();
         for (path, root) in &files {
             named.push(Named { path, target: follow(tree, root, path)?, root: root.clone() });
         }
-        let contract = if is_explicit {
+        let contract = if accepts_documents {
             stack::load(tree, &cache, &named)?
         } else {
             stack::load_with(tree, &cache, &named, &[])?

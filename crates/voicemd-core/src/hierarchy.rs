@@ -51,8 +51,20 @@ impl<'t> Hierarchy<'t> {
         Ok(self.resolve(folder)?.contract)
     }
 
-    /// The contract made of `files` alone, stacked broad to specific. Some may be documents.
+    /// The contract made of `files` alone, stacked broad to specific.
     pub fn explicit(&self, files: &[PathBuf]) -> Result<Option<Contract>, TreeError> {
+        stack::load_with(self.tree, &self.sources, &self.named(files)?, &[])
+    }
+
+    /// The same, where a file with another tool's frontmatter is taken as a document.
+    pub fn explicit_with_documents(
+        &self,
+        files: &[PathBuf],
+    ) -> Result<Option<Contract>, TreeError> {
+        stack::load(self.tree, &self.sources, &self.named(files)?)
+    }
+
+    fn named<'a>(&self, files: &'a [PathBuf]) -> Result<Vec<Named<'a>>, TreeError> {
         let top = Path::new("");
         let mut named = Vec::new();
         for file in files {
@@ -68,7 +80,7 @@ impl<'t> Hierarchy<'t> {
             let root = follow(self.tree, top, root)?.into_folder().unwrap_or_default();
             named.push(Named { path: file, target: follow(self.tree, top, file)?, root });
         }
-        stack::load(self.tree, &self.sources, &named)
+        Ok(named)
     }
 
     /// The source that discovery picks in `folder` itself, as it is named there.

@@ -144,7 +144,7 @@ impl Subject {
             }
             Self::Files(stacks) => {
                 trees.zip(stacks.as_ref()).try_map(|(tree, (files, has_last))| {
-                    tree.explicit(&files[..files.len() - usize::from(!has_last)])
+                    tree.explicit_with_documents(&files[..files.len() - usize::from(!has_last)])
                 })?
             }
         };
@@ -164,7 +164,7 @@ pub fn contract_named(tree: &Hierarchy<'_>, name: &Path) -> Result<Option<Contra
     if tree.tree().is_folder(name)? {
         tree.contract(name)
     } else {
-        tree.explicit(&[name.to_owned()])
+        tree.explicit_with_documents(&[name.to_owned()])
     }
 }
 

@@ -36,7 +36,7 @@ impl Snapshot {
             }
         }
         let contract = match tree.folder(start)? {
-            _ if !files.is_empty() => tree.explicit(files)?,
+            _ if !files.is_empty() => tree.explicit_with_documents(files)?,
             Some(_) => tree.contract(start)?,
             None => None,
         };

@@ -137,7 +137,7 @@ pub(crate) fn watch(
     let contract = if target.files.is_empty() {
         hierarchy.contract(&target.start)?
     } else {
-        hierarchy.explicit(&target.files)?
+        hierarchy.explicit_with_documents(&target.files)?
     };
     Ok((contract, watcher.into_paths().into_iter().collect()))
 }

@@ -55,6 +55,7 @@ impl SourceOptions {
         let mut discovery = Discovery::new(absolute(&self.start)?);
         discovery.explicit =
             explicit.map(|paths| paths.iter().map(|path| absolute(path)).collect()).transpose()?;
+        discovery.accepts_documents = true;
         discovery.root =
             filled("VOICE_MD_ROOT").map(|root| absolute(Path::new(&root))).transpose()?;
         discovery.global = (!self.no_global).then(|| absolute(Path::new(&global))).transpose()?;

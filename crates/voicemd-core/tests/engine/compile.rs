@@ -125,3 +125,13 @@ proptest! {
         prop_assert_eq!(context(&yaml).sha256().unwrap(), Sha256::of(expected));
     }
 }
+
+#[test]
+fn another_tools_frontmatter_is_a_document_only_for_those_who_ask() {
+    let tree =
+        voicemd_core::MemoryTree::from_iter([("SKILL.md", "---\nmodel: small\n---\nBe kind.")]);
+    let (hierarchy, files) = (voicemd_core::Hierarchy::new(&tree), ["SKILL.md".into()]);
+    let strict = hierarchy.explicit(&files).unwrap().unwrap();
+    assert!(!strict.errors().is_empty() && strict.data().get("model").is_some());
+    assert!(hierarchy.explicit_with_documents(&files).unwrap().unwrap().errors().is_empty());
+}

@@ -22,7 +22,8 @@ pub fn submodules_left_out(
     }
     let survey = Survey::with_passages();
     for (path, passage, _) in survey.of(tree.tree(), start)?.passages {
-        let is_in_scope = passage == Passage::Submodule && !coverage.ignores(&RepoPath::of(&path));
+        let is_in_scope =
+            passage == Passage::Submodule && !coverage.ignores_all_in(&RepoPath::of(&path));
         if is_in_scope && has_contracts(tree, &survey, &path)? == Some(true) {
             warnings.push(warning(&path, "the contracts"));
         }
@@ -42,7 +43,7 @@ pub(super) fn warnings(
     let mut warnings = Vec::new();
     for path in paths {
         let is_compared = holdings.any(|side| side.contracts.contains(path));
-        if is_compared || coverage.ignores(&RepoPath::of(path)) {
+        if is_compared || coverage.ignores_all_in(&RepoPath::of(path)) {
             continue;
         }
         let commits = holdings.map(|side| side.submodules.get(path));

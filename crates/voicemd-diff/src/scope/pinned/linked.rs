@@ -49,7 +49,7 @@ impl Linked<'_> {
     ) -> Result<Vec<Both<Option<PathBuf>>>, Error> {
         let mut groups = BTreeMap::<(PinPair, bool), BTreeSet<PathBuf>>::new();
         let (mut read_alike, mut behind) = (BTreeMap::new(), 0);
-        for link in links.iter().filter(|link| !self.coverage.ignores(&RepoPath::of(link))) {
+        for link in links.iter().filter(|link| !self.coverage.ignores_all_in(&RepoPath::of(link))) {
             let pins = self.views.try_map(|view| view.pin_for(link))?;
             let trees = self.views.zip(pins).map(|(view, pin)| view.tree_at(pin));
             // What cannot be read is for `Links` to judge.

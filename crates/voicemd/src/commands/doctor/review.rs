@@ -105,6 +105,7 @@ fn unread_files(root: &Path, has_contract: bool) -> Vec<Diagnostic> {
 fn sources_of(file: &Path) -> Vec<PathBuf> {
     let mut discovery = Discovery::new(file);
     discovery.explicit = Some(vec![file.to_owned()]);
+    discovery.accepts_documents = true;
     let contract = discovery.load(&DiskTree).ok();
     contract.iter().flat_map(Contract::sources).map(|it| it.path().to_owned()).collect()
 }

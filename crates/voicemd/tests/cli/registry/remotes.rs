@@ -132,7 +132,7 @@ fn while_the_remote_is_down_the_last_state_is_served_as_stale() {
         (restarted.get(&path).body, &restarted.json("/health")["status"]),
         (fresh.body, &json!("degraded"))
     );
-    assert!(restarted.json("/v1/repos")["repos"][0]["stale_seconds"].as_u64() >= Some(1));
+    restarted.until(|it| it.json("/v1/repos")["repos"][0]["stale_seconds"].as_u64() >= Some(1));
     assert!(restarted.get("/repos/repo").body.contains("The remote cannot be reached"));
     assert_eq!([empty.get(&path).status, empty.get("/health").status], [503, 503]);
 
