@@ -14,6 +14,7 @@ mod reading;
 mod scope;
 mod selectors;
 mod structure;
+mod structure;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
