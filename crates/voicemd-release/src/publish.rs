@@ -16,6 +16,7 @@ const MOVING: &str = "moving";
 /// Refuses an output folder that holds anything but what a killed run left, which it clears away.
 pub fn require_vacant(out: &Path) -> Result<(), Error> {
     Scratch::abandoned(out, Scratch::UNFINISHED).for_each(|left| take_back(&left, out));
+    clear_unmarked(out);
     match fs::read_dir(out).map(|mut entries| entries.next().is_none()) {
         Ok(true) => Ok(()),
         Err(error) if error.kind() == ErrorKind::NotFound && !out.is_symlink() => Ok(()),
@@ -23,6 +24,23 @@ pub fn require_vacant(out: &Path) -> Result<(), Error> {
             Err(Error::Write(out.to_owned(), error))
         }
         _ => Err(Error::Occupied(out.to_owned())),
+    }
+}
+
+/// Removes what a killed run of an older program left. That has no marker, so it is known by its name, and by
+/// holding nothing but the folder of staged files.
+fn clear_unmarked(out: &Path) {
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
+    for entry in entries(out).filter(is_folder) {
+        let name = entry.file_name();
+        let letters = name.to_str().and_then(|name| name.strip_prefix(".unfinished-"));
+        let is_staged = |inside: fs::DirEntry| inside.file_name() == STAGED && is_folder(&inside);
+        if letters.is_some_and(|letters| letters.len() == 6)
+            && entries(&entry.path()).all(is_staged)
+        {
+            _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 

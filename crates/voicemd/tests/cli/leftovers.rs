@@ -42,6 +42,15 @@ fn a_bundle_is_written_where_a_killed_one_was() {
 }
 
 #[test]
+fn what_an_older_program_left_does_not_block_a_bundle() {
+    let repo = Sandbox::repository().with_agents();
+    repo.write("../out/.unfinished-a1B2c3/files/index.json", "{");
+    fs::create_dir(repo.path("../out/.unfinished-d4E5f6")).unwrap();
+    repo.done("bundle --out ../out");
+    assert_eq!(hidden(&repo, "../out", "."), [""; 0]);
+}
+
+#[test]
 fn only_what_is_abandoned_is_cleared_away() {
     let repo = Sandbox::repository().with_agents();
     abandon(&repo, "busy");
