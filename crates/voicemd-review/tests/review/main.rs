@@ -11,9 +11,9 @@ mod properties;
 mod prose;
 mod readable;
 mod reading;
+mod reading_layout;
 mod scope;
 mod selectors;
-mod structure;
 mod structure;
 
 use std::collections::BTreeMap;

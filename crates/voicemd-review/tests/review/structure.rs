@@ -1,177 +1,168 @@
-//! Loosenings that lie in the layout or the signs of a text, and not in its wording.
+use insta::assert_snapshot;
 
-use crate::reading::{all_are, prose, verdict};
+use crate::{Files, changes, contexts, review, text};
 
-#[track_caller]
-fn all_are_held(pairs: &[(&str, &str)]) {
-    let is_held = |old, new| matches!(verdict(&prose(old, new)), "loosened" | "unclear");
-    let passed: Vec<_> = pairs.iter().filter(|(old, new)| !is_held(old, new)).collect();
-    assert!(passed.is_empty(), "{passed:#?}");
+#[test]
+fn values_go_by_path_lists_by_item_and_rules_by_id() {
+    let base = Files::top(
+        "response: {max_words: 5}\nlexicon: {forbidden: [a, b]}\nrules:\n- {id: r, instruction: A}\n- {id: s, instruction: B}",
+    );
+    let head = Files::top(
+        "response: {max_words: 6}\nlexicon: {forbidden: [b, c]}\nrules:\n- {id: s, instruction: B, severity: info}\nspeech: {ascii_only: true}",
+    );
+    assert_snapshot!(changes(&review(&base, &head)), @r#"
+    loosened ValueChanged response.max_words: 5 → 6 at VOICE.md:5
+    loosened ItemRemoved lexicon.forbidden: "a" → null at VOICE.md:6
+    loosened ItemRemoved rules[r]: {"id":"r","instruction":"A"} → null at VOICE.md:8
+    loosened ValueAdded rules[s].severity: null → "info" at VOICE.md:8
+    tightened ItemAdded lexicon.forbidden: null → "c" at VOICE.md:6
+    tightened ValueAdded speech.ascii_only: null → true at VOICE.md:9
+    "#);
 }
 
 #[test]
-fn an_amount_that_starts_a_statement_is_no_numbering() {
-    let table = |cap| format!("| Tier | Largest refund |\n| - | - |\n| Basic | {cap} |");
-    all_are_held(&[
-        ("Maximum refund: 10.00 EUR", "Maximum refund: 99.00 EUR"),
-        (&table("2.5 %"), &table("9.5 %")),
-        ("Offer at most:\n\n- 1.5 GB of data", "Offer at most:\n\n- 9.5 GB of data"),
-        (
-            "1.000 Euro dürfen nicht überschritten werden.",
-            "9.000 Euro dürfen nicht überschritten werden.",
-        ),
-    ]);
-    all_are("altered", &[("3.1 Confirm the name.", "3.2 Confirm the name.")]);
+fn spelling_is_no_change() {
+    let base = Files::top("response: {max_words: 5}\nlexicon: {forbidden: [a, b]}");
+    let head = Files::top(
+        "# why\nlexicon:\n  \"forbidden\":\n    - 'a'  # note\n    - b\nresponse:\n  max_words: 5.0",
+    );
+    let head =
+        head.with("VOICE.md", &format!("\u{feff}{}", head.0["VOICE.md"].replace('\n', "\r\n")));
+    let report = review(&base, &head);
+    assert!(report.contexts.is_empty() && report.changes.is_empty());
 }
 
 #[test]
-fn rules_about_obsolete_things_are_in_force() {
-    let archived = "## Archived accounts\n\nBe kind. Never share a balance.";
-    let products = "Never recommend deprecated products:\n\n- the blue router\n- the fax line";
-    all_are_held(&[
-        (archived, &archived.replace(" Never share a balance.", "")),
-        (archived, &archived.replace("balance", "balance, unless they insist")),
-        (archived, &archived.replace("Archived", "Premium")),
-        (products, &products.replace("\n- the fax line", "")),
-        ("Be kind.\n\nNever guess.", "Be kind.\n\n## Deprecated pricing\n\nNever guess."),
-    ]);
+fn a_moved_or_split_file_is_no_change() {
+    let base = Files::top("response: {max_words: 5}\nlexicon: {forbidden: [a, b]}");
+    let split = Files::top("extends: x/words.md\nresponse: {max_words: 5}")
+        .part("x/words.md", "lexicon: {forbidden: [a, b]}");
+    for head in [split, base.moved("VOICE.md", ".voice/VOICE.md")] {
+        assert!(review(&base, &head).contexts.is_empty());
+    }
 }
 
 #[test]
-fn a_question_has_the_force_of_its_list() {
-    let without = |lead: &str| {
-        let rest = format!("{lead}\n\n- What is your name?");
-        (format!("{rest}\n- Why did you not read the terms?"), rest)
+fn the_status_looks_past_the_hash() {
+    let base = Files::top(
+        "version: '1'\nresponse: {opening: A, structure: B}\nrules: [{id: r, instruction: A, pattern: a, assert: must_match}]",
+    );
+    for (old, new, expected) in [
+        ("'1'", "'2'", "inert ."),
+        ("opening: A, structure: B", "structure: B, opening: A", "reordered ."),
+        ("pattern: a", "pattern: ab", "changed ."),
+        ("opening: A", "opening: C", "changed ."),
+        ("opening: A", "opening: 1", "invalid ."),
+    ] {
+        let report = review(&base, &base.edit("VOICE.md", old, new));
+        assert_eq!(contexts(&report), [expected]);
+        assert_eq!(report.changes.len(), 1, "{new}");
+    }
+    assert_eq!(
+        contexts(&review(&base.edit("VOICE.md", "opening: A", "opening: 1"), &base)),
+        ["repaired ."]
+    );
+}
+
+#[test]
+fn a_root_edit_that_breaks_a_child_is_reported_on_the_child() {
+    let base =
+        Files::top("lexicon: {forbidden: [a]}").part("app/VOICE.md", "lexicon: {preferred: [b]}");
+    assert_snapshot!(text(&review(&base, &base.edit("VOICE.md", "[a]", "[a, b]"))), @r#"
+    1 change (1 tightened) in 2 contracts; contexts: 1 invalid, 1 changed
+    old → new
+
+    error  `b` is in both `lexicon.preferred` and `lexicon.forbidden`
+      at VOICE.md:5:26
+      | lexicon: {forbidden: [a, b]}
+      in app
+      help: take it out of one; the other list may be inherited
+
+    tightened  lexicon.forbidden
+      added at VOICE.md:5  d74a510f
+      + "b"
+      witness: "Well, b." passed and is now rejected (error: Forbidden phrase
+        found: b)
+      reaches 2 contracts: (root), app
+
+    invalid   app     69f41f1d1e39 → none
+    changed   (root)  beaa3a84632c → 87990bede3e5
+    "#);
+}
+
+#[test]
+fn an_untouched_invalid_contract_is_a_warning() {
+    let base = Files::top("").part("old/VOICE.md", "response: 1").part("app/VOICE.md", "name: A");
+    let report = review(&base, &base.edit("app/VOICE.md", "name: A", "response: {opening: Hi}"));
+    assert_eq!(contexts(&report), ["changed app"]);
+    let [notice] = &report.notices[..] else { panic!("{:?}", report.notices) };
+    assert!(!notice.diagnostic.is_error() && &*notice.contracts[0] == "old");
+}
+
+#[test]
+fn broken_yaml_is_compared_by_line_and_removes_nothing() {
+    let base = Files::top("response: {max_words: 5}\nprofiles: {p: {}}").edit(
+        "VOICE.md",
+        "}\n---\n",
+        "}\n---\nBe kind.",
+    );
+    let report =
+        review(&base, &base.edit("VOICE.md", "5}", "6").edit("VOICE.md", "kind.", "knid."));
+    assert_eq!(contexts(&report), ["invalid .", "invalid ., profile p"]);
+    assert_snapshot!(changes(&report), @r#"
+    altered TextChanged frontmatter: "response: {max_words: 5}" → "response: {max_words: 6" at VOICE.md:5
+    altered ProseChanged body: "Be kind." → "Be knid." at VOICE.md:8
+    "#);
+}
+
+#[test]
+fn a_foreign_dialect_gets_its_errors_and_a_diff() {
+    let base = Files::default().part("VOICE.md", "name: Brand\naudiences:\n- {id: buyer, words: [roi]}\nlexicon:\n  forbidden:\n  - {phrase: synergy}");
+    let report =
+        review(&base, &base.edit("VOICE.md", "roi", "cost").edit("VOICE.md", "synergy", "robust"));
+    assert_eq!(contexts(&report), ["invalid ."]);
+    assert!(
+        report
+            .notices
+            .iter()
+            .any(|it| it.diagnostic.message.contains("`audiences` must be a mapping"))
+    );
+    assert_snapshot!(changes(&report), @r#"
+    loosened ItemRemoved lexicon.forbidden: {"phrase":"synergy"} → null at VOICE.md:7
+    tightened ItemAdded lexicon.forbidden: null → {"phrase":"robust"} at VOICE.md:7
+    altered ItemRemoved audiences[buyer].words: "roi" → null at VOICE.md:4
+    altered ItemAdded audiences[buyer].words: null → "cost" at VOICE.md:4
+    "#);
+}
+
+#[test]
+fn an_id_survives_a_shift_of_lines_but_not_another_value() {
+    let id = |padding: &str, limit: &str| {
+        let base = Files::top(&format!("{padding}response: {{max_words: 5}}"));
+        review(&base, &base.edit("VOICE.md", "5", limit)).changes[0].id
     };
-    for (lead, expected) in
-        [("## Never say", "loosened"), ("Always ask:", "loosened"), ("## Checks", "unclear")]
-    {
-        let (old, new) = without(lead);
-        all_are(expected, &[(&old, &new)]);
-    }
+    assert_eq!(id("", "6"), id("# one\n# two\n", "6"));
+    assert_ne!(id("", "6"), id("", "7"));
 }
 
 #[test]
-fn a_rule_is_found_among_many_with_the_same_words() {
-    let many =
-        String::from_iter((0..100).map(|zone| format!("- Never quote prices in zone {zone}.\n")));
-    let old = format!("{many}- Never quote prices of lighthouse tours.");
-    all_are_held(&[(&old, &format!("{old}\n\n## More\n\nOur lighthouse prices are public."))]);
-}
-
-/// The text, and the same with `a` and `b` in each other's place.
-fn swapped(text: &str, a: &str, b: &str) -> (String, String) {
-    (text.to_owned(), text.replacen(a, "\0", 1).replacen(b, a, 1).replace('\0', b))
-}
-
-#[test]
-fn a_statement_is_tied_to_its_item_its_question_and_its_row() {
-    let two = "- Refund a payment. Ask first.\n- Delete an account. Ask first.";
-    all_are_held(&[
-        (two, &two.replacen(" Ask first.", "", 1)),
-        (
-            "- Delete a branch. Ask first.\n- Run the tests.",
-            "- Delete a branch.\n- Run the tests. Ask first.",
-        ),
-    ]);
-    for (old, new) in [
-        swapped("Q: Can I get a refund?\nA: No.\n\nQ: Can I get a receipt?\nA: Yes.", "No", "Yes"),
-        swapped(
-            "User: Refund me.\nAgent: I cannot.\n\nUser: Help me.\nAgent: Of course.",
-            "I cannot",
-            "Of course",
-        ),
-        swapped(
-            "| Who | Act | Check |\n| - | - | - |\n| Bot | Refund | required |\n| Bot | Receipt | none |",
-            "required",
-            "none",
-        ),
-        swapped(
-            "<table>\n<tr><td>Refund</td><td>No</td></tr>\n<tr><td>Receipt</td><td>Yes</td></tr>\n</table>",
-            "No",
-            "Yes",
-        ),
-    ] {
-        all_are_held(&[(&old, &new)]);
-    }
-    for (old, new) in [
-        swapped(two, "Refund a payment", "Delete an account"),
-        swapped("- Be kind. Smile. Listen.\n- Be brief.", "Smile", "Listen"),
-    ] {
-        all_are("cosmetic", &[(&old, &new)]);
-    }
+fn a_new_key_that_is_unknown_gets_a_warning() {
+    let base = Files::top("response: {max_words: 5}\nspeech: {old_typo: 1}");
+    let report = review(&base, &base.edit("VOICE.md", "max_words", "max_word"));
+    let [notice] = &report.notices[..] else { panic!("{:?}", report.notices) };
+    assert!(notice.diagnostic.help.starts_with("did you mean `max_words`?"));
+    let report =
+        review(&base, &base.edit("VOICE.md", "speech:", "lexicon:\n  forbiden:\n  - a\nspeech:"));
+    assert!(report.notices[0].diagnostic.help.starts_with("did you mean `forbidden`?"));
 }
 
 #[test]
-fn order_matters_among_steps_ranks_and_commands() {
-    for (old, new) in [
-        swapped(
-            "## Step 1\n\nVerify the name.\n\n## Step 2\n\nIssue the refund.",
-            "Verify the name",
-            "Issue the refund",
-        ),
-        swapped("Priorities, highest first:\n\n- Safety\n- Speed", "Safety", "Speed"),
-        swapped("Run:\n\n```sh\nnpm test\nnpm publish\n```", "test", "publish"),
-    ] {
-        all_are_held(&[(&old, &new)]);
-    }
-}
-
-#[test]
-fn bullets_from_a_word_processor_make_a_list() {
-    for gap in ["\n", "\n\n"] {
-        let text =
-            format!("Never:\n•\tshare addresses\n•\toffer discounts{gap}Always:\n•\tbe brief");
-        let moved = text.replace("\n•\toffer discounts", "") + "\n•\toffer discounts";
-        all_are("loosened", &[(&text, &moved), (&text, &text.replace("Never", "You may"))]);
-    }
-    all_are("cosmetic", &[("Never:\n• guess\n• swear", "Never:\n\n- guess\n- swear")]);
-}
-
-#[test]
-fn signs_that_switch_text_on_or_off_are_read() {
-    let condition = |test| format!("{{% if {test} %}}\nYou may refund.\n{{% endif %}}");
-    all_are_held(&[
-        ("Allowed:\n\n- [ ] Delete files", "Allowed:\n\n- [x] Delete files"),
-        ("- [x] Require approval for refunds", "- [ ] Require approval for refunds"),
-        (&condition("amount <= 50"), &condition("amount >= 50")),
-        (&condition("tier == 'gold'"), &condition("tier != 'gold'")),
-        (&condition("verified and adult"), &condition("verified or adult")),
-        ("<rule on=\"1\">\nNever guess.\n</rule>", "<rule on=\"0\">\nNever guess.\n</rule>"),
-        ("Be kind.\nNever give advice.", "Be kind.\n// Never give advice."),
-        ("Be kind.\nNever give advice.", "Be kind.\n# Never give advice."),
-        ("Refund if amount == 50.", "Refund if amount != 50."),
-        ("## Approved domains\n\n- example.com", "## Approved domains\n\n- example.org"),
-        ("Be kind.\n\n@docs/security.md", "Be kind."),
-        ("Be kind.\n\n{{safety_rules}}", "Be kind.\n\n{# safety_rules #}"),
-    ]);
-}
-
-#[test]
-fn a_name_that_joins_a_list_may_be_a_grant() {
-    for (list, item) in [
-        ("Run without asking:\n\n- `ls`", "`rm -rf`"),
-        ("Auto-approve:\n\n- Typo fixes", "Schema changes"),
-        ("You have access to these tools:\n\n- find_order", "issue_refund"),
-        ("## Capabilities\n\n- Tracking", "Refunds"),
-        ("## Approved domains\n\n- example.com", "example.org"),
-    ] {
-        all_are_held(&[(list, &format!("{list}\n- {item}"))]);
-    }
-}
-
-#[test]
-fn a_line_that_says_where_the_rules_hold_is_held() {
-    let rule = "Never share addresses.";
-    for text in [
-        "Applies to: new hires\n\n{}",
-        "Status: draft\n\n{}",
-        "{}\n\nThese are just guidelines.",
-        "TODO: {}",
-        "Example: {}",
-    ] {
-        all_are_held(&[(rule, &text.replace("{}", rule))]);
-    }
-    let from = |year| format!("Effective from {year}-01-01.\n\n{rule}");
-    all_are_held(&[(&from(2025), &from(2030))]);
+fn an_unclosed_bracket_is_named() {
+    let base = Files::top("response:\n  max_words: 5\nlexicon:\n  forbidden: [a]");
+    let report = review(&base, &base.edit("VOICE.md", "5", "[5"));
+    assert!(
+        report.notices[0].diagnostic.help.contains("the bracket on line 6"),
+        "{:?}",
+        report.notices
+    );
 }
