@@ -38,6 +38,13 @@ pub(crate) struct Word {
     pub(crate) is_quoted: bool,
 }
 
+impl Word {
+    /// Whether it ends as an English plural does, or a verb in the third person.
+    pub(crate) fn has_added_s(&self) -> bool {
+        self.text.ends_with('s') && !self.text.ends_with("ss")
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Language {
     phrases: HashMap<&'static str, Entry>,

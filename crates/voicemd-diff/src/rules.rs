@@ -109,6 +109,8 @@ pub(crate) static ACTIVATION: Order = order(
     ["applies-less", "The mode, a category or a marker makes the contract apply to fewer outputs."],
     ["applies-more", "The mode, a category or a marker makes the contract apply to more outputs."],
 );
+/// The contract applies to fewer outputs.
+pub static APPLIES_LESS: &Rule = &ACTIVATION.looser;
 pub(crate) static RULES: Order =
     order(["rule-removed", "A rule is deleted or disabled."], ["rule-added", "A rule is added."]);
 pub(crate) static SEVERITY: Order = order(

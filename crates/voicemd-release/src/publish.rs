@@ -62,9 +62,10 @@ pub fn publish<E: From<Error>>(
     let staged = staging.path().join(STAGED);
     write_all(files, &staged).map_err(failed)?;
     accept(&staged)?;
-    let moved = match is_there {
-        true => move_entries(&staging, out).inspect_err(|_| take_back(&staging, out)),
-        false => fs::rename(&staged, out),
+    let moved = if is_there {
+        move_entries(&staging, out).inspect_err(|_| take_back(&staging, out))
+    } else {
+        fs::rename(&staged, out)
     };
     Ok(moved.map_err(failed)?)
 }

@@ -143,9 +143,7 @@ fn of_words(main: &[&Word], order: ForcePlace) -> Mood {
 
 /// The same for English, whose order of words shows who does what.
 fn of_subject_and_verb(first: &Word, main: &[&Word]) -> Mood {
-    let is_inflected = |word: &Word| {
-        word.text.ends_with("ed") || word.text.ends_with('s') && !word.text.ends_with("ss")
-    };
+    let is_inflected = |word: &Word| word.text.ends_with("ed") || word.has_added_s();
     let is_slight = |word: &&&Word| {
         word.cues.has(Cues::FILLER | Cues::FORCE | Cues::HEDGE | Cues::ALL)
             && !word.cues.has(Cues::IS)

@@ -134,9 +134,9 @@ impl Walk<'_> {
         let (cues, next) = (words[index].cues, next_telling(&words[index + 1..]));
         // In "For pain, signs of a stroke or bleeding, call…", "signs" goes on with the list.
         let is_a_noun = language.force_place == ForcePlace::First
-            && words.get(index + 1).is_some_and(|next| {
-                next.text.ends_with("ing") || next.text.ends_with('s') && !next.text.ends_with("ss")
-            });
+            && words
+                .get(index + 1)
+                .is_some_and(|next| next.text.ends_with("ing") || next.has_added_s());
         let is_before_the_main_clause = next.has(Cues::FORCE)
             || next.has(Cues::CONDUCT | Cues::VERB) && !is_a_noun
             || words.get(index + 1).is_some_and(|next| next.cues.has(Cues::AGENT))

@@ -10,11 +10,12 @@ use super::Subject;
 use super::moves::RENAME_LIKENESS;
 use super::search::{Search, files};
 use crate::align::Fingerprint;
+use crate::coverage::CODEX_OVERRIDE;
 use crate::{Both, Error, Trees, overridden_by, words};
 
 const MAX_RENAME_CANDIDATES: usize = 1_000;
 /// Coding agents apply these to the folder that they are in, and to all below it.
-const RULES_OF_A_FOLDER: [&str; 4] = ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md"];
+const RULES_OF_A_FOLDER: [&str; 4] = ["AGENTS.md", CODEX_OVERRIDE, "CLAUDE.md", "GEMINI.md"];
 
 pub(crate) fn subject(trees: Trees<'_>, named: &[PathBuf]) -> Result<Subject, Error> {
     let mut stacks: Both<(Vec<PathBuf>, bool)> = Both::default();

@@ -10,7 +10,7 @@ use voicemd_diff::{
     Views, data_entries, enclosing_paths, follow, relocations, rules,
 };
 
-use super::patterns::{agree, is_heading, names_text, steps};
+use super::patterns::{is_heading, names_steps, names_text, steps};
 use super::policy::Policy;
 use super::weakening::blockers_by_path;
 use crate::Error;
@@ -135,10 +135,9 @@ impl<'a> Escapes<'a> {
         let entries = Both { base: *base, head: *head }.map(data_entries);
         for pattern in self.policy.patterns().filter(|pattern| *pattern != "body") {
             let wanted = steps(pattern);
-            let found = entries.as_ref().map(|entries| {
-                let mut deep_enough = entries.iter().filter(|at| at.steps.0.len() >= wanted.len());
-                deep_enough.find(|entry| agree(&wanted, &entry.steps.0))
-            });
+            let found = entries
+                .as_ref()
+                .map(|entries| entries.iter().find(|entry| names_steps(&wanted, &entry.steps.0)));
             if let Both { base: Some(lost), head: None } = found {
                 let names = Both { base: Some(lost.path.as_str()), head: None };
                 let guards = |other: &str| Both { base: other == pattern, head: false };

@@ -11,7 +11,7 @@ use voicemd_diff::{KeyPath, Step, contract_named, contracts_below, data_entries,
 use voicemd_text::closest;
 
 use super::fields::Document;
-use super::patterns::{agree, is_heading, names_text, steps};
+use super::patterns::{is_heading, names_steps, names_text, steps};
 use super::policy::{POLICY_FILE, Policy};
 use crate::FailOn;
 
@@ -165,8 +165,7 @@ fn strike_off(
             let (own, data) = (headings(source), data_entries(source));
             idle.retain(|entry| {
                 let wanted = steps(entry.name);
-                let mut deep_enough = data.iter().filter(|at| at.steps.0.len() >= wanted.len());
-                let is_in_document = deep_enough.any(|at| agree(&wanted, &at.steps.0));
+                let is_in_document = data.iter().any(|at| names_steps(&wanted, &at.steps.0));
                 !match &entry.need {
                     Need::Contract | Need::File => false,
                     Need::Heading => own.iter().any(|path| names_text(entry.name, path)),

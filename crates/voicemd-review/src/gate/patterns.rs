@@ -1,6 +1,6 @@
 //! What a path in review.yaml names: a heading, or a value and all that is in it.
 
-use voicemd_diff::{KeyPath, Kind, Step};
+use voicemd_diff::{KeyPath, Kind, Step, rules};
 
 use crate::Change;
 
@@ -16,6 +16,11 @@ pub(super) fn names_text(pattern: &str, path: &str) -> bool {
 /// The steps to the value that `pattern` names. Every item of a list is as much as the list.
 pub(super) fn steps(pattern: &str) -> Vec<Step> {
     KeyPath::parse(pattern.trim_end_matches("[]")).0
+}
+
+/// Whether `path` is to what `pattern` names, or to something in that.
+pub(super) fn names_steps(pattern: &[Step], path: &[Step]) -> bool {
+    path.len() >= pattern.len() && agree(pattern, path)
 }
 
 /// Whether the two are the same way, as far as both go.
@@ -38,6 +43,6 @@ pub(super) fn is_swept_away(pattern: &str, change: &Change) -> bool {
     match change.kind {
         Kind::ContractRemoved | Kind::SelectorRemoved | Kind::PromptCut => true,
         Kind::ItemRemoved => names_a_part(pattern, change),
-        _ => change.rule.id == "applies-less",
+        _ => change.rule == rules::APPLIES_LESS,
     }
 }

@@ -132,21 +132,15 @@ impl Judge<'_> {
                 (support.text, support.said.block) != (own.text, own.said.block)
             })
         };
-        let has_another_turn = indices.base.and_then(|old| matching.forward[old]) != indices.head
+        let at_head = indices.base.and_then(|old| matching.forward[old]);
+        let at_base = indices.head.and_then(|new| matching.backward[new]);
+        let has_another_turn = at_head != indices.head
             && !saids.any(|said| said.neighbour_before().is_some())
             && !supports.any(|support| support.is_none());
         keys.base != keys.head
             && (has_another_turn
-                || is_apart(
-                    indices.base.and_then(|old| matching.forward[old]),
-                    self.entries.head,
-                    pair.head,
-                )
-                || is_apart(
-                    indices.head.and_then(|new| matching.backward[new]),
-                    self.entries.base,
-                    pair.base,
-                ))
+                || is_apart(at_head, self.entries.head, pair.head)
+                || is_apart(at_base, self.entries.base, pair.base))
     }
 
     /// Finds steps, ranks and commands that have changed places.
