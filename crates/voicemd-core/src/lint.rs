@@ -83,6 +83,14 @@ impl Linter {
         Self::of(Checks { is_normalized: true, ..self.checks.clone() })
     }
 
+    /// As [`normalized`](Self::normalized), for a caller that runs this linter too: it does not search
+    /// again for the phrases as they are written.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn second_reading(&self) -> Self {
+        Self { as_written: PhraseList::new(Vec::new()).into(), ..self.normalized() }
+    }
+
     /// Whether it matches as a person reads.
     pub fn is_normalized(&self) -> bool {
         self.checks.is_normalized

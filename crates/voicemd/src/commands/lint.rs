@@ -88,7 +88,8 @@ impl Lint {
 
 /// What is held back when the input breaks off is never sent.
 fn pass_on(linter: Linter, out: &mut Output) -> Result<Vec<Finding>, Failure> {
-    let mut as_read = (!linter.is_normalized()).then(|| Guard::new(linter.normalized()).stream());
+    let mut as_read =
+        (!linter.is_normalized()).then(|| Guard::new(linter.second_reading()).stream());
     let mut stream = Guard::new(linter).stream();
     let mut input = BufReadDecoder::new(io::stdin().lock());
     while let Some(piece) = input.next_strict() {
@@ -114,7 +115,7 @@ fn pass_on(linter: Linter, out: &mut Output) -> Result<Vec<Finding>, Failure> {
 /// The findings, with a warning if a person would see others.
 fn lint_and_warn(linter: &Linter, text: &str) -> Vec<Finding> {
     let as_read =
-        || if linter.is_normalized() { Vec::new() } else { linter.normalized().lint(text) };
+        || if linter.is_normalized() { Vec::new() } else { linter.second_reading().lint(text) };
     let (findings, more) = match text.len() < LONG_REPLY {
         true => (linter.lint(text), as_read()),
         false => rayon::join(|| linter.lint(text), as_read),
