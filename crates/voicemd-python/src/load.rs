@@ -80,6 +80,7 @@ pub(crate) struct Requirements {
     source_revision: Option<String>,
     source_root: Option<PathBuf>,
     channel: Option<String>,
+    only: Vec<String>,
 }
 
 /// The contract `name` of the bundle in `folder`, and whether it is known to be approved.
@@ -100,6 +101,7 @@ pub(crate) fn open_bundle(
         request.source_revision = required.source_revision;
         request.source_root = required.source_root;
         request.channel = required.channel;
+        request.only = required.only;
         ExaminedBundle::new(&request, name)?.open()
     };
     apart(py, || {

@@ -39,6 +39,7 @@ def test_each_requirement_can_refuse_it(commit):
         ({"require_approved": True}, "approved|key"),
         ({"source_revision": "1" * 40}, "does not verify"),
         ({"channel": "staging"}, "does not verify"),
+        ({"only": "no-such-file"}, "no-such-file|does not verify"),
         ({"contract": "apps"}, "no contract `apps`"),
     ]:
         with pytest.raises(BundleError, match=cause):

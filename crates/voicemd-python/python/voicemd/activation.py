@@ -67,8 +67,15 @@ def should_apply_voice(
     tone: str | None = None,
 ) -> bool:
     """The `apply` of `decide_activation`."""
-    context = select(contract, (profile, audience, surface, tone)).native
-    applies, _, _ = context.activation(
-        output_kind, marker_text or "", bool(explicit), bool(exact_output)
-    )
-    return applies and bool(enabled)
+    return decide_activation(
+        contract,
+        output_kind,
+        exact_output=exact_output,
+        enabled=enabled,
+        explicit=explicit,
+        marker_text=marker_text,
+        profile=profile,
+        audience=audience,
+        surface=surface,
+        tone=tone,
+    ).apply

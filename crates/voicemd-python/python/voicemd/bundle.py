@@ -27,6 +27,7 @@ def load_bundle(
     source_revision: str | None = None,
     source_root: StrPath | None = None,
     channel: str | None = None,
+    only: Iterable[str] = (),
 ) -> BundledVoiceContract:
     """Makes the checks of `verify-release`, and raises `BundleError` unless all pass.
 
@@ -46,6 +47,7 @@ def load_bundle(
         "source_revision": source_revision,
         "source_root": None if source_root is None else absolute(source_root),
         "channel": channel,
+        "only": [only] if isinstance(only, str) else list(only),
     }
     native, approved = _native.open_bundle(absolute(folder), contract, required)
     sources = [
