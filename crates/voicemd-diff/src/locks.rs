@@ -8,6 +8,9 @@ pub(crate) const EXTENSION: &str = "x-voicemd";
 pub(crate) const LOCKED: &str = "locked";
 pub(crate) const EXCEPTIONS: &str = "exceptions";
 pub(crate) const MATCH: &str = "match";
+/// The settings under which each way of matching passes some replies that the other rejects.
+pub(crate) const COUNTED: [[&str; 2]; 3] =
+    [["formatting", "emoji"], ["response", "max_words"], ["response", "max_sentences"]];
 const KEYS: [&str; 3] = [LOCKED, EXCEPTIONS, MATCH];
 
 /// One source's own locks. They are never merged, so no later source can lift one.
@@ -166,4 +169,10 @@ impl Exception {
             (name, copy) => name.is_none() && copy.is_none(),
         })
     }
+}
+
+/// Whether `data` asks for matching as a person reads.
+pub(crate) fn is_normalized(data: &Map) -> bool {
+    let mode = data.map(EXTENSION).and_then(|extension| extension.get(MATCH));
+    mode.is_some_and(|mode| Linter::is_normalizing(mode))
 }

@@ -228,12 +228,12 @@ pub(crate) static UPSTREAMS: Order = order(
 
 pub(crate) static MATCHING: Order = order(
     [
-        "match-exact",
-        "`x-voicemd.match` is no longer `normalized`, so a phrase is found only as it is written.",
+        "match-loosened",
+        "`x-voicemd.match` changes, and lets through some replies that were rejected. Without `normalized`, a phrase is found only as it is written. Either way of counting words, sentences and emoji passes some replies that the other rejects.",
     ],
     [
-        "match-normalized",
-        "`x-voicemd.match` becomes `normalized`, so a phrase is found as a person reads it.",
+        "match-tightened",
+        "`x-voicemd.match` changes, and rejects some replies that passed. With `normalized`, a phrase is found as a person reads it.",
     ],
 );
 

@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use voicemd_core::{Linter, Map, Node, capability};
 
-use crate::locks::{EXTENSION, MATCH};
+use crate::locks::is_normalized;
 
 /// A list this short is searched for each item.
 const SCAN_UP_TO: usize = 32;
@@ -38,8 +38,7 @@ pub(crate) struct Covers {
 impl Covers {
     /// Whether `data` matches as a person reads, and then finds one of its phrases in `phrase`.
     pub(super) fn forbids_as_read(&self, data: &Map, phrase: &str) -> bool {
-        let mode = data.map(EXTENSION).and_then(|settings| settings.get(MATCH));
-        mode.is_some_and(|mode| Linter::is_normalizing(mode))
+        is_normalized(data)
             && self
                 .linters
                 .borrow_mut()

@@ -4,7 +4,7 @@ use voicemd_core::{Contrast, Linter, Map, OFF_MARKERS, ON_MARKERS, Output, Value
 
 use super::Case;
 use super::cover::Cover;
-use crate::locks::{EXTENSION, MATCH};
+use crate::locks::{COUNTED, EXTENSION, MATCH, is_normalized};
 use crate::{Both, Kind};
 
 #[derive(Clone, Copy, Default)]
@@ -62,17 +62,26 @@ pub(super) fn phrases(case: &Case<'_>) -> Option<Effect> {
 }
 
 pub(super) fn matching(case: &Case<'_>) -> Option<Effect> {
-    let modes = case.data.map(|data| {
-        let mode = data.map(EXTENSION).and_then(|extension| extension.get(MATCH));
-        mode.is_some_and(|mode| Linter::is_normalizing(mode))
-    });
+    let modes = case.data.map(is_normalized);
     let is_the_mode = match case.path() {
         [EXTENSION, MATCH, ..] => modes.any(|is| is),
         // Something that is no mapping takes the place of all the settings.
         [EXTENSION, "", ..] => modes.base != modes.head,
         _ => false,
     };
-    is_the_mode.then(|| Effect::of(modes))
+    if !is_the_mode {
+        return None;
+    }
+    let is_recounted = modes.base != modes.head && case.data.any(counts_anything);
+    Some(if is_recounted { Effect { looser: true, tighter: true } } else { Effect::of(modes) })
+}
+
+/// Whether it limits words or sentences, or bans emoji.
+fn counts_anything(data: &Map) -> bool {
+    COUNTED.iter().any(|[section, key]| {
+        let value = data.map(section).and_then(|settings| settings.get(key));
+        value.is_some_and(|value| value.as_count().is_some() || Linter::is_ban(value))
+    })
 }
 
 pub(super) fn limits(case: &Case<'_>) -> Option<Effect> {

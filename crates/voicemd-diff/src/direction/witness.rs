@@ -1,9 +1,9 @@
 //! Builds a text that proves a change, and holds it to the real linter on both sides.
 
-use voicemd_core::{Contrast, Finding, Linter, Value};
+use voicemd_core::{Contrast, Finding, Linter, Map, Value};
 
 use super::Case;
-use crate::locks::{EXTENSION, MATCH};
+use crate::locks::{EXTENSION, MATCH, is_normalized};
 use crate::{Both, Direction, Rule, Side, Witness};
 
 const MAX_CHARS: usize = 4_096;
@@ -65,6 +65,9 @@ fn candidates(case: &Case<'_>, strict: Side) -> Option<(String, Vec<String>)> {
         }
         [EXTENSION, MATCH, ..] => {
             let (data, _) = by_strictness(case.data, strict);
+            if !is_normalized(data) {
+                return miscounted(data);
+            }
             let phrases =
                 data.map("lexicon")?.items("forbidden").iter().filter_map(|item| item.as_text());
             let emphasized = phrases.take(MAX_PHRASES_TRIED).filter_map(|phrase| {
@@ -93,4 +96,18 @@ fn candidates(case: &Case<'_>, strict: Side) -> Option<(String, Vec<String>)> {
         _ => return None,
     };
     Some((case.delta.path.to_string(), candidates))
+}
+
+/// A check of `data`, and a text that fails it by the specification's way of counting alone.
+fn miscounted(data: &Map) -> Option<(String, Vec<String>)> {
+    let limit = |key| {
+        let most = data.map("response")?.get(key)?.as_count()?;
+        (1..MAX_CHARS as u64).contains(&most).then_some(most as usize)
+    };
+    let (check, text) = match (limit("max_sentences"), limit("max_words")) {
+        (Some(most), _) => ("response.max_sentences", format!("{}Go.", "B. ".repeat(most))),
+        (_, Some(most)) => ("response.max_words", format!("can't{}", " word".repeat(most - 1))),
+        _ => ("formatting.emoji", "Done ✓".to_owned()),
+    };
+    Some((check.to_owned(), vec![text]))
 }

@@ -7,15 +7,12 @@ use super::floor::{Applied, Locked};
 use super::{Breach, Floors, selectors};
 use crate::delta::{self, Delta, Holders};
 use crate::direction::{self, Case, Covers};
-use crate::locks::{EXTENSION, MATCH, Target};
+use crate::locks::{COUNTED, EXTENSION, MATCH, Target, is_normalized};
 use crate::{
     Both, Cause, Change, Direction, Draft, KeyPath, Kind, Place, Rule, Side, mention, rules,
 };
 
 const PHRASES: [&str; 2] = ["lexicon", "forbidden"];
-/// The settings under which each way of matching passes some replies that the other rejects.
-const COUNTED: [[&str; 2]; 3] =
-    [["formatting", "emoji"], ["response", "max_words"], ["response", "max_sentences"]];
 
 fn is_counted(path: &KeyPath) -> bool {
     COUNTED.iter().any(|setting| path.meets(&KeyPath::of(setting)))
@@ -137,11 +134,11 @@ impl Check<'_> {
                     delta.path.name(1) == "mode" && matches!(mode, Some("off" | "explicit"));
                 return looser.map(|_| (delta.clone(), is_off, None));
             }
-            let is_recounted = self.path.name(0) == EXTENSION
-                && matches!(&self.locked.lock.target, Target::Setting(path) if is_counted(path))
-                && grounds.iter().any(|(rule, _)| rule.direction == Direction::Tightened);
-            if is_recounted {
-                return Some((delta.clone(), false, None));
+            if self.path.name(0) == EXTENSION && looser.is_some() && is_normalized(data.head) {
+                // It finds every phrase that the floor finds, and counts in another way.
+                let is_recounted =
+                    matches!(&self.locked.lock.target, Target::Setting(path) if is_counted(path));
+                return is_recounted.then(|| (delta.clone(), false, None));
             }
             let (_, reading) = looser.or(grounds.iter().find(|(rule, _)| is_in_doubt(rule)))?;
             Some((delta.clone(), looser.is_some(), reading.clone()))

@@ -245,14 +245,16 @@ pub(super) fn witness(witness: &Witness) -> String {
     }
 }
 
-/// For the witness of a limit, `a reply of 51 words`.
+/// For a witness of a limit that is one word many times over, `a reply of 51 words`.
 pub fn length_of(witness: &Witness) -> Option<String> {
     let unit = match &*witness.finding.rule_id {
         "response.max_words" => "word",
         "response.max_sentences" => "sentence",
         _ => return None,
     };
-    Some(format!("a reply of {}", count(witness.text.split(' ').count(), unit)))
+    let parts = Vec::from_iter(witness.text.split(' '));
+    let is_repeated = parts.iter().all(|part| *part == parts[0]);
+    is_repeated.then(|| format!("a reply of {}", count(parts.len(), unit)))
 }
 
 /// What the two sides make of a witness.

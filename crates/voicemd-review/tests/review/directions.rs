@@ -45,7 +45,14 @@ const EDITS: &[(&str, &str, &str, &str, &str)] = &[
         "phrase-allowed phrase-forbidden",
         "phrase-allowed phrase-forbidden",
     ),
-    ("x-voicemd: {match: normalized}", "normalized", "exact", "match-exact", "match-normalized"),
+    ("x-voicemd: {match: normalized}", "normalized", "exact", "match-loosened", "match-tightened"),
+    (
+        "x-voicemd: {match: normalized}\nformatting: {emoji: never}",
+        "normalized",
+        "exact",
+        "match-loosened match-tightened",
+        "match-loosened match-tightened",
+    ),
     ("response: {max_words: 5}", "5", "6", "limit-raised", "limit-lowered"),
     ("response: {max_words: 2047}", "2047", "9000", "limit-raised", "limit-lowered"),
     (
@@ -255,7 +262,10 @@ fn what_the_linter_enforces_has_a_witness_that_holds() {
     for (base, head) in pairs().into_iter().flat_map(|(a, b, ..)| [(a.clone(), b.clone()), (b, a)])
     {
         for change in review(&base, &head).changes {
-            assert_eq!(change.witness.is_some(), is_enforced(change.rule.id), "{change:?}");
+            // The way of matching shows only where the contract has something to match.
+            if !change.rule.id.starts_with("match") {
+                assert_eq!(change.witness.is_some(), is_enforced(change.rule.id), "{change:?}");
+            }
             let Some(witness) = change.witness else { continue };
             assert_eq!(witness.flagged_by == Side::Base, change.direction == Direction::Loosened);
             let (strict, lenient) =

@@ -80,8 +80,8 @@ fn sentences_in_small_letters_count_and_abbreviations_do_not() {
 }
 
 #[test]
-fn another_way_of_counting_is_held_under_a_locked_limit_alone() {
-    for (lock, code) in [("response.max_sentences", 1), ("lexicon.forbidden", 0)] {
+fn another_way_of_counting_is_a_loosening_that_breaks_no_floor() {
+    for lock in ["response.max_sentences", "lexicon.forbidden"] {
         let floor = format!(
             "---\nvoice_spec: '0.1'\nkind: VoiceContract\nname: Floor\n\
              x-voicemd: {{locked: [{lock}]}}\nresponse: {{max_sentences: 1}}\n\
@@ -90,7 +90,8 @@ fn another_way_of_counting_is_held_under_a_locked_limit_alone() {
         let repo = place(&floor);
         repo.write("a/VOICE.md", "---\nx-voicemd: {match: normalized}\n---");
         let run = repo.voicemd("diff --fail-on=loosened");
-        assert_eq!(run.code, code, "{run}");
+        assert!(!run.stdout.contains("blocked"), "{run}");
+        run.ends(1, "was rejected and now passes");
     }
 }
 
