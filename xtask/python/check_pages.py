@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 from urllib.parse import urlencode
 
-from axe_playwright_python.sync_playwright import Axe
 from chromium import launch
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
+from visitor import inspect, visitor
 
 URL, TOKEN, MARKUP, SCREENSHOTS = sys.argv[1:]
 VIEWS = {
@@ -17,29 +17,11 @@ VIEWS = {
 }
 
 
-def visitor(browser: Browser, faults: list[str], width: int, scheme: str) -> Page:
-    """A signed-in page that reports any dialog, blocked resource or request to another site."""
-    page = browser.new_page(viewport={"width": width, "height": 900})
-    page.emulate_media(color_scheme="dark" if scheme == "dark" else "light")
-    page.on("dialog", lambda it: faults.append(f"a dialog: {it.message}"))
-    page.on("console", lambda it: faults.append(it.text) if "Policy" in it.text else None)
-    page.on("request", lambda it: None if it.url.startswith(URL) else faults.append(it.url))
-    page.goto(f"{URL}/repos/sample")
-    expect(page.get_by_label("Token")).to_be_focused()
-    page.keyboard.type(f"{TOKEN}\n")
-    expect(page.get_by_role("heading", level=1)).to_have_text("sample")
-    return page
-
-
 def check_looks(page: Page, name: str) -> None:
     for repo in ["sample", "markup"]:
         for view, path in {**VIEWS, "fleet": "/repos/{}/fleet"}.items():
             page.goto(URL + path.format(repo))
-            page.screenshot(path=Path(SCREENSHOTS) / f"{repo}-{view}-{name}.png", full_page=True)
-            overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
-            assert overflow <= 0, f"{page.url} scrolls sideways at {name}"
-            results = Axe().run(page)
-            assert results.violations_count == 0, f"{page.url}: {results.generate_report()}"
+            inspect(page, Path(SCREENSHOTS) / f"{repo}-{view}-{name}.png")
 
 
 def tab_to(page: Page, label: str) -> None:
@@ -62,19 +44,19 @@ def check_by_keyboard(page: Page) -> None:
     tab_to(page, "Only what lags")
     page.keyboard.press("Space")
     follow(page, "Filter")
-    expect(page.get_by_role("rowheader")).to_have_text(["Top level", "apps/billing"])
+    expect(page.get_by_role("rowheader")).to_contain_text(["Top level", "apps/billing"])
+    expect(page.get_by_role("rowheader")).to_have_count(2)
 
     follow(page, "apps/billing")
-    latest = page.url
-    page.goto(latest.replace("HEAD", "@prod"))
     expect(page.locator(".timeline").first).to_contain_text("Billing gave a guarantee on a call")
-    page.goto(latest)
+    tab_to(page, "Channel or branch")
+    page.keyboard.type("main")
     tab_to(page, "Profile")
     page.keyboard.press("ArrowDown")
     follow(page, "Show")
     expect(page.locator(".prompt")).to_contain_text("Read every total back")
     expect(page.get_by_role("row", name="response.max_words")).to_contain_text("50")
-    expect(page.locator(".timeline li.bad")).to_contain_text('Forbid "click here" on the phone')
+    expect(page.locator(".timeline > li.bad")).to_contain_text('Forbid "click here" on the phone')
     tab_to(page, "Paste what")
     page.keyboard.type("Please click here.")
     follow(page, "Check it")
@@ -91,9 +73,10 @@ def check_by_keyboard(page: Page) -> None:
     expect(page.locator("article.warn del").first).to_contain_text("amount")
     changes = page.locator("article").all_inner_texts()
     follow(page, "Permanent link")
-    assert "HEAD" not in page.url and page.locator("article").all_inner_texts() == changes
+    assert "head=main" not in page.url and page.locator("article").all_inner_texts() == changes
 
-    page.get_by_label("From").fill("no-such-branch")
+    page.get_by_text("More", exact=True).click()
+    page.get_by_label("Or from this commit").fill("no-such-branch")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("no revision")
 
@@ -117,6 +100,9 @@ def check_markup(page: Page) -> None:
     for path in [
         *VIEWS.values(),
         "/repos/{}/contract?contract=broken",
+        "/repos/{}?" + urlencode({"find": MARKUP}),
+        "/repos/{}/audit?" + urlencode({"channel": MARKUP}),
+        "/repos/{}/contract?" + urlencode({"was": MARKUP}),
         "/repos/{}/compare?" + urlencode({"base": MARKUP}),
         "/repos/{}/contract?" + urlencode({"contract": MARKUP}),
         "/repos/{}/contract?" + urlencode({"profile": MARKUP, "rev": "@prod"}),
@@ -140,9 +126,9 @@ def main() -> None:
     with sync_playwright() as playwright:
         browser = launch(playwright)
         for width, scheme in [(1280, "light"), (1280, "dark"), (360, "light")]:
-            check_looks(visitor(browser, faults, width, scheme), f"{width}-{scheme}")
-        check_by_keyboard(visitor(browser, faults, 1280, "light"))
-        check_markup(visitor(browser, faults, 1280, "light"))
+            check_looks(visitor(browser, URL, TOKEN, faults, width, scheme), f"{width}-{scheme}")
+        check_by_keyboard(visitor(browser, URL, TOKEN, faults, 1280))
+        check_markup(visitor(browser, URL, TOKEN, faults, 1280))
     assert not faults, faults
 
 

@@ -52,6 +52,8 @@ pub struct Change {
     pub steps: KeyPath,
     /// Whether it is to a document's data, which the model gets as part of the body.
     pub is_in_document: bool,
+    /// For prose that has moved, the heading, lead-in or label that it has come under.
+    pub entered: Option<String>,
     /// The floor that it goes under, or may.
     pub floor: Option<UnderFloor>,
 }
@@ -121,6 +123,7 @@ impl From<Draft> for Change {
             hint,
             steps,
             is_in_document: false,
+            entered: None,
             floor: None,
         }
     }

@@ -1,14 +1,16 @@
 //! Follows one contract from the head back to the base, through a move.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use voicemd_core::{Contract, Hierarchy, RepoPath};
+use foldhash::{HashMap, HashSet};
+use voicemd_core::{Contract, Hierarchy, RepoPath, Selector};
 
-use crate::compare::Comparer;
+use crate::compare::{Comparer, Listed};
 use crate::listing::reading_order;
 use crate::scope::{self, Subject, require_selector};
-use crate::{Both, Change, ContextDiff, Coverage, Error, Request, Trees, Views};
+use crate::{Both, Change, ContextDiff, Coverage, Error, Request, Status, Trees, Views};
 
 /// One context, followed from the head to the base.
 pub struct Followed {
@@ -20,16 +22,31 @@ pub struct Followed {
 
 /// How one context differs.
 pub struct Difference {
-    /// In what way. All of `changes` reach it.
+    /// In what way.
     pub context: ContextDiff,
+    /// Its contract's other contexts that differ, if they were asked for.
+    pub others: Vec<ContextDiff>,
     /// Its contract on each side.
     pub contracts: Both<Option<Contract>>,
-    /// Its changes, the most important first.
+    /// The changes to all of those, the most important first.
     pub changes: Vec<Change>,
 }
 
 /// Compares just the context that `request` names at the head.
 pub fn follow(trees: Trees<'_>, request: &Request) -> Result<Followed, Error> {
+    compare(trees, request, Some(&request.selector))
+}
+
+/// The same; but if `request` has no selector, the contract's other contexts are compared too.
+pub fn follow_widely(trees: Trees<'_>, request: &Request) -> Result<Followed, Error> {
+    compare(trees, request, Some(&request.selector).filter(|selector| !selector.is_empty()))
+}
+
+fn compare(
+    trees: Trees<'_>,
+    request: &Request,
+    only: Option<&Selector>,
+) -> Result<Followed, Error> {
     let subject = subject(trees, request)?;
     let pair = subject.resolve(trees)?;
     let at_base = match &subject {
@@ -41,22 +58,38 @@ pub fn follow(trees: Trees<'_>, request: &Request) -> Result<Followed, Error> {
     {
         return Ok(Followed { at_base, difference: None });
     }
-    let listed = Comparer::new(Some(&request.selector)).compare(&pair, trees)?.contexts.pop();
-    let difference = listed.map(|listed| {
-        let mut changes: Vec<_> = listed.changes.into_iter().map(Arc::unwrap_or_clone).collect();
-        changes.sort_by(|a, b| reading_order(a).cmp(&reading_order(b)));
-        let names = pair.names.as_ref().map(|name| Arc::<str>::from(&*RepoPath::of(name)));
-        let context = ContextDiff {
-            renamed_from: (names.base != names.head).then_some(names.base),
-            contract: names.head,
-            selector: listed.selector,
-            status: listed.status,
-            base_sha256: listed.hashes.base,
-            head_sha256: listed.hashes.head,
-            changes: (0..changes.len() as u32).collect(),
+    let listed = Comparer::new(only).compare(&pair, trees)?.contexts;
+    let mut seen = HashSet::default();
+    let all = listed.iter().flat_map(|context| &context.changes);
+    let mut changes: Vec<_> =
+        all.filter(|change| seen.insert(change.id)).map(|change| Change::clone(change)).collect();
+    changes.sort_by(|a, b| reading_order(a).cmp(&reading_order(b)));
+    let indices: HashMap<_, _> = changes.iter().map(|change| change.id).zip(0..).collect();
+    let names = pair.names.as_ref().map(|name| Arc::<str>::from(&*RepoPath::of(name)));
+    let context = |listed: Listed| ContextDiff {
+        renamed_from: (names.base != names.head).then(|| names.base.clone()),
+        contract: names.head.clone(),
+        selector: listed.selector,
+        status: listed.status,
+        base_sha256: listed.hashes.base,
+        head_sha256: listed.hashes.head,
+        changes: Vec::from_iter(BTreeSet::from_iter(
+            listed.changes.iter().map(|change| indices[&change.id]),
+        )),
+    };
+    let (mut own, others): (Vec<_>, Vec<_>) =
+        listed.into_iter().partition(|listed| listed.selector == request.selector);
+    if own.is_empty() && !others.is_empty() {
+        let hash = |contract: &Option<Contract>| {
+            contract.as_ref()?.select(&request.selector).ok()?.sha256().ok()
         };
-        Difference { context, contracts: pair.contracts, changes }
-    });
+        let (selector, hashes) = (request.selector.clone(), pair.contracts.as_ref().map(hash));
+        own.push(Listed { selector, status: Status::Inert, hashes, changes: Vec::new() });
+    }
+    let others = others.into_iter().map(context).collect();
+    let contracts = pair.contracts;
+    let difference =
+        own.pop().map(context).map(|context| Difference { context, others, contracts, changes });
     Ok(Followed { at_base, difference })
 }
 

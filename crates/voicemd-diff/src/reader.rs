@@ -63,6 +63,8 @@ pub(crate) struct Finding {
     pub(crate) frames: Option<Both<Vec<Spot>>>,
     /// For the same: the innermost frame that it has lost.
     pub(crate) left: Option<String>,
+    /// And the innermost that it has gained.
+    pub(crate) entered: Option<String>,
     pub(crate) verdict: Verdict,
 }
 

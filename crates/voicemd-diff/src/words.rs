@@ -64,7 +64,7 @@ pub enum Piece<'a> {
     },
 }
 
-/// The difference word by word. An emoji or an ideograph is a word.
+/// The difference word by word. An emoji or an ideograph is a word. The pieces add up to each text exactly.
 pub fn compare<'a>(old: &'a str, new: &'a str) -> Vec<Piece<'a>> {
     let (old_tokens, new_tokens) = (tokens(old), tokens(new));
     let runs = align(
@@ -98,11 +98,52 @@ pub fn compare<'a>(old: &'a str, new: &'a str) -> Vec<Piece<'a>> {
         }
         merged.push(run);
     }
-    let piece = |run: &crate::align::Run| match slice(new, &new_tokens, &run.after) {
-        kept if run.is_equal => Piece::Kept(kept),
-        new => Piece::Swapped { old: slice(old, &old_tokens, &run.before), new },
+    let mut pieces = Pieces { old, new, ends: Vec::new() };
+    let end = |tokens: &[Range<usize>], run: &Range<usize>| {
+        run.end.checked_sub(1).map_or(0, |last| tokens[last].end)
     };
-    merged.iter().map(piece).collect()
+    for run in merged {
+        if !run.is_equal {
+            pieces.up_to(end(&old_tokens, &run.before), end(&new_tokens, &run.after));
+            continue;
+        }
+        // The same words may have other spaces before them, as when a quote comes between.
+        for (before, after) in old_tokens[run.before].iter().zip(&new_tokens[run.after]) {
+            pieces.up_to(before.start, after.start);
+            pieces.up_to(before.end, after.end);
+        }
+    }
+    pieces.up_to(old.len(), new.len());
+    pieces.finish()
+}
+
+/// Two texts, as they are cut up from their start.
+struct Pieces<'a> {
+    old: &'a str,
+    new: &'a str,
+    /// For each piece so far, whether it is kept, and where it ends in each text.
+    ends: Vec<(bool, usize, usize)>,
+}
+
+impl<'a> Pieces<'a> {
+    fn up_to(&mut self, old_end: usize, new_end: usize) {
+        let (_, old_start, new_start) = self.ends.last().copied().unwrap_or_default();
+        if (old_start, new_start) != (old_end, new_end) {
+            let is_kept = self.old[old_start..old_end] == self.new[new_start..new_end];
+            self.ends.pop_if(|(was_kept, ..)| *was_kept == is_kept);
+            self.ends.push((is_kept, old_end, new_end));
+        }
+    }
+
+    fn finish(self) -> Vec<Piece<'a>> {
+        let mut starts = (0, 0);
+        let piece = |(is_kept, old_end, new_end)| {
+            let (old_start, new_start) = std::mem::replace(&mut starts, (old_end, new_end));
+            let (old, new) = (&self.old[old_start..old_end], &self.new[new_start..new_end]);
+            if is_kept { Piece::Kept(new) } else { Piece::Swapped { old, new } }
+        };
+        self.ends.iter().copied().map(piece).collect()
+    }
 }
 
 /// Everything but spaces, which would match anywhere. Code spans and hyphenated words stay whole.
@@ -138,6 +179,26 @@ mod tests {
             compare("항상 존댓말을 쓴다", "가끔 존댓말을 쓴다"),
             [Swapped { old: "항상", new: "가끔" }, Kept(" 존댓말을 쓴다")]
         );
+    }
+
+    #[test]
+    fn the_pieces_add_up_to_each_text() {
+        let texts = [
+            "This is legal advice.",
+            "This is \"legal advice\".",
+            "This is (legal advice) .",
+            "legal  advice, this is ",
+            "请 保持简洁。",
+            "",
+        ];
+        for (old, new) in texts.iter().flat_map(|old| texts.map(|new| (*old, new))) {
+            let sides = |piece| match piece {
+                Kept(text) => (text, text),
+                Swapped { old, new } => (old, new),
+            };
+            let whole: (String, String) = compare(old, new).into_iter().map(sides).unzip();
+            assert_eq!(whole, (old.to_owned(), new.to_owned()));
+        }
     }
 
     #[test]

@@ -7,7 +7,7 @@ use gix::ObjectId;
 
 use crate::error::damaged;
 use crate::names::require_one_meaning;
-use crate::{CommitId, Error, Repository, StoredCommit};
+use crate::{CommitId, Error, Repository, StoredCommit, Time};
 
 const SHORTEST_ID: usize = 7;
 
@@ -22,12 +22,40 @@ impl Repository {
     /// The tip of `branch` as the remote has it, or here if the remote has no such branch. What is
     /// only here has passed no review.
     pub fn branch_tip(&self, branch: &str) -> Result<Option<CommitId>, Error> {
+        Ok(self.named_tip(branch)?.map(|(_, tip)| tip))
+    }
+
+    /// The same, with the short name that leads there, such as `origin/main`.
+    #[doc(hidden)]
+    pub fn named_tip(&self, branch: &str) -> Result<Option<(String, CommitId)>, Error> {
         let published =
-            self.remote.as_ref().map(|it| self.target(&format!("refs/remotes/{it}/{branch}")));
-        match published.transpose()?.flatten() {
-            None => self.target(&format!("refs/heads/{branch}")),
-            published => Ok(published),
+            self.remote.as_ref().map(|remote| ("remotes", format!("{remote}/{branch}")));
+        for (kind, name) in published.into_iter().chain([("heads", branch.to_owned())]) {
+            if let Some(tip) = self.target(&format!("refs/{kind}/{name}"))? {
+                return Ok(Some((name, tip)));
+            }
         }
+        Ok(None)
+    }
+
+    /// The branch that HEAD is on, or else `HEAD`.
+    #[doc(hidden)]
+    pub fn head_name(&self) -> String {
+        let name = self.gix.head_name().ok().flatten();
+        name.map_or_else(|| "HEAD".to_owned(), |name| name.shorten().to_string())
+    }
+
+    /// The newest of the first parents of `tip` that was committed by `time`.
+    #[doc(hidden)]
+    pub fn commit_as_of(&self, tip: CommitId, time: Time) -> Result<Option<CommitId>, Error> {
+        let mut next = Some(self.stored(tip)?);
+        while let Some(commit) = next {
+            if commit.time() <= time {
+                return Ok(Some(commit.id()));
+            }
+            next = commit.parent_in_reach()?;
+        }
+        Ok(None)
     }
 
     /// What each branch, remote-tracking branch and tag holds, by its full name. It reads no object.

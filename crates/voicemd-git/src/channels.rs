@@ -7,7 +7,7 @@ mod format;
 mod ledger;
 mod locate;
 mod mirror;
-mod program;
+pub(crate) mod program;
 mod remote;
 mod stop;
 mod timeline;

@@ -82,6 +82,11 @@ pub enum Error {
     #[error("`{0}` and `{1}` have no common ancestor")]
     NoMergeBase(String, String),
 
+    /// Two commits cannot be merged without someone's help.
+    #[error("the two do not merge: their edits conflict")]
+    #[doc(hidden)]
+    Conflict,
+
     /// The index holds both sides of a conflict.
     #[error("the index has a merge conflict in {}", .0.display())]
     Unmerged(PathBuf),
@@ -192,6 +197,7 @@ impl Error {
                 )
             }
             Self::NoMergeBase(..) => "compare the two directly, with `A..B`".into(),
+            Self::Conflict => "bring the branch up to date with its target, and resolve the conflicts".into(),
             Self::Unmerged(_) => {
                 "resolve it and `git add` the file, or compare with the work tree".into()
             }

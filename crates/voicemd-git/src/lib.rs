@@ -22,6 +22,7 @@ mod lineage;
 mod listing;
 mod listings;
 mod lookup;
+mod merge;
 mod names;
 mod objects;
 mod path;

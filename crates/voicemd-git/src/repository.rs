@@ -15,8 +15,10 @@ pub struct Repository {
     pub(crate) gix: gix::Repository,
     /// The top of the work tree, with links resolved.
     top: Option<PathBuf>,
-    /// Where the objects of a push wait while its hooks decide.
-    quarantine: Option<PathBuf>,
+    /// Where the objects of a push wait while its hooks decide, or those of a merge that is only tried.
+    pub(crate) quarantine: Option<PathBuf>,
+    /// The folder of such a merge.
+    pub(crate) scratch: Option<Arc<voicemd_text::Scratch>>,
     rehashes: bool,
     /// The remote that holds the channels.
     pub(crate) remote: Option<String>,
@@ -71,6 +73,7 @@ impl Repository {
             gix: repository,
             top,
             quarantine: None,
+            scratch: None,
             rehashes: false,
             remote: None,
             as_of: None,

@@ -14,6 +14,7 @@ mod event;
 mod finding;
 mod gates;
 mod gather;
+mod hindsight;
 mod leg;
 mod line;
 mod moves;
@@ -37,6 +38,7 @@ use voicemd_git::{Channel, CommitId, Entry, Ledger, Pins, Repository, Time};
 use voicemd_review::Error;
 
 pub use finding::{AuditPeriod, Clearance, ContractStanding, Finding, FindingStatus};
+pub use hindsight::Hindsight;
 pub use promotion::PromotionCheck;
 pub use serving::Choice;
 

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use voicemd_core::{Map, Node, Selector, Value};
 use voicemd_diff::delta::{self, Delta};
+use voicemd_diff::follow::follow;
 use voicemd_diff::markdown::outline;
 use voicemd_diff::{DataEntry, KeyPath, Kind, Place, Step, data_entries};
 use voicemd_git::History;
 use voicemd_review::{Change, Error, Request};
 
-use crate::log::{LogEntry, log, watch};
+use crate::log::{LogEntry, walk, watch};
 
 /// Every value in force in one context, and every section of its prose.
 #[derive(Clone, Debug, Serialize)]
@@ -51,7 +52,7 @@ pub fn blame(
     request.ungated = true;
     let request = &request;
     let (contract, _) = watch(&history()?.tip(), &request.scope())?;
-    let mut log = log(history()?, request)?;
+    let mut log = walk(history()?, request, follow)?;
     let contract = contract.ok_or_else(|| voicemd_diff::Error::NoContract {
         start: request.start.clone(),
         strays: Vec::new(),
@@ -63,7 +64,7 @@ pub fn blame(
     {
         let mut plain = request.clone();
         plain.selector = Selector::default();
-        let older = crate::log(history()?, &plain)?
+        let older = walk(history()?, &plain, follow)?
             .commits
             .into_iter()
             .skip_while(|it| it.commit != born.commit);

@@ -10,7 +10,9 @@ pub mod fleet;
 mod floors;
 mod inventory;
 mod log;
+mod merge;
 mod plan;
+mod renames;
 pub mod render;
 mod status;
 pub mod upstream;
@@ -18,14 +20,17 @@ mod watcher;
 mod which;
 
 pub use audit::{
-    Audit, AuditPeriod, Choice, Clearance, ContractStanding, Finding, FindingStatus, PromotionCheck,
+    Audit, AuditPeriod, Choice, Clearance, ContractStanding, Finding, FindingStatus, Hindsight,
+    PromotionCheck,
 };
 pub use audit_report::{AuditError, AuditReport, AuditRequest, Baseline, PinStanding};
 pub use blame::{Blame, Setting, blame};
 pub use explain::{Explanation, Statement, explain};
 pub use floors::FloorCheck;
 pub use inventory::{Inventory, NamedContract};
-pub use log::{Log, LogEntry, log};
+pub use log::{Log, LogEntry, OtherChange, log};
+pub use merge::review_merge;
 pub use plan::{PlanError, Promotion, plan_rollback};
-pub use status::{ChannelStatus, Lag, PinStatus, TrailEntry, channel_status, trail};
+pub use renames::names_of;
+pub use status::{ChannelStatus, Lag, PinStatus, Target, TrailEntry, channel_status, trail};
 pub use which::{Match, Span, Which, WhichRequest, which};

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::Serialize;
 use voicemd_core::{Contract, Hierarchy, RepoPath, Selector, Sha256, TreeError};
-use voicemd_diff::follow::{follow, why_missing};
-use voicemd_diff::{Both, Direction, Request, Status};
-use voicemd_git::{Commit, History, Snapshot};
+use voicemd_diff::follow::{Followed, follow, follow_widely, why_missing};
+use voicemd_diff::{Both, ContextDiff, Direction, Request, Status, Trees};
+use voicemd_git::{Commit, CommitId, History, Repository, Snapshot};
 use voicemd_review::{Change, Commits, Error, gate_difference};
 
+use crate::Hindsight;
 use crate::watcher::Watcher;
 
 /// The history of one context.
@@ -47,12 +49,80 @@ pub struct LogEntry {
     pub directions: BTreeSet<Direction>,
     /// Its changes.
     pub changes: Vec<Change>,
+    /// If no selector was asked for, the changes that show only under one.
+    pub other_changes: Vec<OtherChange>,
+    /// What the contract was called then.
+    pub contract: String,
+    /// The commit that it is compared with.
+    #[serde(skip)]
+    pub parent: Option<CommitId>,
+    /// For each of its changes and then each of the others, the contexts that it reaches.
+    #[serde(skip)]
+    reach: Vec<Vec<Arc<ContextDiff>>>,
 }
 
-/// Every commit of `history` that changed the context of `request.start` or `request.files` under
-/// `request.selector`, through inherited files and renames too. Unless `request.ungated`, each change has the
-/// standing that a review of its commit alone gives it.
-pub fn log(mut history: History, request: &voicemd_review::Request) -> Result<Log, Error> {
+/// A change that shows only under some selectors.
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct OtherChange {
+    /// The change.
+    #[serde(flatten)]
+    pub change: Change,
+    /// The selectors.
+    pub selectors: Vec<Selector>,
+}
+
+impl LogEntry {
+    /// Its changes, then the others.
+    pub fn all_changes(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().chain(self.other_changes.iter().map(|other| &other.change))
+    }
+
+    /// Gives the approvals up to `tip` their say, and names the authors of what may loosen.
+    fn look_back(&mut self, hindsight: &Hindsight, tip: CommitId) -> Result<(), Error> {
+        let Some((base, head)) = self.parent.zip(CommitId::parse(&self.commit)) else {
+            return Ok(());
+        };
+        let others = self.other_changes.iter_mut().map(|other| &mut other.change);
+        let reach = self.reach.iter().map(|all| Vec::from_iter(all.iter().map(Arc::as_ref)));
+        let mut changes = Vec::from_iter(self.changes.iter_mut().chain(others).zip(reach));
+        for (change, reach) in changes.iter_mut().filter(|(own, _)| own.label().may_loosen()) {
+            hindsight.attribute(change, reach.first().copied(), Both { base, head })?;
+        }
+        hindsight.settle(Both { base, head }, tip, changes)
+    }
+}
+
+/// Every commit from `revision` back that changed the context of `request.start` or `request.files` under
+/// `request.selector`, through inherited files and renames too. With no selector, what changed under any is listed.
+///
+/// Unless `request.ungated`, each change has the standing that the gate of its day gives it, by the approvals
+/// up to `revision`.
+pub fn log(
+    repository: &Repository,
+    revision: &str,
+    all_parents: bool,
+    request: &voicemd_review::Request,
+) -> Result<Log, Error> {
+    let history = repository.history(revision, all_parents)?;
+    let tip = history.tip().commit_id();
+    let mut log = walk(history, request, follow_widely)?;
+    if let Some(tip) = tip.filter(|_| !request.ungated) {
+        let hindsight = Hindsight::new(repository)?;
+        log.commits.iter_mut().rev().try_for_each(|entry| entry.look_back(&hindsight, tip))?;
+    }
+    Ok(log)
+}
+
+/// How a commit is compared with its parent.
+type Follow = fn(Trees<'_>, &Request) -> Result<Followed, voicemd_diff::Error>;
+
+/// The commits of `history` in which `compare_by` finds a difference, each gated by itself.
+pub(crate) fn walk(
+    mut history: History,
+    request: &voicemd_review::Request,
+    compare_by: Follow,
+) -> Result<Log, Error> {
     let (tip, asked) = (history.tip(), request);
     let (tree, request) = (Hierarchy::new(tip.tree()), &request.scope());
     if tree.folder(&request.start)?.is_none() {
@@ -69,7 +139,7 @@ pub fn log(mut history: History, request: &voicemd_review::Request) -> Result<Lo
         let own = targets.remove(&commit.snapshot.commit_id()).unwrap_or(target.clone());
         let mut entries = Vec::new();
         for parent in commit.parents.iter().rev() {
-            let (entry, earlier) = compare(&commit, parent, &own, asked)?;
+            let (entry, earlier) = compare(&commit, parent, &own, asked, compare_by)?;
             entries.push(entry);
             target = earlier.unwrap_or(own.clone());
             targets.insert(parent.commit_id(), target.clone());
@@ -100,11 +170,12 @@ fn compare(
     parent: &Snapshot,
     target: &Request,
     asked: &voicemd_review::Request,
+    compare_by: Follow,
 ) -> Result<(Option<LogEntry>, Option<Request>), Error> {
     let old = Hierarchy::new(parent.tree());
     let new = old.beside(commit.snapshot.tree());
     let trees = Both { base: &old, head: &new };
-    let followed = match follow(trees, target) {
+    let followed = match compare_by(trees, target) {
         Err(voicemd_diff::Error::NoSuchPath(_)) => return Ok((None, None)),
         followed => followed?,
     };
@@ -114,7 +185,24 @@ fn compare(
     (request.start, request.files) = (target.start.clone(), target.files.clone());
     let ids = parent.commit_id().zip(commit.snapshot.commit_id());
     let commits = ids.map(|(base, head)| Commits::new(&commit.snapshot, Both { base, head }));
-    let changes = gate_difference(difference, trees, commits.as_ref(), &request)?;
+    let contract = difference.context.contract.to_string();
+    let contexts = [&difference.context].into_iter().chain(&difference.others);
+    let contexts = Vec::from_iter(contexts.cloned().map(Arc::new));
+    let all = gate_difference(difference, trees, commits.as_ref(), &request)?;
+    let mut reach = vec![Vec::new(); all.len()];
+    for context in &contexts {
+        context.change_indices().for_each(|index| reach[index].push(context.clone()));
+    }
+    let is_own = |(_, reach): &(Change, Vec<Arc<ContextDiff>>)| {
+        reach.first().is_none_or(|first| first.selector == target.selector)
+    };
+    let (own, others): (Vec<_>, Vec<_>) = all.into_iter().zip(reach).partition(is_own);
+    let reach = own.iter().chain(&others).map(|(_, reach)| reach.clone()).collect();
+    let changes = Vec::from_iter(own.into_iter().map(|(change, _)| change));
+    let other = |(change, reach): (_, Vec<Arc<ContextDiff>>)| OtherChange {
+        change,
+        selectors: reach.iter().map(|context| context.selector.clone()).collect(),
+    };
     let entry = LogEntry {
         commit: commit.snapshot.name().to_owned(),
         author: commit.author.clone(),
@@ -124,6 +212,10 @@ fn compare(
         sha256,
         directions: changes.iter().map(|change| change.direction).collect(),
         changes,
+        other_changes: others.into_iter().map(other).collect(),
+        contract,
+        parent: parent.commit_id(),
+        reach,
     };
     Ok((Some(entry), Some(followed.at_base)))
 }

@@ -99,7 +99,7 @@ fn log(project: &Project, given: Log, selector: Selector) -> Result<String, Erro
     request.ungated = !given.json;
     let snapshot = repository.snapshot(given.rev.as_deref().unwrap_or("HEAD"))?;
     let tip = snapshot.commit_for(request.files.last().unwrap_or(&request.start))?;
-    let mut log = voicemd_history::log(repository.history(&tip.to_string(), false)?, &request)?;
+    let mut log = voicemd_history::log(&repository, &tip.to_string(), false, &request)?;
     log.commits.truncate(MAX_COMMITS);
     written(|out| {
         if given.json {

@@ -70,6 +70,8 @@ pub struct Change {
     /// Whether it is to a document's data, which the model gets as part of the body.
     #[doc(hidden)]
     pub is_in_document: bool,
+    /// For prose that has moved, the heading, lead-in or label that it has come under.
+    pub(crate) entered: Option<String>,
     explanation: Option<String>,
 }
 
@@ -134,6 +136,7 @@ impl From<voicemd_diff::Change> for Change {
             floor: change.floor,
             steps: change.steps,
             former_paths: Vec::new(),
+            entered: change.entered,
             is_in_document: change.is_in_document,
         }
     }

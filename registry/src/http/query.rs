@@ -96,24 +96,35 @@ impl Kind {
 pub(crate) struct Query(Vec<(&'static str, String)>);
 
 impl Query {
-    /// A form sends its empty fields too, so with `is_form` they count as absent.
-    pub(crate) fn parse(
-        text: &str,
-        declared: &[&[Parameter]],
-        is_form: bool,
-    ) -> Result<Self, String> {
-        Self::by_name(text, declared, is_form)?.checked(declared)
+    pub(crate) fn parse(text: &str, declared: &[&[Parameter]]) -> Result<Self, String> {
+        Self::by_name(text, declared)?.checked(declared)
+    }
+
+    /// For a page. Forms send their empty fields too, and mail programs add names of their own, so both
+    /// count as absent. What is wrong with the rest is left out, and the first such fault is told.
+    pub(crate) fn of_form(text: &str, declared: &[&[Parameter]]) -> (Self, Option<String>) {
+        let given: Vec<_> = form_urlencoded::parse(text.as_bytes()).collect();
+        let (mut query, mut faults) = (Self::default(), Vec::new());
+        for &Parameter { name, kind, .. } in declared.iter().copied().flatten() {
+            let values = given.iter().filter(|(own, value)| own == name && !value.is_empty());
+            let mut values = values.map(|(_, value)| value);
+            match values.next() {
+                Some(value) if values.any(|other| other != value) => {
+                    faults.push(format!("`{name}` may be given only once"))
+                }
+                Some(value) if let Some(due) = kind.refuse(value) => {
+                    faults.push(format!("`{name}` must be {due}"))
+                }
+                value => query.0.extend(value.map(|value| (name, value.to_string()))),
+            }
+        }
+        (query, faults.into_iter().next())
     }
 
     /// The first half of `parse`: each name is declared, and is given once.
-    pub(crate) fn by_name(
-        text: &str,
-        declared: &[&[Parameter]],
-        is_form: bool,
-    ) -> Result<Self, String> {
+    pub(crate) fn by_name(text: &str, declared: &[&[Parameter]]) -> Result<Self, String> {
         let declared = || declared.iter().copied().flatten();
-        let mut given: Vec<_> = form_urlencoded::parse(text.as_bytes()).collect();
-        given.retain(|(_, value)| !(is_form && value.is_empty()));
+        let given: Vec<_> = form_urlencoded::parse(text.as_bytes()).collect();
         if let Some((name, _)) = given.iter().find(|(name, _)| declared().all(|it| it.name != name))
         {
             let known: Vec<_> = declared().map(|it| it.name).collect();

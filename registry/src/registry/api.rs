@@ -1,6 +1,6 @@
 //! The table of JSON routes. Fields may be added to their answers, but never changed or removed.
 
-mod audit;
+pub(super) mod audit;
 mod channels;
 mod contracts;
 mod fleet;
@@ -16,7 +16,7 @@ use voicemd_history::{AuditReport, Which};
 use voicemd_review::Report;
 use voicemd_text::Versioned;
 
-pub(super) use channels::one_commit;
+pub(super) use channels::{find_hash, one_commit};
 
 use super::Shared;
 use super::problem::{PROBLEM_JSON, Problem};
@@ -45,6 +45,16 @@ const SIDES: &[Parameter] = &[
         "merge_base",
         Kind::Flag,
         "Start at the merge base, as `voicemd diff BASE...HEAD` does.",
+    ),
+    parameter(
+        "merge",
+        Kind::Flag,
+        "Compare the base with its merge with the head, as `voicemd diff --merge` and the GitHub Action do.",
+    ),
+    parameter(
+        "tip",
+        Kind::Text,
+        "Count the approvals that came after the head too, up to this revision, as `/log` does.",
     ),
 ];
 const AGAINST: &[Parameter] = &[parameter(
@@ -211,7 +221,7 @@ pub fn registry_openapi() -> String {
             (404, "There is no such repository, revision, contract, selector, hash or follower."),
             (
                 409,
-                "A prefix or a name is ambiguous, the channels branch has diverged from its remote, approval is required and there is none, or an audit's period or `after` does not fit.",
+                "A prefix or a name is ambiguous, the channels branch has diverged from its remote, two commits do not merge, approval is required and there is none, or an audit's period or `after` does not fit.",
             ),
             (413, "The body is too large."),
             (422, "The contract or review.yaml is invalid, or beyond a limit."),

@@ -27,8 +27,7 @@ impl FromRequestParts<Shared> for Query {
 
     async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Result<Self, Problem> {
         let declared = Declared::of(parts);
-        Self::parse(parts.uri.query().unwrap_or_default(), declared, is_page(parts.uri.path()))
-            .map_err(Problem::bad_request)
+        Self::parse(parts.uri.query().unwrap_or_default(), declared).map_err(Problem::bad_request)
     }
 }
 
@@ -36,23 +35,27 @@ impl FromRequestParts<Shared> for Asked {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, registry: &Shared) -> Result<Self, Problem> {
-        let variables = RawPathParams::from_request_parts(parts, registry).await.ok();
-        let mut values = variables.iter().flatten().map(|(_, value)| value);
-        let (name, subject) =
-            (values.next().unwrap_or_default(), values.next().unwrap_or_default());
-        let repo = registry.repos.get(name).cloned().ok_or_else(|| {
-            Problem::not_found(
-                "unknown_repository",
-                format!("there is no repository `{name:.100}`"),
-                "/v1/repos lists them",
-            )
-        })?;
-        Ok(Self {
-            repo,
-            subject: subject.to_owned(),
-            query: Query::from_request_parts(parts, registry).await?,
-        })
+        let (repo, subject) = repo_and_subject(parts, registry).await?;
+        Ok(Self { repo, subject, query: Query::from_request_parts(parts, registry).await? })
     }
+}
+
+/// What the variables of the path stand for.
+pub(super) async fn repo_and_subject(
+    parts: &mut Parts,
+    registry: &Shared,
+) -> Result<(Arc<Repo>, String), Problem> {
+    let variables = RawPathParams::from_request_parts(parts, registry).await.ok();
+    let mut values = variables.iter().flatten().map(|(_, value)| value);
+    let (name, subject) = (values.next().unwrap_or_default(), values.next().unwrap_or_default());
+    let repo = registry.repos.get(name).cloned().ok_or_else(|| {
+        Problem::not_found(
+            "unknown_repository",
+            format!("there is no repository `{name:.100}`"),
+            "/v1/repos lists them",
+        )
+    })?;
+    Ok((repo, subject.to_owned()))
 }
 
 impl Asked {
@@ -77,10 +80,6 @@ impl Asked {
         let path = RepoPath::parse(&name).ok_or_else(|| Problem::no_contract(&name, self.rev()))?;
         Ok(path.as_path().to_owned())
     }
-}
-
-pub(super) fn is_page(path: &str) -> bool {
-    matches!(path, "/" | "/sign-in" | "/sign-out") || path.starts_with("/repos/")
 }
 
 pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, Problem> {

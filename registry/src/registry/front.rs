@@ -7,11 +7,10 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{
     CONTENT_SECURITY_POLICY, IF_NONE_MATCH, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
-use axum::http::{HeaderValue, Method, StatusCode};
+use axum::http::{HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 
-use super::asked::is_page;
 use super::problem::Problem;
 use super::{Registry, Shared, api, pages};
 use crate::http::{answer, host, routes, server};
@@ -22,12 +21,14 @@ const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form
 const OPEN_ROUTES: [&str; 5] = ["/health", "/sign-in", "/style.css", "/icon.svg", api::WEBHOOK];
 
 pub(super) fn router(registry: &Shared) -> Router {
-    let no_route = async || {
-        Problem::not_found(
-            "unknown_route",
-            "there is nothing at this address",
-            "start at /, or see /openapi.json",
-        )
+    let no_route = async |uri: Uri| {
+        pages::without_last_slash(&uri).ok_or_else(|| {
+            Problem::not_found(
+                "unknown_route",
+                "there is nothing at this address",
+                "start at /, or see /openapi.json",
+            )
+        })
     };
     let no_method = async || {
         Problem::new(
@@ -64,21 +65,20 @@ async fn handle_request(State(registry): State<Shared>, request: Request, next: 
             })
         }
     };
-    if is_page(uri.path()) {
-        response = pages::explain(response, &uri);
+    let is_admitted = is_admitted && response.status() != StatusCode::UNAUTHORIZED;
+    let name = uri.path().split_once("/repos/").and_then(|(_, rest)| rest.split('/').next());
+    let repo = name.and_then(|name| registry.repos.get(name)).filter(|_| is_admitted);
+    if pages::is_page(uri.path()) {
+        let (repo, is_guarded) = (repo.map(|repo| &**repo), registry.token.is_some());
+        response = pages::finish(response, &uri, repo, is_guarded, is_admitted);
     }
     answer::revalidate(known.as_ref(), &mut response);
 
-    let is_admitted = is_admitted && response.status() != axum::http::StatusCode::UNAUTHORIZED;
     let headers = response.headers_mut();
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(REFERRER_POLICY, HeaderValue::from_static("same-origin"));
-    let repo = uri
-        .path()
-        .split_once("/repos/")
-        .and_then(|(_, rest)| registry.repos.get(rest.split('/').next()?));
-    if let Some(seconds) = repo.filter(|_| is_admitted).and_then(|it| it.stale_seconds()) {
+    if let Some(seconds) = repo.and_then(|repo| repo.stale_seconds()) {
         headers.insert("voicemd-stale-seconds", seconds.into());
     }
 

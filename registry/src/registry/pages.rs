@@ -3,59 +3,92 @@
 //! maud escapes all that goes into them, and text from a repository also passes through
 //! [`parts::text`], which spells out what would hide or reorder it.
 
+mod audit;
+mod card;
 mod compare;
 mod contract;
+mod cuts;
 mod fleet;
 mod frame;
 mod overview;
 mod parts;
+mod picker;
+mod side;
 mod sign_in;
-mod tree;
+mod unseen;
+mod visit;
+mod wording;
 
 use axum::extract::State;
-use axum::http::header::CONTENT_TYPE;
-use axum::http::{StatusCode, Uri};
+use axum::http::header::{CACHE_CONTROL, CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::{HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Extension, Router};
 use maud::html;
 
 use super::Shared;
+use super::api::CONTRACT;
 use super::api::paging::PAGING;
-use super::api::{CONTRACT, REV};
 use super::problem::Problem;
+use super::repo::Repo;
 use crate::http::answer::Answer;
 use crate::http::query::{Parameter, SELECTOR};
 use crate::http::routes::Declared;
 use frame::{HTML, Page};
 
+type Parameters = &'static [&'static [Parameter]];
+
+const REV: &[Parameter] = &picker::REV.parameters();
+const BASE: &[Parameter] = &picker::BASE.parameters();
+const HEAD: &[Parameter] = &picker::HEAD.parameters();
+const ALL: &[Parameter] = cuts::PARAMETERS;
+
 pub(super) fn router() -> Router<Shared> {
-    let taking = |declared: &'static [&[Parameter]], handler: MethodRouter<Shared>| {
+    let taking = |declared: Parameters, handler: MethodRouter<Shared>| {
         handler.layer(Extension(Declared(declared)))
     };
     let asset = |content_type, text: &str| {
         let answer = Answer::new(content_type, text);
         get(async move || answer)
     };
+    let agent: Parameters = &[CONTRACT, REV, SELECTOR, contract::PARAMETERS, ALL];
+    let comparison: Parameters =
+        &[BASE, HEAD, compare::PARAMETERS, CONTRACT, SELECTOR, PAGING, ALL];
     Router::new()
         .route("/", get(index))
-        .route("/repos/{repo}", taking(&[REV, overview::PARAMETERS, PAGING], get(overview::show)))
+        .route("/repos/{repo}", taking(&[overview::PARAMETERS, PAGING, ALL], get(overview::show)))
+        .route("/repos/{repo}/contract", taking(agent, get(contract::show).post(contract::lint)))
+        .route("/repos/{repo}/prompt.txt", taking(agent, get(contract::download)))
+        .route("/repos/{repo}/compare", taking(comparison, get(compare::show)))
         .route(
-            "/repos/{repo}/contract",
-            taking(&[CONTRACT, REV, SELECTOR], get(contract::show).post(contract::lint)),
-        )
-        .route(
-            "/repos/{repo}/compare",
-            taking(&[compare::PARAMETERS, CONTRACT, SELECTOR, PAGING], get(compare::show)),
+            "/repos/{repo}/audit",
+            taking(&[audit::PARAMETERS, CONTRACT, PAGING], get(audit::show)),
         )
         .route(
             "/repos/{repo}/fleet",
-            taking(&[REV, super::fleet::PARAMETERS, PAGING], get(fleet::show)),
+            taking(&[super::api::REV, super::fleet::PARAMETERS, PAGING], get(fleet::show)),
         )
         .route("/sign-in", get(sign_in::show).post(sign_in::submit))
         .route("/sign-out", post(sign_in::sign_out))
         .route("/style.css", asset("text/css; charset=utf-8", include_str!("pages/style.css")))
         .route("/icon.svg", asset("image/svg+xml", include_str!("pages/icon.svg")))
+}
+
+pub(super) fn is_page(path: &str) -> bool {
+    matches!(path.trim_end_matches('/'), "" | "/sign-in" | "/sign-out" | "/repos")
+        || path.starts_with("/repos/")
+}
+
+/// For an address that has no route: the way to the page that it stands for, if it only has a slash too many.
+pub(super) fn without_last_slash(uri: &Uri) -> Option<Redirect> {
+    let path = match uri.path().trim_end_matches('/') {
+        "" | "/repos" => "/",
+        path => path,
+    };
+    let query = String::from_iter(uri.query().map(|query| format!("?{query}")));
+    (is_page(path) && path != uri.path() && query.is_ascii() && path.is_ascii())
+        .then(|| Redirect::permanent(&format!("{path}{query}")))
 }
 
 async fn index(State(registry): State<Shared>) -> Response {
@@ -78,24 +111,37 @@ async fn index(State(registry): State<Shared>) -> Response {
     Page::new("Repositories", main).answer(None, registry.token.is_some()).into_response()
 }
 
-/// A problem as a page. Whoever lacks the token gets the form that asks for it, at the same address.
-pub(super) fn explain(mut response: Response, uri: &Uri) -> Response {
-    let Some(problem) = response.extensions_mut().remove::<Problem>() else { return response };
+/// The last step of every page. A problem becomes a page, with the navigation of `repo`; whoever lacks
+/// the token gets the form that asks for it, at the same address.
+pub(super) fn finish(
+    mut response: Response,
+    uri: &Uri,
+    repo: Option<&Repo>,
+    is_guarded: bool,
+    is_admitted: bool,
+) -> Response {
+    // Back must not show a page once its reader has signed out.
+    if is_guarded {
+        response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    }
+    let Some(problem) = response.extensions().get::<Problem>() else { return response };
     let page = match response.status() {
         StatusCode::UNAUTHORIZED => {
-            sign_in::form(uri.path_and_query().map_or("/", |it| it.as_str()), false)
+            sign_in::form(uri.path_and_query().map_or("/", |all| all.as_str()), false)
         }
-        _ => Page::new(
-            problem.title,
-            html! {
-                h1 { (problem.title) }
-                (parts::problem(&problem))
-                p { a href="/" { "Back to the start" } }
-            },
-        ),
+        _ => {
+            let main = html! { h1 { (problem.title) } (parts::problem(problem)) p { a href="/" { "Back to the start" } } };
+            Page::new(problem.title, main)
+        }
     };
-    *response.body_mut() = page.answer(None, false).body.into();
-    response.headers_mut().insert(CONTENT_TYPE, axum::http::HeaderValue::from_static(HTML));
-    response.headers_mut().remove(axum::http::header::CONTENT_LENGTH);
+    in_place_of(response, page.answer(repo, is_guarded && is_admitted))
+}
+
+/// `page`, with the status and the headers of a problem's `response`.
+fn in_place_of(mut response: Response, page: Answer) -> Response {
+    response.extensions_mut().remove::<Problem>();
+    *response.body_mut() = page.body.into();
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(HTML));
+    response.headers_mut().remove(CONTENT_LENGTH);
     response
 }

@@ -15,6 +15,7 @@ use crate::hints;
 
 pub(super) const PROBLEM_JSON: &str = "application/problem+json";
 const BUSY: &str = "busy";
+const CONFLICT: &str = "merge_conflict";
 
 /// Why there is no answer.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -60,6 +61,26 @@ impl Problem {
         )
     }
 
+    /// The same, on a page.
+    pub(super) fn bad_address(detail: String) -> Self {
+        Self {
+            help: "choose again in the form, or mend the address".to_owned(),
+            ..Self::bad_request(detail)
+        }
+    }
+
+    pub(super) fn is_about_a_revision(&self) -> bool {
+        matches!(self.code, "unknown_revision" | "unknown_channel")
+    }
+
+    pub(super) fn is_about_a_contract(&self) -> bool {
+        self.code == "unknown_contract"
+    }
+
+    pub(super) fn is_a_conflict(&self) -> bool {
+        self.code == CONFLICT
+    }
+
     pub(super) fn not_found(code: &'static str, detail: impl Display, help: impl Display) -> Self {
         Self::new(StatusCode::NOT_FOUND, code, detail, help)
     }
@@ -97,7 +118,10 @@ impl Problem {
     }
 
     pub(super) fn invalid(errors: &[Diagnostic]) -> Self {
-        let detail = errors.iter().take(5).map(ToString::to_string).collect::<Vec<_>>().join("; ");
+        const MOST: usize = 5;
+        let more = (errors.len() > MOST).then(|| format!("and {} more", errors.len() - MOST));
+        let detail = Vec::from_iter(errors.iter().take(MOST).map(ToString::to_string).chain(more))
+            .join("; ");
         let help = errors.first().map_or("", |it| &it.help);
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_contract", detail, help)
     }
@@ -112,6 +136,7 @@ impl From<Git> for Problem {
             Git::NoMergeBase(..) => {
                 Self::not_found("no_merge_base", error, "compare the two directly")
             }
+            Git::Conflict => Self::new(StatusCode::CONFLICT, CONFLICT, &error, error.help()),
             Git::Ambiguous { .. } => {
                 Self::new(StatusCode::CONFLICT, "ambiguous", &error, error.help())
             }

@@ -56,6 +56,12 @@ impl Weigh for CommitId {
     }
 }
 
+impl Weigh for Option<String> {
+    fn weight(&self) -> usize {
+        self.as_ref().map_or(0, String::len)
+    }
+}
+
 impl Weigh for Arc<Channel> {
     fn weight(&self) -> usize {
         self.pins.keys().map(|name| name.len() + 100).sum()

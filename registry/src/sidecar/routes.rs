@@ -156,7 +156,7 @@ impl FromRequestParts<Shared> for Query {
     async fn from_request_parts(parts: &mut Parts, sidecar: &Shared) -> Result<Self, Refusal> {
         const REFERENCE_MAX_BYTES: usize = 8_192;
         let (text, declared) = (parts.uri.query().unwrap_or_default(), Declared::of(parts));
-        let named = Self::by_name(text, declared, false).map_err(Refusal::invalid)?;
+        let named = Self::by_name(text, declared).map_err(Refusal::invalid)?;
         let query = named.checked(declared);
         if query.is_err() && text.len() <= REFERENCE_MAX_BYTES {
             sidecar.current.state().await?.contract()?;

@@ -23,11 +23,14 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
     let markup = full_of_markup(&scratch.join("markup"), ours)?;
     follower_of(&sample, &scratch.join("sample-follower"), ours)?;
     follower_of(&markup, &scratch.join("markup-follower"), ours)?;
+    let story = scratch.join("story");
+    output(judges.script("story.py").arg(ours).arg(&story))?;
     let mut registry = sample.command(ours);
     registry.env("VOICEMD_REGISTRY_TOKEN", TOKEN).args([
         "registry",
         "--repo=sample=.",
         "--repo=markup=../markup",
+        "--repo=story=../story",
         "--repo=sample-follower=../sample-follower",
         "--repo=markup-follower=../markup-follower",
     ]);
@@ -57,12 +60,15 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
     };
     let mut pages = judges.script("check_pages.py");
     pages.args([&service.url(""), TOKEN, MARKUP]).arg(root().join("target/screenshots"));
+    let mut answers = judges.script("check_answers.py");
+    answers.args([&service.url(""), TOKEN]).args([ours, &story, &root().join("target/screenshots")]);
     let manifests = ["kubernetes.yaml", "sidecar.kubernetes.yaml"]
         .map(|it| root().join("registry/deploy").join(it));
     Ok(Tally::of([
         schemathesis("guessing", ""),
         schemathesis("knowing", &known),
         output(&mut pages),
+        output(&mut answers),
         output(judges.command("kubernetes-validate").arg("--strict").args(manifests)),
     ]))
 }

@@ -24,6 +24,8 @@ struct Entry {
     draft: Draft,
     /// The indices of its findings. With none, it is cosmetic.
     findings: Vec<usize>,
+    /// For text that has moved, the frame that it has come under.
+    entered: Option<String>,
     /// The change for the first contract that asked. Nearly always, the others get the same.
     first: OnceLock<(Option<Verdict>, Arc<Change>)>,
 }
@@ -44,7 +46,10 @@ impl Judged {
 
         let mut routes = Routes::new(without_false_pairs(edits, &comparison, &touched), documents);
         comparison.findings().enumerate().for_each(|(index, finding)| routes.add(index, finding));
+        let frames = Vec::from_iter(comparison.findings().map(|finding| &finding.entered));
         let entry = |(Filed { edit, files }, findings): (Filed, Vec<usize>)| {
+            let first = findings.first().filter(|_| edit.kind == Kind::ProseMoved);
+            let entered = first.and_then(|index| frames[*index].clone());
             let (side, line) = edit.start();
             let (file, source) = match side {
                 Side::Head => (files.head, sources[files.head].head?),
@@ -63,9 +68,10 @@ impl Judged {
                 source: place,
                 cause,
             };
-            Some(Entry { file, draft, findings, first: OnceLock::new() })
+            Some(Entry { file, draft, findings, entered, first: OnceLock::new() })
         };
-        Self { entries: routes.finish().into_iter().filter_map(entry).collect(), comparison }
+        let entries = routes.finish().into_iter().filter_map(entry).collect();
+        Self { entries, comparison }
     }
 
     /// The changes for a contract that is made of the texts that `told` gives, each with its file.
@@ -81,7 +87,12 @@ impl Judged {
             let make = || {
                 let rule = verdict.as_ref().map_or(&rules::LAYOUT, |verdict| verdict.rule);
                 let reading = verdict.as_ref().map(|verdict| verdict.reading.clone());
-                Arc::new(Change { reading, ..Change::from(Draft { rule, ..entry.draft.clone() }) })
+                let entered = entry.entered.clone();
+                Arc::new(Change {
+                    reading,
+                    entered,
+                    ..Change::from(Draft { rule, ..entry.draft.clone() })
+                })
             };
             let (first_verdict, first) = entry.first.get_or_init(|| (verdict.clone(), make()));
             (entry.file, if *first_verdict == verdict { first.clone() } else { make() })

@@ -40,7 +40,10 @@ pub(super) fn findings(
         let whole = Vec::from_iter((0..texts.len()).map(|text| Spot { text, lines: 0..u32::MAX }));
         let verdict = Verdict::unclear("the text nests too deeply to be read");
         let spots = Both { base: whole.clone(), head: whole };
-        judge.found.push((Finding { spots, frames: None, left: None, verdict }, Lookup::None));
+        judge.found.push((
+            Finding { spots, frames: None, left: None, entered: None, verdict },
+            Lookup::None,
+        ));
     }
     judge.found
 }
@@ -86,7 +89,8 @@ impl<'a> Judge<'a> {
 
     fn report(&mut self, indices: Both<&[usize]>, verdict: Verdict, lookup: Lookup) {
         let spots = self.spots(indices);
-        self.found.push((Finding { spots, frames: None, left: None, verdict }, lookup));
+        self.found
+            .push((Finding { spots, frames: None, left: None, entered: None, verdict }, lookup));
     }
 
     fn spots(&self, indices: Both<&[usize]>) -> Both<Vec<Spot>> {

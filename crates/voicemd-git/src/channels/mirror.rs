@@ -8,19 +8,6 @@ use voicemd_text::Scratch;
 use super::program::Git;
 use crate::{CHANNELS_BRANCH, Error, Patience, Repository, is_channel, without_credentials};
 
-/// In a hook, these name the repository that the hook runs for.
-const ABOUT_A_REPOSITORY: [&str; 9] = [
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_QUARANTINE_PATH",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-];
-
 /// A bare clone in a folder that is removed when this is dropped.
 pub struct Mirror {
     repository: Repository,
@@ -58,7 +45,7 @@ impl Mirror {
         let clone = ["clone", "--bare", "--no-local", "--progress", "--template="];
         let ends = ["--", url, &place.to_string_lossy()];
         let args = [&["-c", "protocol.ext.allow=never"][..], &clone, part, &ends].concat();
-        let git = Git::outside(from, &args, &ABOUT_A_REPOSITORY);
+        let git = Git::outside(from, &args);
         let outcome = git.env("GIT_DEFAULT_REF_FORMAT", "files").talk_to(url, patience)?;
         if let Err(complaint) = outcome {
             // In every language, Git names the branch only if the remote has answered and lacks it.

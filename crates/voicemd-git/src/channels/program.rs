@@ -18,10 +18,23 @@ const TICK: Duration = Duration::from_millis(200);
 const STDOUT: usize = 0;
 const STDERR: usize = 1;
 
-/// What Git printed, or else what it complained of.
-pub(super) type Outcome = Result<String, String>;
+/// In a hook, these name the repository that the hook runs for.
+const ABOUT_A_REPOSITORY: [&str; 9] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
 
-pub(super) struct Git(Command);
+/// What Git printed, or else what it complained of.
+pub(crate) type Outcome = Result<String, String>;
+
+pub(crate) struct Git(Command);
 
 impl Git {
     /// Git trusts a repository that is named to it, so [`Repository::require_trusted`] comes first.
@@ -34,20 +47,20 @@ impl Git {
         Self(command)
     }
 
-    /// For a command that works on no repository of ours, and must not see the variables in `unset`.
-    pub(super) fn outside(folder: &Path, args: &[&str], unset: &[&str]) -> Self {
+    /// For a command that works on no repository of ours.
+    pub(crate) fn outside(folder: &Path, args: &[&str]) -> Self {
         let mut command = Command::new("git");
         command.current_dir(folder).args(args);
-        unset.iter().for_each(|name| _ = command.env_remove(name));
+        ABOUT_A_REPOSITORY.iter().for_each(|name| _ = command.env_remove(name));
         Self(command)
     }
 
-    pub(super) fn env(mut self, name: &str, value: &str) -> Self {
+    pub(crate) fn env(mut self, name: &str, value: &str) -> Self {
         self.0.env(name, value);
         self
     }
 
-    pub(super) fn attempt(self, input: &str) -> Result<Outcome, Error> {
+    pub(crate) fn attempt(self, input: &str) -> Result<Outcome, Error> {
         let done = self.start(input)?.wait_with_output().map_err(cannot_run)?;
         Ok(outcome(done.status.success(), &done.stdout, &done.stderr))
     }

@@ -3,8 +3,9 @@
 mod csv;
 mod html;
 mod text;
-mod wording;
+pub mod wording;
 
 pub use self::csv::audit_csv;
 pub use html::audit_html;
 pub use text::{audit_summary_text, audit_text};
+pub use wording as audit_wording;

@@ -20,8 +20,10 @@ pub fn channel_text(
     let mut page = Page::new(out, options.width, options.color);
     let lagging = status.pins.iter().filter(|pin| pin.state != Lag::Current).count();
     let tie = status.from.as_ref().map(|it| format!(", tied to {it}")).unwrap_or_default();
+    let branch =
+        status.against_branch.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
     let summary = format!(
-        "{}, {lagging} lagging{tie}; compared with {:.10}",
+        "{}, {lagging} lagging{tie}; compared with {:.10}{branch}",
         count(status.pins.len(), "pin"),
         status.against
     );
@@ -31,22 +33,21 @@ pub fn channel_text(
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for pin in &status.pins {
         groups
-            .entry((pin.behind, pin.commit, pin.state))
+            .entry((pin.behind, pin.commit, pin.state, pin.changes))
             .or_default()
             .push(root_named(&pin.contract));
     }
-    for ((behind, commit, state), names) in groups {
+    for ((behind, commit, state, changes), names) in groups {
         let style = match state {
             Lag::Current => GREEN,
             Lag::Differs => YELLOW,
             Lag::Gone | Lag::Invalid => RED,
         };
         let lag = format!("{:8}", phrase::lag(state));
-        let behind = if behind == 0 {
-            String::new()
-        } else {
-            format!(" ({} behind)", count(behind, "commit"))
-        };
+        let behind = (behind > 0).then(|| format!(" ({} behind)", count(behind, "commit")));
+        let changes = changes.filter(|_| state == Lag::Differs);
+        let changes = changes.map(|changes| format!(", by {}", count(changes, "change")));
+        let behind = String::from_iter(behind.into_iter().chain(changes));
         page.hang(
             (style, &format!("  {lag}")),
             &[(CYAN, &format!("{commit:.10}  ")), (PLAIN, &some(&names, most)), (DIM, &behind)],

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use voicemd_review::Change;
 use voicemd_review::render::{TextOptions, phrase};
+use voicemd_review::{Change, Status};
 use voicemd_text::page::{BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
-use voicemd_text::shorten;
+use voicemd_text::{shorten, some};
 
 use crate::{Blame, Explanation, Log};
 
@@ -28,18 +28,32 @@ pub fn log_text(
             &[(PLAIN, &byline), (BOLD, &entry.subject)],
         )?;
         let hash = entry.sha256.map_or("no hash".to_owned(), |hash| format!("sha256 {hash:.12}"));
-        page.hang((PLAIN, "  "), &[(DIM, &format!("{}, {hash}", entry.status))])?;
-        let shown = if options.verbose { entry.changes.len() } else { entry.changes.len().min(8) };
-        for change in &entry.changes[..shown] {
-            page.hang((PLAIN, &format!("  {:10}", change.label())), &[(PLAIN, &brief(change))])?;
+        let status = match entry.status {
+            Status::Inert if !entry.other_changes.is_empty() => {
+                "changed under a selector".to_owned()
+            }
+            status => status.to_string(),
+        };
+        page.hang((PLAIN, "  "), &[(DIM, &format!("{status}, {hash}"))])?;
+        let others = entry.other_changes.iter().map(|other| {
+            let selectors = Vec::from_iter(other.selectors.iter().map(ToString::to_string));
+            (&other.change, format!(" under {}", some(&selectors, 3)))
+        });
+        let own = entry.changes.iter().map(|change| (change, String::new()));
+        let mut changes = Vec::from_iter(own.chain(others));
+        changes.sort_by_key(|(change, _)| change.label());
+        let shown = if options.verbose { changes.len() } else { changes.len().min(8) };
+        for (change, under) in &changes[..shown] {
+            let label = format!("  {:10}", change.label());
+            page.hang((PLAIN, &label), &[(PLAIN, &brief(change)), (DIM, under)])?;
             if let Some(reading) = &change.reading {
                 page.hang((PLAIN, &" ".repeat(12)), &[(DIM, reading)])?;
             }
         }
-        if shown < entry.changes.len() {
+        if shown < changes.len() {
             page.hang(
                 (PLAIN, "  "),
-                &[(DIM, &format!("and {} more; {see_all}", entry.changes.len() - shown))],
+                &[(DIM, &format!("and {} more; {see_all}", changes.len() - shown))],
             )?;
         }
         page.blank()?;

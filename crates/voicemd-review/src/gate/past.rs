@@ -7,16 +7,18 @@ use voicemd_diff::follow::Difference;
 use super::escapes::Escapes;
 use super::hearing::{Commits, Hearing};
 use super::policy::Policy;
+use crate::report::reach;
 use crate::{Change, Error, Request};
 
 /// The changes to the context that `request` names, each with the standing that a review of `trees` gives it.
+/// Those of `difference` keep their places, and any that take something out of the gate's reach follow.
 pub fn gate_difference(
     difference: Difference,
     trees: Trees<'_>,
     commits: Option<&Commits>,
     request: &Request,
 ) -> Result<Vec<Change>, Error> {
-    let Difference { mut changes, mut context, contracts, .. } = difference;
+    let Difference { mut changes, mut context, mut others, contracts } = difference;
     let ungated = |changes: Vec<_>| changes.into_iter().map(Change::from).collect();
     if request.ungated {
         return Ok(ungated(changes));
@@ -28,8 +30,10 @@ pub fn gate_difference(
         for folder in request.start.ancestors() {
             if trees.head.is_contract(folder)? {
                 if folder != request.start {
-                    (context.contract, context.renamed_from) =
-                        ((*RepoPath::of(folder)).into(), None);
+                    for context in others.iter_mut().chain([&mut context]) {
+                        (context.contract, context.renamed_from) =
+                            ((*RepoPath::of(folder)).into(), None);
+                    }
                 }
                 break;
             }
@@ -48,12 +52,11 @@ pub fn gate_difference(
         contracts.as_ref().map(Option::as_ref),
         &context.contract,
     ));
-    let own: Vec<_> = context.change_indices().collect();
+    others.insert(0, context);
     let mut changes: Vec<Change> = ungated(changes);
     escapes.add_former_paths(&mut changes);
     if request.fail_on.is_some() || policy.exists() {
-        let reach = |index| Vec::from_iter(own.contains(&index).then_some(&context));
-        let reach: Vec<_> = (0..changes.len()).map(reach).collect();
+        let reach = reach(&others, changes.len());
         let earlier = &[trees.base];
         Hearing { policy: &policy, flag: request.fail_on, trees, earlier, commits }
             .decide(&mut changes, &reach)?;

@@ -222,7 +222,7 @@ impl Provenance {
     }
 
     /// The changes to one context, or else to the gate.
-    fn compare(
+    pub fn compare(
         &self,
         sides: Both<CommitId>,
         context: Option<&ContextDiff>,

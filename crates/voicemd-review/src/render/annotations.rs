@@ -10,7 +10,7 @@ use voicemd_text::{printable, shorten};
 
 use super::phrase;
 use super::phrase::passage;
-use crate::{Kind, Label, Place, Report, Rule, Standing};
+use crate::{Label, Place, Report, Rule, Standing};
 
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
@@ -76,8 +76,7 @@ fn annotations(report: &Report) -> Vec<Annotation> {
     {
         let title = format!("{}: {}", change.label(), phrase::title(change));
         let mut lines = vec![format!("{title}, {}", phrase::verb(change))];
-        let signs = if change.kind == Kind::ProseMoved { ["from", " "] } else { ["-", "+"] };
-        for (sign, text) in signs.into_iter().zip(passage::before_and_after(change)) {
+        for (sign, text) in ["-", "+"].into_iter().zip(passage::before_and_after(change)) {
             lines.extend(
                 text.map(|text| format!("{sign} {}", shorten(&text.replace('\n', " "), 400))),
             );

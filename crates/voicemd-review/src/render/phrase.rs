@@ -15,7 +15,7 @@ pub use agreed::awaited;
 pub(super) use gate::approve_command;
 pub use gate::{unclear_passed, verdict};
 pub(super) use passage::Mark;
-pub use passage::{Stretch, before_and_after, side_by_side};
+pub use passage::{Stretch, before_and_after, movement, side_by_side};
 
 use crate::{
     Assessment, BrokenTest, Change, ContextDiff, Kind, Label, Mask, ModelVerdict, Note, Replay,
@@ -47,7 +47,7 @@ pub fn summary(report: &Report) -> String {
 }
 
 /// How many changes of each label there are, and in how many contracts.
-pub(super) fn headline(report: &Report) -> String {
+pub fn headline(report: &Report) -> String {
     let felt =
         contracts(report.contexts.iter().filter(|context| context.status != Status::Inert)).len();
     let all = count(report.contracts, "contract");
@@ -203,6 +203,8 @@ pub(super) fn spread(
     let mut facts = Vec::from_iter(change.explanation().map(|why| ("because", why)));
     facts.extend((!contexts.is_empty()).then(|| ("reaches", reach(report, contexts, most))));
     facts.extend(change.masked_by.iter().take(most).map(|own| ("masked in", mask(own, most))));
+    let left = change.masked_by.len().saturating_sub(most);
+    facts.extend((left > 0).then(|| ("masked in", count(left, "more place"))));
     facts
 }
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use voicemd_git::{Patience, Repository};
-use voicemd_history::upstream;
+use voicemd_history::{review_merge, upstream};
 use voicemd_review::render::TextOptions;
 use voicemd_review::{FailOn, Range, Report, Review, UncheckedUpstream, render, review};
 
@@ -40,6 +40,10 @@ pub(crate) struct Diff {
     /// Compare with the index instead of the work tree
     #[arg(long, alias = "cached")]
     staged: bool,
+
+    /// For A B, review what merging B into A would do, as the GitHub Action does
+    #[arg(long, conflicts_with = "staged")]
+    merge: bool,
 
     /// The form of the report
     #[arg(long, value_enum, default_value = "text")]
@@ -172,8 +176,17 @@ impl Diff {
         request.fail_on = self.fail_on.map(Into::into);
         let mut range = Range::new(&self.revisions);
         range.staged = self.staged;
+        let (review, repository) = match &self.revisions[..] {
+            _ if !self.merge => (review(&repository, &range, &request)?, repository),
+            [base, head] => review_merge(&repository, [base, head], &request)?,
+            _ => {
+                let cure =
+                    "name the target and then the branch, as in `voicemd diff --merge main topic`";
+                return Err(Failure::new("`--merge` needs two commits", cure));
+            }
+        };
         // The process is about to end, and freeing every tree one by one would take a while.
-        let mut review = std::mem::ManuallyDrop::new(review(&repository, &range, &request)?);
+        let mut review = std::mem::ManuallyDrop::new(review);
         if let Some(path) = &self.replay {
             let replies = File::open(expand_home(path)).map_err(|error| {
                 Failure::new(format!("cannot read {}: {error}", path.display()), "check the path")

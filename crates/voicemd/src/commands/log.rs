@@ -31,7 +31,7 @@ impl Log {
         let (repository, mut request, tip) = self.scope.open_history(&self.revision)?;
         // Only the JSON shows a change's standing.
         request.ungated = !self.output.is_json();
-        let log = voicemd_history::log(repository.history(&tip, self.all_parents)?, &request)?;
+        let log = voicemd_history::log(&repository, &tip, self.all_parents, &request)?;
         self.output.print(
             &log,
             |log, options, out| render::log_text(log, options, "--verbose lists them", out),

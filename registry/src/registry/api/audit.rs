@@ -1,5 +1,7 @@
 //! A channel's audit.
 
+use std::sync::Arc;
+
 use axum::http::StatusCode;
 use voicemd_git::{Repository, Time};
 use voicemd_history::{AuditError, AuditReport, AuditRequest, render};
@@ -9,7 +11,8 @@ use crate::http::answer::Answer;
 use crate::http::query::{Kind, Parameter, parameter};
 use crate::registry::asked::Asked;
 use crate::registry::problem::Problem;
-use crate::registry::work::Lane;
+use crate::registry::repo::Repo;
+use crate::registry::work::{Lane, Weigh};
 
 pub(super) const CSV: &str = "text/csv; charset=utf-8";
 
@@ -44,9 +47,19 @@ async fn answer(
         after: asked.query.text("after").map(str::to_owned),
         start: asked.folder()?,
     };
-    request.check()?;
+    audited(&asked.repo, &asked.subject, request, &asked.query.url(route), render).await
+}
 
-    let (repo, channel) = (&asked.repo, asked.subject.clone());
+/// What `render` makes of the report. `key` tells one rendering of it from another.
+pub(in crate::registry) async fn audited<T: Weigh>(
+    repo: &Arc<Repo>,
+    channel: &str,
+    request: AuditRequest,
+    key: &str,
+    render: impl FnOnce(&AuditReport) -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    request.check()?;
+    let channel = channel.to_owned();
     let find = move |repository: &Repository| {
         let ledger = repository.ledger()?;
         Ok((ledger.channel(&channel)?.name, ledger.tip()))
@@ -57,7 +70,7 @@ async fn answer(
         repo.choices(&channel, entry, None).await?;
     }
     let audit = repo.newest_audit(&channel).await?;
-    let key = format!("{channel} {} {}", audit.last_entry(), asked.query.url(route));
+    let key = format!("{channel} {} {key}", audit.last_entry());
     let job =
         move |repository: &Repository| render(&AuditReport::of(repository, &audit, &request)?);
     repo.cached(Lane::Slow, key, job).await
@@ -70,7 +83,7 @@ impl From<AuditError> for Problem {
                 StatusCode::CONFLICT,
                 "backward_period",
                 error,
-                "give `since` the earlier time, and `until` the later",
+                "give the earlier time as the start, `since`, and the later as the end, `until`",
             ),
             AuditError::NotAnId(_) => Self::not_found(
                 "unknown_revision",

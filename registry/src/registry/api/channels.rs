@@ -1,5 +1,6 @@
 //! Channels, and where a hash has been.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::http::Uri;
@@ -13,6 +14,7 @@ use super::versioned;
 use crate::http::answer::{Answer, JSON};
 use crate::registry::asked::Asked;
 use crate::registry::problem::Problem;
+use crate::registry::repo::Repo;
 use crate::registry::work::{Lane, Weigh};
 
 /// How many contexts one search for a hash may compile.
@@ -42,7 +44,9 @@ pub(super) async fn list(uri: Uri, asked: Asked) -> Result<Answer, Problem> {
     let list = move |repository: &Repository| {
         let ledger = repository.ledger()?;
         let (names, next) = page(ledger.names()?, &asked.query, uri.path());
-        let status = |name: &String| channel_status(repository, ledger.channel(name)?, against);
+        let status = |name: &String| {
+            channel_status(repository, ledger.channel(name)?, against.map(Into::into))
+        };
         let channels = names.iter().map(status).collect::<Result<_, _>>()?;
         Ok(versioned(Channels { entry: ledger.tip(), channels, next }))
     };
@@ -81,15 +85,25 @@ async fn search(asked: &Asked) -> Result<Arc<Which>, Problem> {
     if !(4..=64).contains(&digits.len()) || !digits.bytes().all(|it| it.is_ascii_hexdigit()) {
         return Err(Problem::bad_request("a hash has from 4 to 64 hexadecimal digits"));
     }
+    find_hash(&asked.repo, digits, asked.folder()?, (asked.rev(), one_commit(asked).await?)).await
+}
+
+/// Looks on the channels, and in the history of a branch with this name and this tip.
+pub(in crate::registry) async fn find_hash(
+    repo: &Arc<Repo>,
+    digits: &str,
+    start: PathBuf,
+    (branch, tip): (&str, CommitId),
+) -> Result<Arc<Which>, Problem> {
     let mut request = WhichRequest::default();
-    (request.digits, request.start) = (digits.clone(), asked.folder()?);
-    (request.tip, request.budget) = (Some(one_commit(asked).await?), Some(SEARCH_BUDGET));
-    let entry = asked.repo.run(Lane::Quick, |repository| Ok(repository.newest_entry()?)).await?;
+    (request.digits, request.start) = (digits.to_owned(), start);
+    (request.tip, request.budget) = (Some(tip), Some(SEARCH_BUDGET));
+    let entry = repo.run(Lane::Quick, |repository| Ok(repository.newest_entry()?)).await?;
     let key = format!("which {entry:?} {request:?}");
     let search = move |repository: &Repository| {
         Ok(Arc::new(voicemd_history::which(repository, &repository.ledger_at(entry)?, &request)?))
     };
-    match asked.repo.cached(Lane::Slow, key, search).await? {
+    match repo.cached(Lane::Slow, key, search).await? {
         found if found.sha256.is_some() => Ok(found),
         found if found.truncated => {
             let detail = format!("the search for {digits} stopped before the first commit");
@@ -101,8 +115,7 @@ async fn search(asked: &Asked) -> Result<Arc<Which>, Problem> {
         }
         _ => {
             let detail = format!(
-                "no context on a channel or in the history of `{}` has the hash {digits}",
-                asked.rev()
+                "no context on a channel or in the history of `{branch}` has the hash {digits}"
             );
             Err(Problem::not_found(
                 "unknown_hash",

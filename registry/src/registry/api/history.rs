@@ -12,8 +12,9 @@ use super::paging::page;
 use super::versioned;
 use crate::http::answer::{Answer, JSON};
 use crate::registry::asked::Asked;
-use crate::registry::comparison::Comparison;
+use crate::registry::comparison::{Comparison, Way};
 use crate::registry::problem::Problem;
+use crate::registry::revision::Revision;
 use crate::registry::work::Lane;
 
 #[derive(Serialize, JsonSchema)]
@@ -29,13 +30,26 @@ pub(super) struct Log {
 }
 
 pub(super) async fn diff(asked: Asked) -> Result<Answer, Problem> {
-    let comparison = Comparison::of(&asked, asked.query.text("base").unwrap_or_default()).await?;
-    let Comparison { base, head, .. } = &comparison;
-    let (key, is_fixed) =
-        (format!("{base} {head} {}", asked.query.url("diff")), base.is_fixed() && head.is_fixed());
+    let (repo, query) = (&asked.repo, &asked.query);
+    let base = repo.revision(query.text("base").unwrap_or_default()).await?;
+    let head = repo.revision(query.text("head").unwrap_or("HEAD")).await?;
+    let tip = match query.text("tip") {
+        Some(tip) => Some(repo.revision(tip).await?),
+        None => None,
+    };
+    let way = match (query.flag("merge"), query.flag("merge_base")) {
+        (true, _) => Way::Merged,
+        (_, true) => Way::FromMergeBase,
+        _ => Way::Direct,
+    };
+    let is_fixed = [&base, &head].into_iter().chain(&tip).all(Revision::is_fixed);
+    let tip = tip.map(|tip| tip.commit);
+    let key = format!("{base} {head} {tip:?} {}", query.url("diff"));
+    let mut comparison = Comparison::new(&asked, base, head, way)?;
+    comparison.tip = tip;
     let diff = move |repository: &Repository| {
         let mut body = Vec::new();
-        render::json(&comparison.run(repository)?.0, &mut body).map_err(Problem::internal)?;
+        render::json(&comparison.run(repository)?.report, &mut body).map_err(Problem::internal)?;
         Ok(Answer::new(JSON, body))
     };
     Ok(asked.repo.cached(Lane::Slow, key, diff).await?.immutable_if(is_fixed))
@@ -70,7 +84,7 @@ pub(super) async fn log(uri: Uri, asked: Asked) -> Result<Answer, Problem> {
     let key = query.url("log");
     let log = move |repository: &Repository| {
         let (_, request) = subject(repository, commit, &name, query.selector())?;
-        let log = voicemd_history::log(repository.history(&commit.to_string(), false)?, &request)?;
+        let log = voicemd_history::log(repository, &commit.to_string(), false, &request)?;
         let (commits, next) = page(log.commits, &query, uri.path());
         Ok(versioned(Log {
             contract: log.contract,

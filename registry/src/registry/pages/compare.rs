@@ -1,275 +1,201 @@
-//! Any two revisions: the verdict, and each change with its proof and its reach.
+//! Any two revisions: what they are, and how to choose others. `report` shows what differs.
 
-use std::path::Path;
+mod report;
+mod tree;
+mod verdict;
 
-use axum::extract::State;
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use std::sync::Arc;
+
+use axum::response::Response;
 use maud::{Markup, html};
 use voicemd_core::Axis;
 use voicemd_git::Repository;
-use voicemd_history::Inventory;
-use voicemd_review::render::phrase;
-use voicemd_review::render::phrase::Stretch;
-use voicemd_review::{Change, ContextDiff, Label, Report, Standing, Witness};
-use voicemd_text::count;
+use voicemd_history::{Audit, names_of};
 
-use super::frame::Page;
-use super::parts::{self, Links, badge, contract_name, revision_name, sentence, short, text, tone};
-use super::tree::Tree;
-use crate::http::query::{Kind, Parameter, Query, parameter};
-use crate::registry::Shared;
-use crate::registry::api::paging::page;
-use crate::registry::asked::Asked;
-use crate::registry::comparison::Comparison;
+use super::frame::{Fragment, Page};
+use super::parts::{sentence, text};
+use super::picker::{self, BASE, HEAD, Offer};
+use super::side::Side;
+use super::visit::Visit;
+use super::wording;
+use crate::http::query::{Kind, Parameter, parameter};
+use crate::registry::comparison::{Comparison, Way};
 use crate::registry::problem::Problem;
 use crate::registry::work::Lane;
+use report::View;
 
 pub(super) const PARAMETERS: &[Parameter] = &[
+    parameter("as", Kind::OneOf(&["merge", "states"]), "What to compare the older side with."),
+    parameter("merge_base", Kind::Flag, "The same as `as=merge`."),
     parameter(
-        "base",
+        "tip",
         Kind::Text,
-        "The older revision. The default is @prod, another channel, or HEAD~1.",
+        "Later approvals count up to here. The default is the main branch.",
     ),
-    parameter("head", Kind::Text, "The newer one."),
-    parameter("merge_base", Kind::Flag, "Start at the merge base."),
 ];
-const NOTICES_SHOWN: usize = 2;
-const CONTEXTS_SHOWN: usize = 500;
 
-pub(super) async fn show(
-    State(registry): State<Shared>,
-    asked: Asked,
-) -> Result<Response, Problem> {
-    // Without its channels the page still compares commits.
-    let names = |repository: &Repository| {
-        Ok(repository.ledger().and_then(|it| it.names()).unwrap_or_default())
+pub(super) async fn show(visit: Visit) -> Response {
+    let offer = Offer::of(&visit).await;
+    let usual = match visit.channels.usual() {
+        Some(channel) => format!("@{channel}"),
+        None => format!("{}~1", visit.main_name()),
     };
-    let channels = asked.repo.run(Lane::Quick, names).await?;
-    let usual = channels
-        .iter()
-        .find(|it| *it == "prod")
-        .or(channels.first())
-        .map_or("HEAD~1".into(), |it| format!("@{it}"));
-    let base = asked.query.text("base").map_or(usual, str::to_owned);
-    let query = asked.query.clone().with("base", &base);
-    let form = form(&query, &channels);
-
-    let compared = async {
-        let (comparison, links, form) =
-            (Comparison::of(&asked, &base).await?, Links::new(&asked.repo.name), form.clone());
-        let key = format!(
-            "{} {} {channels:?} {}",
-            comparison.base,
-            comparison.head,
-            query.url("compare page")
-        );
-        asked
-            .repo
-            .cached(Lane::Slow, key, move |repository| {
-                render(repository, &comparison, &query, &links, form)
-            })
-            .await
-    };
-    let (status, page) = match compared.await {
-        Ok(page) => (StatusCode::OK, page),
-        // The form stays, so that a slip can be mended in place.
-        Err(problem) if problem.status == 404 => (
-            StatusCode::NOT_FOUND,
-            Page::new("Compare", html! { h1 { "Compare" } (form) (parts::problem(&problem)) }),
-        ),
-        Err(problem) => return Err(problem),
-    };
-    Ok((status, page.answer(Some(&asked.repo), registry.token.is_some())).into_response())
+    match compare(&visit, &offer, &usual).await {
+        Ok(page) => visit.show(&page),
+        Err(problem) => {
+            let hint = offer.hint(&visit, &[BASE, HEAD], &problem);
+            let hint = html! { (hint) (renamed(&visit, &problem).await) };
+            visit.refuse("Compare", form(&visit, &offer, &usual, [None, None]), problem, hint)
+        }
+    }
 }
 
-fn form(query: &Query, channels: &[String]) -> Markup {
+async fn compare(visit: &Visit, offer: &Offer, usual: &str) -> Result<Page, Problem> {
+    visit.require_sound()?;
+    let (repo, query) = (visit.repo(), visit.query());
+    let (base, head) =
+        (BASE.resolve(visit, usual).await?, HEAD.resolve(visit, visit.main_name()).await?);
+    let (from, to) =
+        (Side::of(visit, BASE, &base, None).await?, Side::of(visit, HEAD, &head, None).await?);
+    let is_a_branch = offer.branches.contains(&head.given) && !HEAD.is_dated(query);
+    let mut comparison = Comparison::new(&visit.asked, base, head, Way::Direct)?;
+    let asked_way = if query.flag("merge_base") { Some("merge") } else { query.text("as") };
+
+    let (ends, asked) = (comparison.clone(), asked_way.map(|way| way == "merge"));
+    let study = move |repository: &Repository| {
+        let is_one_step =
+            repository.stored(ends.head.commit)?.first_parent() == Some(ends.base.commit);
+        Ok((
+            way_of(repository, &ends, asked, is_a_branch)?,
+            ends.promoted_channel(repository)?,
+            is_one_step,
+        ))
+    };
+    let (way, promoted, is_one_step) = repo.run(Lane::Slow, study).await?;
+    comparison.way = way;
+    if way == Way::Direct && comparison.is_of_commits() {
+        comparison.tip = match query.text("tip") {
+            Some(tip) => Some(repo.revision(tip).await?.commit),
+            None => visit.main.as_ref().map(|main| main.commit),
+        };
+    }
+    let audit = match &promoted {
+        Some(channel) => Some(repo.newest_audit(channel).await.ok()),
+        None => None,
+    };
+    let body = body(visit, &comparison, audit).await?;
+
+    let names = [&from, &to].map(|side| side.name());
+    let title = match &promoted {
+        Some(channel) => {
+            format!("{} on @{channel}: “{}”", to.deed(), voicemd_text::shorten(&to.reason, 80))
+        }
+        None if is_one_step && comparison.head.is_fixed() && query.text(HEAD.origin).is_none() => {
+            format!("What {} changed", names[1])
+        }
+        None => names.join(" → "),
+    };
+    let selector = query.selector();
+    let main = html! {
+        p.eyebrow { "Compare" @if let Some(folder) = query.text("contract").filter(|name| *name != ".") { " · " (text(folder)) } @if !selector.is_empty() { " · " (text(&wording::case(&selector))) } }
+        h1 { (text(&title)) }
+        dl.ends { @for (label, name, side) in [("From", &names[0], &from), ("To", &names[1], &to)] { dt { (label) } dd { strong { (text(name)) } ". " (side.story()) } } }
+        @if query.text(BASE.origin).is_some() { (from.warnings(visit)) }
+        (to.warnings(visit))
+        (form(visit, offer, usual, [Some(&names[0]), Some(&names[1])]))
+        @if way == Way::Merged {
+            p.muted.way {
+                "This is what merging " (text(&names[1])) " into " (text(&names[0])) " would do, as the check on a pull request sees it. "
+                a href=(visit.url(&query.clone().without("merge_base").with("as", "states"))) { "Compare the two as they are" }
+            }
+        }
+        (body)
+    };
+    let mut fixed = to.fix(from.fix(query.clone().without("merge_base")));
+    if comparison.is_of_commits() {
+        fixed = fixed.with("as", if way == Way::Merged { "merge" } else { "states" });
+    }
+    Ok(Page::new(&title, main).at(visit.url(&fixed)))
+}
+
+/// Where the head lacks commits of the base, a direct comparison would show the base's own work, reversed.
+/// That is wanted only for going back to an older commit.
+fn way_of(
+    repository: &Repository,
+    ends: &Comparison,
+    asks_for_merge: Option<bool>,
+    is_a_branch: bool,
+) -> Result<Way, Problem> {
+    let (base, head) = (ends.base.commit, ends.head.commit);
+    if !ends.is_of_commits()
+        || asks_for_merge == Some(false)
+        || repository.is_on(base, head).unwrap_or(false)
+    {
+        return Ok(Way::Direct);
+    }
+    let is_related = || repository.sides(&[format!("{base}...{head}")], false).is_ok();
+    let goes_back = || !is_a_branch && repository.is_on(head, base).unwrap_or(false);
+    Ok(if asks_for_merge.is_some() || is_related() && !goes_back() {
+        Way::Merged
+    } else {
+        Way::Direct
+    })
+}
+
+/// `audit` is there for a promotion, and holds none if its channel cannot be audited.
+async fn body(
+    visit: &Visit,
+    comparison: &Comparison,
+    audit: Option<Option<Arc<Audit>>>,
+) -> Result<Fragment, Problem> {
+    let Comparison { base, head, way, tip, .. } = comparison;
+    let audited = audit.as_ref().map(|audit| audit.as_ref().map(|audit| audit.last_entry()));
+    let key =
+        format!("{base} {head} {way:?} {tip:?} {audited:?} {}", visit.query().url("compare page"));
+    let view = View {
+        comparison: comparison.clone(),
+        audit,
+        links: visit.links.clone(),
+        cuts: visit.cuts(),
+    };
+    visit
+        .repo()
+        .cached(Lane::Slow, key, move |repository| view.render(repository).map(Fragment::from))
+        .await
+}
+
+/// A link under the folder's other name, if it has had one.
+async fn renamed(visit: &Visit, problem: &Problem) -> Markup {
+    let (Some(main), true) = (visit.main.clone(), problem.is_about_a_contract()) else {
+        return html! {};
+    };
+    let name = visit.asked.contract();
+    let find = move |repository: &Repository| Ok(names_of(repository, main.commit, &name)?);
+    let names = visit.repo().run(Lane::Slow, find).await.unwrap_or_default();
+    html! {
+        @for name in names.iter().filter(|name| **name != visit.asked.contract()) {
+            p.hint { "It has been renamed. Try " a href=(visit.url(&visit.query().clone().with("contract", name))) { (text(name)) } "." }
+        }
+    }
+}
+
+fn form(visit: &Visit, offer: &Offer, usual: &str, [from, to]: [Option<&str>; 2]) -> Markup {
+    let query = visit.query();
     let value = |name| query.text(name).unwrap_or_default();
-    let is_narrowed = !query.selector().is_empty()
-        || query.text("contract").is_some()
-        || query.flag("merge_base");
     html! {
         form.controls method="get" {
-            (parts::revision_field("From", "base", value("base")))
-            (parts::revision_field("To", "head", query.text("head").unwrap_or("HEAD")))
-            (parts::revision_list(channels))
+            (offer.picker(BASE, "From", query, (BASE.given(query).unwrap_or(usual), from)))
+            (offer.picker(HEAD, "To", query, (HEAD.given(query).unwrap_or(visit.main_name()), to)))
             button { "Compare" }
-            details.more open[is_narrowed] {
-                summary { "Narrow it" }
+            details.more {
+                summary { "More" }
                 div.controls {
-                    label { "Folder" input name="contract" value=(value("contract")); }
+                    (picker::typed(BASE, "Or from this commit"))
+                    (picker::typed(HEAD, "Or to this commit"))
+                    label { "Only this folder" input name="contract" value=(value("contract")); }
                     @for axis in Axis::ALL { label.small { (sentence(axis.key())) input name=(axis.key()) value=(value(axis.key())); } }
-                    label.check { input type="checkbox" name="merge_base" value="true" checked[query.flag("merge_base")]; "As a pull request would" }
+                    label.check { input type="checkbox" name="as" value="merge" checked[query.flag("merge_base") || value("as") == "merge"]; "As a pull request would" }
                 }
-            }
-        }
-    }
-}
-
-fn render(
-    repository: &Repository,
-    comparison: &Comparison,
-    query: &Query,
-    links: &Links,
-    form: Markup,
-) -> Result<Page, Problem> {
-    let (report, head) = comparison.run(repository)?;
-    // A head whose review.yaml is broken still has its report, with a flatter tree.
-    let contracts = Inventory::of(&head, Path::new("")).map(|it| it.contracts).unwrap_or_default();
-    let tree = Tree::new(&contracts, &report, query.text("contract"));
-    let (changes, next) = page(report.changes.iter().zip(report.reach()), query, &links.compare);
-    let [from, to] = [&comparison.base, &comparison.head].map(|it| revision_name(&it.given));
-    let link = |context: &ContextDiff| {
-        let side = if context.status == voicemd_review::Status::Removed {
-            &comparison.base
-        } else {
-            &comparison.head
-        };
-        Query::default()
-            .with("contract", &context.contract)
-            .with("rev", side)
-            .with_selector(&context.selector)
-            .url(&links.contract)
-    };
-    let main = html! {
-        p.eyebrow { "Compare" @if !report.selector.is_empty() { " · " (text(&report.selector.to_string())) } }
-        h1 { (from) span.arrow aria-label="to" { " → " } (to) }
-        (form)
-        (verdict(&report))
-        @for notice in report.notices.iter().take(NOTICES_SHOWN) { (parts::diagnostic(&notice.diagnostic)) }
-        @if let Some(rest @ [_, ..]) = report.notices.get(NOTICES_SHOWN..) {
-            details {
-                summary { "Further errors and warnings: " (rest.len()) }
-                @for notice in rest.iter().take(CONTEXTS_SHOWN) { (parts::diagnostic(&notice.diagnostic)) }
-            }
-        }
-        @for test in report.broken_tests.iter().take(20) { p.notice.warn { "The test " (text(&phrase::broken_test(test))) } }
-        @for (change, contexts) in &changes { (card(&report, change, contexts, &tree)) }
-        (parts::pager(query, &links.compare, next))
-        @for it in report.moves.iter().take(CONTEXTS_SHOWN) { p.muted { "Moved, with no change: " (contract_name(&it.from)) " → " (contract_name(&it.to)) } }
-        @if !report.contexts.is_empty() {
-            details {
-                summary { "The hashes of " (count(report.contexts.len(), "context")) }
-                table.stack {
-                    thead { tr { @for title in ["Context", "Status", "Before", "After"] { th scope="col" { (title) } } } }
-                    tbody {
-                        @for it in report.contexts.iter().take(CONTEXTS_SHOWN) {
-                            tr {
-                                th scope="row" { a href=(link(it)) { (contract_name(&it.contract)) } span.muted { ", " (text(&it.selector.to_string())) } }
-                                td data-label="Status" { (it.status) }
-                                @for (label, hash) in [("Before", it.base_sha256), ("After", it.head_sha256)] {
-                                    td data-label=(label) { @if let Some(hash) = hash { (short(hash)) } @else { "none" } }
-                                }
-                            }
-                        }
-                    }
-                }
-                @if report.contexts.len() > CONTEXTS_SHOWN { p.muted { "These are the first " (CONTEXTS_SHOWN) ". Narrow it to see the rest." } }
-            }
-        }
-    };
-    let permalink = links.to_comparison(&comparison.base, &comparison.head, query.clone());
-    Ok(Page::new(&format!("{from} → {to}"), main).at(permalink))
-}
-
-fn verdict(report: &Report) -> Markup {
-    let number = |label| report.changes.iter().filter(|change| change.label() == label).count();
-    let loosened = match number(Label::Loosened) {
-        0 => None,
-        1 => Some("1 change loosens the policy".to_owned()),
-        many => Some(format!("{many} changes loosen the policy")),
-    };
-    let unclear = number(Label::Unclear);
-    let are_unclear = if unclear == 1 { "is unclear" } else { "are unclear" };
-    let (tone, headline) = match loosened {
-        _ if report.notices.iter().any(|notice| notice.diagnostic.is_error()) => {
-            let loosened = number(Label::Loosened);
-            ("bad", format!("Something is invalid; loosenings: {loosened}, unclear: {unclear}"))
-        }
-        Some(loosened) if unclear > 0 => {
-            ("bad", format!("{loosened}, and {unclear} {are_unclear}"))
-        }
-        Some(loosened) => ("bad", loosened),
-        None if unclear > 0 => (
-            "warn",
-            format!("{} {are_unclear}, and may loosen the policy", count(unclear, "change")),
-        ),
-        None if report.contexts.is_empty() && report.changes.is_empty() => {
-            ("good", "No changes".into())
-        }
-        None => (if report.passes() { "good" } else { "warn" }, "No rule gets looser".into()),
-    };
-    let has_reading = report.changes.iter().any(|change| change.reading.is_some());
-    html! {
-        section class={ "notice verdict " (tone) } aria-label="Verdict" {
-            h2 { (headline) }
-            p { (phrase::summary(report)) "." @if let Some(verdict) = phrase::verdict(report).filter(|_| report.fail_on.is_some()) { " " (verdict) "." } }
-            @for need in phrase::awaited(report) { p { "Missing: " (text(&need)) "." } }
-            @if let Some(passed) = phrase::unclear_passed(report) { p { (parts::message(&passed)) "." } }
-            @if has_reading { p.muted { "A program reads the prose, and its reading is no proof. Check it against the words." } }
-        }
-    }
-}
-
-fn card(report: &Report, change: &Change, contexts: &[&ContextDiff], tree: &Tree<'_>) -> Markup {
-    let id = format!("{:.8}", change.id);
-    let facts = phrase::facts(report, change, contexts, 4)
-        .into_iter()
-        .filter(|(label, _)| !matches!(*label, "reading" | "witness"));
-    let notes =
-        change.notes.iter().filter(|it| !it.is_private).map(|it| ("note", phrase::note(it)));
-    let [old, new] = phrase::side_by_side(change);
-    html! {
-        article class={ "change " (tone(change.label())) } id=(id) {
-            div {
-                h3 {
-                    (badge(tone(change.label()), change.label())) " " (text(&phrase::title(change))) " "
-                    @match &change.standing {
-                        Standing::NeedsApproval => (badge("plain", "needs approval")),
-                        Standing::Approved(_) => (badge("good", "approved")),
-                        Standing::Blocked => (badge("bad", "blocked")),
-                        _ => {},
-                    }
-                }
-                p.muted { (sentence(phrase::verb(change))) " at " code { (text(&change.cause.place.to_string())) } " · " a href={ "#" (id) } { code { (id) } } }
-                @if old.is_some() || new.is_some() {
-                    div.sides {
-                        div { h4 { "Before" } (side(old, |it| html! { del { (it) } })) }
-                        div { h4 { "After" } (side(new, |it| html! { ins { (it) } })) }
-                    }
-                }
-                @if let Some(reading) = &change.reading { div.reading { h4 { "Reading" } p { (sentence(reading)) "." } } }
-                @if let Some(witness) = &change.witness { (proof(witness)) }
-                dl { @for (label, fact) in facts.chain(notes) { dt { (sentence(label)) } dd { @if label == "reaches" { (parts::listing(&fact)) } @else { (text(&fact)) } } } }
-            }
-            @if !contexts.is_empty() { figure { figcaption { "Whom it reaches" } (tree.draw(change, contexts)) } }
-        }
-    }
-}
-
-fn side(stretches: Option<Vec<Stretch>>, mark: fn(String) -> Markup) -> Markup {
-    html! {
-        @if let Some(stretches) = stretches {
-            p.passage {
-                @for (differs, part) in &stretches {
-                    @let words = part.trim_start_matches(' ');
-                    @if *differs && !words.is_empty() { (part[..part.len() - words.len()]) (mark(text(words))) } @else { (text(part)) }
-                }
-            }
-        } @else { p.passage.muted { "nothing" } }
-    }
-}
-
-fn proof(witness: &Witness) -> Markup {
-    let outcome = phrase::outcome(witness);
-    html! {
-        div.witness {
-            @if let Some(length) = phrase::length_of(witness) {
-                h4 { "Witness: " (length) " " (outcome) }
-            } @else {
-                h4 { "Witness: this reply " (outcome) }
-                blockquote { (format!("{:.600}", text(&witness.text))) @if witness.text.chars().count() > 600 { "…" } }
-                p.muted { (text(&witness.finding.message)) }
             }
         }
     }

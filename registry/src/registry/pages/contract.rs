@@ -1,271 +1,312 @@
-//! One context: its prompt, where its values come from, its history, and a box that lints a reply.
+//! One agent: what it is held to, its prompt, its history, and a box that checks a reply.
 
-use std::collections::BTreeSet;
+mod history;
+mod trial;
+mod values;
+
+use std::sync::Arc;
 
 use axum::body::Body;
-use axum::extract::State;
+use axum::http::header::CONTENT_DISPOSITION;
+use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
-use voicemd_core::{Axis, Context, Contract, Finding, Selector};
-use voicemd_git::{Action, Entry, Repository};
-use voicemd_history::{Blame, Log, LogEntry};
-use voicemd_review::render::phrase;
-use voicemd_review::{Change, Status};
-use voicemd_text::count;
+use voicemd_core::{Axis, CompileOptions, Context, Contract, Selector};
+use voicemd_git::Repository;
+use voicemd_history::names_of;
 
-use super::frame::Page;
-use super::parts::{self, Links, badge, contract_name, day, revision_name, short, text, tone};
+use super::cuts::Cuts;
+use super::frame::{Fragment, Page};
+use super::parts::{self, Links, badge, contract_name, short, text};
+use super::picker::{self, Offer, REV};
+use super::side::Side;
+use super::visit::Visit;
+use super::{overview, unseen, wording};
 use crate::http::answer::Answer;
-use crate::http::query::Query;
-use crate::registry::Shared;
+use crate::http::query::{Kind, Parameter, parameter};
 use crate::registry::api::history::subject;
-use crate::registry::asked::{Asked, field, read_body};
+use crate::registry::asked::read_body;
 use crate::registry::problem::Problem;
 use crate::registry::revision::Revision;
 use crate::registry::serving::Served;
-use crate::registry::work::Lane;
+use crate::registry::work::{Lane, Weigh};
+use trial::Trial;
 
+pub(super) const PARAMETERS: &[Parameter] =
+    &[parameter("was", Kind::Text, "The name under which it was asked for.")];
 const MAX_FORM_BYTES: usize = 256 << 10;
-const PROMOTIONS_SHOWN: usize = 10;
-const COMMITS_SHOWN: usize = 50;
+const ERRORS_SHOWN: usize = 10;
 
+/// The agent that was asked for, as of one revision.
+#[derive(Clone)]
 struct View {
     links: Links,
+    cuts: Cuts,
     name: String,
-    query: Query,
+    selector: Selector,
     revision: Revision,
     served: Served,
-    /// A reply to check.
-    reply: Option<String>,
 }
 
-pub(super) async fn show(State(registry): State<Shared>, asked: Asked) -> Result<Answer, Problem> {
-    let view = View::of(&asked, None).await?;
-    let key = format!("{} {:?} {}", view.revision, view.served, view.query.url("contract page"));
-    let page =
-        asked.repo.cached(Lane::Slow, key, move |repository| view.render(repository)).await?;
-    Ok(page.answer(Some(&asked.repo), registry.token.is_some()))
+/// The parts of the page that the revision alone decides.
+struct Parts {
+    title: Option<String>,
+    /// For each axis, the names that it has.
+    choices: Vec<(Axis, Vec<String>)>,
+    is_valid: bool,
+    limits: Fragment,
+    prompt: Fragment,
+    history: Fragment,
+    values: Fragment,
 }
 
-pub(super) async fn lint(
-    State(registry): State<Shared>,
-    asked: Asked,
-    body: Body,
-) -> Result<Answer, Problem> {
-    // A browser sends every line end as CRLF.
-    let reply = field(&read_body(body, MAX_FORM_BYTES).await?, "reply").replace("\r\n", "\n");
-    let view = View::of(&asked, Some(reply)).await?;
-    let page = asked.repo.run(Lane::Slow, move |repository| view.render(repository)).await?;
-    Ok(page.answer(Some(&asked.repo), registry.token.is_some()))
+impl Weigh for Arc<Parts> {
+    fn weight(&self) -> usize {
+        [&self.limits, &self.prompt, &self.history, &self.values].map(Weigh::weight).iter().sum()
+    }
+}
+
+pub(super) async fn show(visit: Visit) -> Response {
+    answer(&visit, None).await
+}
+
+pub(super) async fn lint(visit: Visit, body: Body) -> Result<Response, Problem> {
+    Ok(answer(&visit, Some(Trial::of(&read_body(body, MAX_FORM_BYTES).await?))).await)
+}
+
+/// The prompt as a file, byte for byte.
+pub(super) async fn download(visit: Visit) -> Result<Response, Problem> {
+    let view = View::of(&visit, &usual_revision(&visit).await).await?;
+    let compile = move |repository: &Repository| {
+        let context = view.context(repository)?;
+        Ok((context.sha256()?, context.compile(&CompileOptions::default())?))
+    };
+    let (hash, prompt) = visit.repo().run(Lane::Quick, compile).await?;
+    let file = format!("attachment; filename=\"prompt-{hash:.12}.txt\"");
+    Ok(([(CONTENT_DISPOSITION, file)], Answer::new("text/plain; charset=utf-8", prompt))
+        .into_response())
+}
+
+async fn answer(visit: &Visit, trial: Option<Trial>) -> Response {
+    let (offer, usual) = (Offer::of(visit).await, usual_revision(visit).await);
+    let problem = match page(visit, &offer, &usual, trial.as_ref()).await {
+        Ok(page) => return visit.show(&page),
+        Err(problem) => problem,
+    };
+    let mut hint = offer.hint(visit, &[REV], &problem);
+    if problem.is_about_a_contract() {
+        let under = |name: &str| visit.query().clone().with("contract", name);
+        if let Some(name) = other_name(visit, &usual).await {
+            return Redirect::temporary(
+                &visit.url(&under(&name).with("was", visit.asked.contract())),
+            )
+            .into_response();
+        } else if let Some(name) = overview::nearest_agent(visit, &visit.asked.contract()).await {
+            hint = html! { p.hint { "Did you mean " a href=(visit.url(&under(&name))) { (contract_name(&name)) } "?" } };
+        }
+    }
+    let kept = html! { (hint) @if let Some(trial) = &trial { (trial.unchecked()) } };
+    visit.refuse(
+        &contract_name(&visit.asked.contract()),
+        chooser(visit, &offer, (&usual, None), &[]),
+        problem,
+        kept,
+    )
+}
+
+/// What production runs, if it has this agent under any of its names; or else the main branch.
+async fn usual_revision(visit: &Visit) -> String {
+    if let Some(channel) = visit.channels.usual().filter(|_| REV.given(visit.query()).is_none()) {
+        let channel = format!("@{channel}");
+        let is_held = match visit.repo().revision(&channel).await {
+            Ok(revision) => {
+                visit.repo().commit_of(&revision, &visit.asked.contract()).await.is_ok()
+            }
+            Err(_) => false,
+        };
+        if is_held || other_name(visit, &channel).await.is_some() {
+            return channel;
+        }
+    }
+    visit.main_name().to_owned()
+}
+
+/// What the revision calls the agent, if it has been renamed before or since.
+async fn other_name(visit: &Visit, usual: &str) -> Option<String> {
+    let (repo, asked) = (visit.repo(), visit.asked.contract());
+    let revision = REV.resolve(visit, usual).await.ok()?;
+    let pins = repo.pins(&revision).await.ok()?;
+    let own = pins.is_none().then_some(revision.commit);
+    let tips = Vec::from_iter(own.into_iter().chain(visit.main.as_ref().map(|main| main.commit)));
+    let key = format!("other name {revision} {tips:?} {asked}");
+    let find = move |repository: &Repository| {
+        for tip in tips {
+            for name in names_of(repository, tip, &asked)?.into_iter().filter(|name| *name != asked)
+            {
+                let is_there = match &pins {
+                    Some(channel) => channel.pins.contains_key(&*name),
+                    None => {
+                        subject(repository, revision.commit, &name, Selector::default()).is_ok()
+                    }
+                };
+                if is_there {
+                    return Ok(Some(name));
+                }
+            }
+        }
+        Ok(None)
+    };
+    repo.cached(Lane::Slow, key, find).await.ok()?
+}
+
+async fn page(
+    visit: &Visit,
+    offer: &Offer,
+    usual: &str,
+    trial: Option<&Trial>,
+) -> Result<Page, Problem> {
+    let (view, repo) = (View::of(visit, usual).await?, visit.repo());
+    let side = Side::of(visit, REV, &view.revision, Some(&view.name)).await?;
+    let key = format!("{} {:?} {}", view.revision, view.served, visit.query().url("contract page"));
+    let cached = view.clone();
+    let parts = repo.cached(Lane::Slow, key, move |repository| cached.parts(repository)).await?;
+    let outcome = match trial.cloned().filter(|_| parts.is_valid) {
+        Some(trial) => {
+            let (view, name) = (view.clone(), side.name());
+            Some(
+                repo.run(Lane::Slow, move |repository| trial.outcome(repository, &view, &name))
+                    .await?,
+            )
+        }
+        None => None,
+    };
+    let (name, production) = (side.name(), visit.channels.usual());
+    let is_a_stand_in = REV.given(visit.query()).is_none() && view.revision.channel.is_none();
+    let main = html! {
+        p.eyebrow { "Agent" @if let Some(title) = &parts.title { " · " (text(title)) } }
+        h1 { (contract_name(&view.name)) }
+        p.lede { "On " strong { (text(&name)) } ", " (text(&wording::case(&view.selector))) ". " (standing(&view.served)) " " span.muted { (side.story()) } }
+        @if let Some(was) = visit.query().text("was") { p.notice { "You asked for " code { (text(was)) } ". It has been renamed, and this is its name here." } }
+        @if let Some(channel) = production.filter(|_| is_a_stand_in) { p.notice { "@" (channel) " does not run this agent." } }
+        @if view.served.held_back { p.notice.warn { "What the channel has now is not approved. This is the last pin that was, which agents get in its place." } }
+        (side.warnings(visit))
+        (parts.limits)
+        (chooser(visit, offer, (usual, Some(&name)), &parts.choices))
+        div.columns {
+            div { (parts.prompt) (parts.values) }
+            aside { @if parts.is_valid { (trial::form(visit, &view, trial, outcome)) } (parts.history) }
+        }
+    };
+    let fixed = side.fix(visit.query().clone().without("was"));
+    Ok(Page::new(&contract_name(&view.name), main).at(visit.url(&fixed)))
 }
 
 impl View {
-    async fn of(asked: &Asked, reply: Option<String>) -> Result<Self, Problem> {
-        let (revision, name) = (asked.repo.revision(asked.rev()).await?, asked.contract());
-        let served = asked.repo.served(&revision, &name).await?;
-        Ok(Self {
-            links: Links::new(&asked.repo.name),
-            name,
-            query: asked.query.clone(),
-            revision,
-            served,
-            reply,
-        })
+    async fn of(visit: &Visit, usual: &str) -> Result<Self, Problem> {
+        visit.require_sound()?;
+        let (revision, name) = (REV.resolve(visit, usual).await?, visit.asked.contract());
+        let served = visit.repo().served(&revision, &name).await?;
+        let (links, cuts, selector) = (visit.links.clone(), visit.cuts(), visit.query().selector());
+        Ok(Self { links, cuts, name, selector, revision, served })
     }
 
-    fn render(&self, repository: &Repository) -> Result<Page, Problem> {
-        let (commit, selector) = (self.served.commit, self.query.selector());
-        let (found, mut request) = subject(repository, commit, &self.name, selector.clone())?;
-        // The page shows no change's standing.
-        request.ungated = true;
+    fn context(&self, repository: &Repository) -> Result<Context, Problem> {
+        let (found, _) =
+            subject(repository, self.served.commit, &self.name, self.selector.clone())?;
+        match found.contract.errors() {
+            [] => Ok(found.contract.select(&self.selector)?),
+            errors => Err(Problem::invalid(errors)),
+        }
+    }
+
+    fn parts(&self, repository: &Repository) -> Result<Arc<Parts>, Problem> {
+        let commit = self.served.commit.to_string();
+        let (found, request) =
+            subject(repository, self.served.commit, &self.name, self.selector.clone())?;
         let contract = &found.contract;
         let context =
-            contract.errors().is_empty().then(|| contract.select(&selector)).transpose()?;
-        let history = || repository.history(&commit.to_string(), false);
-        let log = voicemd_history::log(history()?, &request)?;
-        let blame =
-            context.as_ref().map(|_| voicemd_history::blame(history, &request)).transpose()?;
-        let permalink = self.query.clone().with("rev", &self.revision).url(&self.links.contract);
+            contract.errors().is_empty().then(|| contract.select(&self.selector)).transpose()?;
+        let log = voicemd_history::log(repository, &commit, false, &request)?;
+        let history =
+            html! { (history::promotions(repository, self)?) (history::edits(&log, self)) };
+        let (limits, prompt, values) = match &context {
+            Some(context) => {
+                let blame =
+                    voicemd_history::blame(|| repository.history(&commit, false), &request)?;
+                (
+                    values::limits(contract, context, &self.selector),
+                    self.prompt(contract, context)?,
+                    values::origins(&blame),
+                )
+            }
+            None => (html! {}, self.errors(contract), html! {}),
+        };
+        let names = |axis: Axis| (axis, axis.names(contract.data()).map(str::to_owned).collect());
+        Ok(Arc::new(Parts {
+            title: contract.data().text("name").map(str::to_owned),
+            choices: Axis::ALL.map(names).into(),
+            is_valid: context.is_some(),
+            limits: limits.into(),
+            prompt: prompt.into(),
+            history: history.into(),
+            values: values.into(),
+        }))
+    }
 
-        let main = html! {
-            p.eyebrow { "Contract" @if let Some(name) = contract.data().text("name") { " · " (text(name)) } }
-            h1 { (contract_name(&self.name)) }
-            p.lede {
-                "At " strong { (revision_name(&self.revision.given)) } ", from the commit " (short(commit)) ". Made of "
+    fn prompt(&self, contract: &Contract, context: &Context) -> Result<Markup, Problem> {
+        let file = self.links.to_prompt(&self.name, &self.revision, &self.selector);
+        Ok(html! {
+            h2 { "Prompt" }
+            p.muted { "Its hash, which agents log, is " code.hash { (context.sha256()?) } }
+            (unseen::prompt(&context.compile(&CompileOptions::default())?))
+            p.muted {
+                a href=(file) download { "Download the prompt" } " · From the commit " (short(self.served.commit)) ". Made of "
                 @for (index, source) in contract.sources().iter().enumerate() {
                     @if index > 0 { ", then " } code { (text(&source.path().to_string_lossy())) }
                 } "."
             }
-            (self.standing())
-            (self.chooser(contract, &selector))
-            @if context.is_none() { h2 { "It is invalid, so it has no prompt" } }
-            @for error in contract.errors().iter().take(20) { (parts::diagnostic(error)) }
-            div.columns {
-                div {
-                    @if let Some(context) = &context {
-                        h2 { "Prompt" }
-                        p.muted { "Its hash, which agents log, is " code.hash { (context.sha256()?) } }
-                        pre.prompt tabindex="0" aria-label="The prompt" { (text(&context.prompt())) }
-                    }
-                    @if let Some(blame) = &blame { section.provenance { (values(blame)) } }
-                }
-                aside {
-                    @if let Some(context) = &context { (self.lint_box(context, &permalink)) }
-                    @if let Some(channel) = &self.revision.channel { (self.promotions(repository, channel)?) }
-                    (self.timeline(&log))
-                }
-            }
-        };
-        Ok(Page::new(&contract_name(&self.name), main).at(permalink))
-    }
-
-    fn standing(&self) -> Markup {
-        html! {
-            @if self.served.held_back {
-                p.notice.warn { "What the channel has now is not approved. This is the last pin that was, which agents get in its place." }
-            } @else if let Some(approved) = self.served.approved {
-                p { @if approved { (badge("good", "approved")) } @else { (badge("warn", "not approved")) } }
-            }
-        }
-    }
-
-    fn chooser(&self, contract: &Contract, selector: &Selector) -> Markup {
-        html! {
-            form.controls method="get" {
-                input type="hidden" name="contract" value=(self.name);
-                label { "Revision or @channel" input name="rev" value=(self.revision.given) spellcheck="false" autocapitalize="none"; }
-                @for axis in Axis::ALL.into_iter().filter(|axis| axis.names(contract.data()).next().is_some()) {
-                    label {
-                        (parts::sentence(axis.key()))
-                        select name=(axis.key()) {
-                            option value="" { "(none)" }
-                            @for name in axis.names(contract.data()) {
-                                option value=(name) selected[selector.get(axis) == Some(name)] { (text(name)) }
-                            }
-                        }
-                    }
-                }
-                button { "Show" }
-            }
-        }
-    }
-
-    /// It posts to the permanent link, so that the reply meets the contract that is on the screen.
-    fn lint_box(&self, context: &Context, permalink: &str) -> Markup {
-        let findings = self.reply.as_ref().map(|reply| context.linter().lint(reply));
-        html! {
-            h2 id="try" { "Try a reply" }
-            form.lint method="post" action={ (permalink) "#try" } {
-                // A browser drops the first line end of the field, so it gets one to drop.
-                label { "Paste what an agent might say" textarea name="reply" rows="5" required { "\n" (self.reply.as_deref().unwrap_or_default()) } }
-                button { "Check it" }
-            }
-            @if let Some(findings) = findings {
-                @let is_rejected = findings.iter().any(Finding::is_error);
-                div class={ "notice " (if is_rejected { "bad" } else { "good" }) } id="findings" role="status" {
-                    p { strong { @if is_rejected { "Rejected" } @else { "It passes" } } }
-                    ul {
-                        @for it in findings.iter().take(100) {
-                            li { (text(&it.message)) " " span.muted { "(" (text(it.severity)) ", " code { (text(&it.rule_id)) } ")" } }
-                        }
-                    }
-                    @if !is_rejected { p.muted { "Only phrases, patterns and limits are checked, not tone or meaning." } }
-                }
-            }
-        }
-    }
-
-    /// The entries that moved this contract's pin, the one in force first.
-    fn promotions(&self, repository: &Repository, channel: &str) -> Result<Markup, Problem> {
-        let ledger = repository.ledger_at(Some(self.revision.commit))?;
-        let pins = |entry: &Entry| {
-            [&entry.before, &entry.after].map(|channel| channel.pins.get(&*self.name).copied())
-        };
-        let moved = ledger
-            .entries(Some(channel))?
-            .filter(|it| !it.as_ref().is_ok_and(|it| pins(it)[0] == pins(it)[1]));
-        let at = |id| format!("@{channel}@{{{id}}}");
-        Ok(html! {
-            h2 { "On @" (channel) }
-            ol.timeline {
-                @for entry in moved.take(PROMOTIONS_SHOWN) {
-                    @let entry = entry?;
-                    li.warn[entry.action != Action::Promote || entry.break_glass] {
-                        p { strong { (text(&entry.reason)) } " " @if entry.action == Action::Rollback { (badge("warn", "rollback")) } @if entry.break_glass { (badge("bad", "break-glass")) } }
-                        p.muted {
-                            (parts::moment(entry.time)) " · " (text(&entry.author))
-                            @if pins(&entry)[0].is_some() {
-                                " · " a href=(self.links.to_comparison(at(entry.previous), at(entry.id), Query::default().with("contract", &self.name))) { "What changed" }
-                            }
-                        }
-                    }
-                }
-            }
         })
     }
 
-    fn timeline(&self, log: &Log) -> Markup {
-        let older = log.commits.len().saturating_sub(COMMITS_SHOWN);
-        html! {
-            h2 { "History of edits" }
-            ol.timeline { @for entry in log.commits.iter().take(COMMITS_SHOWN) { (self.event(entry)) } }
-            @if let Some(next) = log.commits.get(COMMITS_SHOWN) {
-                p { a href=(self.query.clone().with("rev", &next.commit).url(&self.links.contract)) { (count(older, "older change")) } }
-            }
-            @if log.truncated { p.muted { "This is a shallow clone, so older history is missing." } }
-        }
-    }
-
-    fn event(&self, entry: &LogEntry) -> Markup {
-        let scope =
-            Query::default().with("contract", &self.name).with_selector(&self.query.selector());
-        let labels: BTreeSet<_> = entry.changes.iter().map(Change::label).collect();
-        let concern = labels.first().copied().filter(|label| label.may_loosen());
-        let of_concern = entry.changes.iter().filter(|change| change.label().may_loosen());
-        let is_new = entry.status == Status::Added;
-        html! {
-            li class=[concern.map(tone)] {
-                p { strong { (text(&entry.subject)) } }
-                p {
-                    @match entry.status {
-                        Status::Changed => {},
-                        Status::Inert => { (badge("plain", "no effect on this selector")) " " },
-                        Status::Invalid => { (badge("bad", "invalid")) " " },
-                        status => { (badge("plain", status)) " " },
-                    }
-                    @for label in labels.iter().filter(|label| !is_new || label.may_loosen()) { (badge(tone(*label), label)) " " }
-                    @if let Some(hash) = entry.sha256 { span.muted { "hash " (short(hash)) } }
-                }
-                @for change in of_concern.take(3) {
-                    p.muted { code { (text(&phrase::title(change))) } " " (phrase::verb(change)) @if let Some(reading) = &change.reading { ": " (text(reading)) } }
-                }
-                p.muted {
-                    (day(&entry.date)) " · " (text(&entry.author))
-                    @if !is_new { " · " a href=(self.links.to_comparison(format!("{}~1", entry.commit), &entry.commit, scope)) { "What changed" } }
-                }
-            }
-        }
+    fn errors(&self, contract: &Contract) -> Markup {
+        let (errors, more) = self.cuts.cut("errors", contract.errors(), ERRORS_SHOWN, "error");
+        html! { h2 id="errors" { "It is invalid, so it has no prompt" } @for error in errors { (parts::diagnostic(error)) } (more) }
     }
 }
 
-fn values(blame: &Blame) -> Markup {
+fn standing(served: &Served) -> Markup {
+    match served.approved.filter(|_| !served.held_back) {
+        Some(true) => badge("good", "approved"),
+        Some(false) => badge("warn", "not approved"),
+        None => html! {},
+    }
+}
+
+fn chooser(
+    visit: &Visit,
+    offer: &Offer,
+    (usual, name): (&str, Option<&str>),
+    choices: &[(Axis, Vec<String>)],
+) -> Markup {
+    let (query, selector) = (visit.query(), visit.query().selector());
     html! {
-        h2 { "Where each value comes from" }
-        table.stack.values {
-            thead { tr { th scope="col" { "Setting" } th scope="col" { "Value" } th scope="col" { "Set in" } } }
-            tbody {
-                @for it in &blame.values {
-                    tr {
-                        th scope="row" { code { (text(&it.path)) } }
-                        td data-label="Value" { @if let Some(value) = &it.value { (text(&phrase::value(value))) } @else { span.muted { "guidance in prose" } } }
-                        td data-label="Set in" {
-                            span {
-                                code { (text(&it.source.to_string())) }
-                                @if let (Some(author), Some(date)) = (&it.author, &it.date) { br; span.muted { (text(author)) ", " (day(date)) } }
-                            }
-                        }
+        form.controls method="get" {
+            input type="hidden" name="contract" value=(visit.asked.contract());
+            (offer.picker(REV, "Channel or branch", query, (REV.given(query).unwrap_or(usual), name)))
+            @for (axis, names) in choices.iter().filter(|(_, names)| !names.is_empty()) {
+                label {
+                    (parts::sentence(axis.key()))
+                    select name=(axis.key()) {
+                        option value="" { "(none)" }
+                        @for name in names { option value=(name) selected[selector.get(*axis) == Some(name)] { (text(name)) } }
                     }
                 }
             }
+            // Without the contract, its names are not known. What was asked for can still be mended.
+            @for (axis, name) in selector.names().filter(|_| choices.is_empty()) {
+                label.small { (parts::sentence(axis.key())) input name=(axis.key()) value=(name); }
+            }
+            button { "Show" }
+            details.more { summary { "More" } div.controls { (picker::typed(REV, "Or this commit")) } }
         }
     }
 }

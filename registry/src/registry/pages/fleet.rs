@@ -3,14 +3,16 @@
 mod details;
 
 use axum::extract::State;
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
+use voicemd_core::Sha256;
 use voicemd_history::fleet::{Concern, Details};
 use voicemd_text::count;
 
 use super::frame::Page;
 use super::parts::{self, badge, message, revision_name, sentence, short, text};
+use super::picker::{Offer, REV};
+use super::visit::Visit;
 use crate::http::query::Query;
 use crate::registry::Shared;
 use crate::registry::api::one_commit;
@@ -23,32 +25,35 @@ struct View<'a> {
     repo: &'a str,
     query: &'a Query,
     path: String,
+    branches: &'a [String],
 }
 
-pub(super) async fn show(
-    State(registry): State<Shared>,
-    asked: Asked,
-) -> Result<Response, Problem> {
-    let repo = &asked.repo.name;
-    let view = View { repo, query: &asked.query, path: format!("/repos/{repo}/fleet") };
-    let survey = Survey::of(&registry, &asked.repo).await?;
-    let shown = match asked.query.text("rev") {
-        None => survey.answer(asked.query.url("page"), view.holdings(&survey)).await,
-        Some(given) => view.proposal(&survey, &asked, given).await,
+pub(super) async fn show(State(registry): State<Shared>, visit: Visit) -> Response {
+    let (asked, offer) = (&visit.asked, Offer::of(&visit).await);
+    let (repo, path) = (&asked.repo.name, visit.links.fleet.clone());
+    let view = View { repo, query: &asked.query, path, branches: &offer.branches };
+    let shown = async {
+        visit.require_sound()?;
+        let survey = Survey::of(&registry, &asked.repo).await?;
+        match asked.query.text("rev") {
+            None => survey.answer(view.key(), view.holdings(&survey)).await,
+            Some(given) => view.proposal(&survey, asked, given).await,
+        }
     };
-    let (status, page) = match shown {
-        Ok(page) => (StatusCode::OK, page),
-        // The form stays, so that a slip can be mended in place.
-        Err(problem) if matches!(problem.status, 404 | 422) => (
-            StatusCode::from_u16(problem.status).map_err(Problem::internal)?,
-            Page::new("Fleet", html! { h1 { "Fleet" } (view.form()) (parts::problem(&problem)) }),
-        ),
-        Err(problem) => return Err(problem),
-    };
-    Ok((status, page.answer(Some(&asked.repo), registry.token.is_some())).into_response())
+    match shown.await {
+        Ok(page) => visit.show(&page),
+        Err(problem) => {
+            let hint = offer.hint(&visit, &[REV], &problem);
+            visit.refuse("Fleet", view.form(), problem, hint)
+        }
+    }
 }
 
 impl View<'_> {
+    fn key(&self) -> String {
+        format!("{} {}", Sha256::of(self.branches.join(" ")), self.query.url("page"))
+    }
+
     async fn holdings(&self, survey: &Survey<'_>) -> Result<Page, Problem> {
         let listing = Listing::new(&survey.holdings().await?, self.query, &self.path)?;
         let main = html! {
@@ -87,13 +92,14 @@ impl View<'_> {
             };
             Ok(Page::new(&title, main))
         };
-        survey.answer(format!("{commit} {}", self.query.url("page")), render).await
+        survey.answer(format!("{commit} {}", self.key()), render).await
     }
 
     fn form(&self) -> Markup {
         html! {
             form.controls method="get" {
-                label { "Proposed branch, tag or commit" input name="rev" value=[self.query.text("rev")] spellcheck="false" autocapitalize="none"; }
+                label { "Proposed branch, tag or commit" input name="rev" value=[self.query.text("rev")] list="branches" spellcheck="false" autocapitalize="none"; }
+                datalist id="branches" { @for name in self.branches { option value=(name) {} } }
                 label.check { input type="checkbox" name="attention" value="true" checked[self.query.flag("attention")]; "Only what needs attention" }
                 button { "Show" }
             }

@@ -2,38 +2,66 @@
 
 use std::sync::Arc;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 use voicemd_text::count;
 
-use super::parts::text;
+use super::parts::{Links, text};
+use super::unseen;
 use crate::http::answer::Answer;
 use crate::registry::repo::Repo;
 use crate::registry::work::Weigh;
 
 pub(super) const HTML: &str = "text/html; charset=utf-8";
 
-/// The part of a page that its revisions alone decide, and which can be cached.
+/// A part of a page that ids alone decide, and which can be cached.
+#[derive(Clone)]
+pub(super) struct Fragment(Arc<str>);
+
+impl From<Markup> for Fragment {
+    fn from(markup: Markup) -> Self {
+        Self(markup.0.into())
+    }
+}
+
+impl Render for Fragment {
+    fn render_to(&self, buffer: &mut String) {
+        buffer.push_str(&self.0);
+    }
+}
+
+impl Weigh for Fragment {
+    fn weight(&self) -> usize {
+        self.0.len()
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Page {
     title: String,
-    main: Arc<str>,
+    main: Fragment,
     permalink: Option<String>,
+    /// What the search box holds.
+    sought: Option<String>,
 }
 
 impl Weigh for Page {
     fn weight(&self) -> usize {
-        self.main.len()
+        self.main.weight()
     }
 }
 
 impl Page {
     pub(super) fn new(title: &str, main: Markup) -> Self {
-        Self { title: title.to_owned(), main: main.0.into(), permalink: None }
+        Self { title: title.to_owned(), main: main.into(), permalink: None, sought: None }
     }
 
     /// This page, with an address that will always show just this.
     pub(super) fn at(self, permalink: String) -> Self {
         Self { permalink: Some(permalink), ..self }
+    }
+
+    pub(super) fn seeking(self, sought: Option<&str>) -> Self {
+        Self { sought: sought.map(str::to_owned), ..self }
     }
 
     pub(super) fn answer(&self, repo: Option<&Repo>, is_signed_in: bool) -> Answer {
@@ -50,31 +78,42 @@ impl Page {
                 }
                 body {
                     a.skip href="#main" { "Skip to the content" }
-                    header {
-                        nav aria-label="Site" {
-                            a.brand href="/" { img src="/icon.svg" alt="" width="22" height="22"; "VoiceMD" }
-                            @if let Some(Repo { name, .. }) = repo {
-                                a href={ "/repos/" (name) } { "Overview" }
-                                a href={ "/repos/" (name) "/compare" } { "Compare" }
-                                a href={ "/repos/" (name) "/fleet" } { "Fleet" }
-                            }
-                            span.gap {}
-                            @if let Some(link) = &self.permalink { a rel="bookmark" href=(link) { "Permanent link" } }
-                            @if is_signed_in { form method="post" action="/sign-out" { button.quiet { "Sign out" } } }
-                        }
-                    }
+                    header { (self.navigation(repo, is_signed_in)) }
                     main id="main" tabindex="-1" {
                         @if repo.is_some_and(Repo::has_lost_channels) {
                             p.notice.warn role="status" { "The branch " code { "voicemd/channels" } " has been deleted, rewound or damaged, so the channels may be out of date." }
                         } @else if let Some(seconds) = repo.and_then(Repo::stale_seconds) {
                             p.notice.warn role="status" { "The remote cannot be reached. This is how it stood " (age(seconds)) " ago." }
                         }
-                        (PreEscaped(&*self.main))
+                        (PreEscaped(&*self.main.0))
+                        (unseen::legend(&self.main.0))
                     }
+                    @if repo.is_some() { footer { "All dates and times are in UTC." } }
                 }
             }
         };
         Answer::new(HTML, page.0)
+    }
+
+    fn navigation(&self, repo: Option<&Repo>, is_signed_in: bool) -> Markup {
+        let links = repo.map(|repo| Links::new(&repo.name));
+        html! {
+            nav aria-label="Site" {
+                a.brand href="/" { img src="/icon.svg" alt="" width="22" height="22"; "VoiceMD" }
+                @if let Some(links) = &links {
+                    a href=(links.overview) { "Overview" }
+                    a href=(links.compare) { "Compare" }
+                    a href=(links.audit) { "Audit" }
+                    a href=(links.fleet) { "Fleet" }
+                    form.search role="search" method="get" action=(links.overview) {
+                        input type="search" name="find" value=[&self.sought] aria-label="Search for an agent or a hash" placeholder="Agent, folder or hash" spellcheck="false" autocapitalize="none";
+                        button.quiet { "Search" }
+                    }
+                } @else { span.gap {} }
+                @if let Some(link) = &self.permalink { a rel="bookmark" href=(link) { "Permanent link" } }
+                @if is_signed_in { form method="post" action="/sign-out" { button.quiet { "Sign out" } } }
+            }
+        }
     }
 }
 

@@ -1,220 +1,255 @@
-//! Contracts by channel, with what lags and what is invalid.
+//! The agents by channel, with what lags and what is invalid; and the search among them.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+mod board;
+mod search;
 
-use axum::extract::State;
+use axum::response::Response;
 use maud::{Markup, html};
-use voicemd_git::{Action, CommitId, Ledger, Repository};
-use voicemd_history::{
-    ChannelStatus, Inventory, Lag, PinStatus, TrailEntry, channel_status, trail,
-};
-use voicemd_text::count;
+use voicemd_git::{Action, CommitId};
+use voicemd_history::{ChannelStatus, Lag, PinStatus, TrailEntry};
+use voicemd_text::{closest, count};
 
 use super::frame::Page;
-use super::parts::{self, Links, badge, contract_name, day, revision_name, short, text};
-use crate::http::answer::Answer;
+use super::parts::{self, badge, contract_name, day, moment, revision_name, short, text};
+use super::picker::{Offer, REV};
+use super::visit::Visit;
 use crate::http::query::{Kind, Parameter, Query, parameter};
-use crate::registry::Shared;
-use crate::registry::api::one_commit;
-use crate::registry::api::paging::page;
-use crate::registry::asked::Asked;
 use crate::registry::problem::Problem;
-use crate::registry::revision::no_entry;
-use crate::registry::work::Lane;
+use board::{Board, Row};
+use search::Sought;
 
 pub(super) const PARAMETERS: &[Parameter] = &[
+    parameter(
+        "rev",
+        Kind::Text,
+        "What to compare the channels with. The default is each one's branch.",
+    ),
     parameter("entry", Kind::Text, "The channels as of this entry, or `none`."),
-    parameter("find", Kind::Text, "Only the contracts with this in their name."),
+    parameter(
+        "against",
+        Kind::Text,
+        "`CHANNEL:COMMIT,…`, for the channels that are not compared with `rev`.",
+    ),
+    parameter("find", Kind::Text, "A hash, or words from an agent's name or folder."),
     parameter("attention", Kind::Flag, "Only those that lag or are invalid."),
 ];
-const ENTRIES_SHOWN: usize = 10;
 
 struct Overview<'a> {
-    links: Links,
-    query: &'a Query,
-    commit: CommitId,
-    entry: Option<CommitId>,
+    visit: &'a Visit,
+    board: &'a Board,
 }
 
-#[derive(Default)]
-struct Row<'a> {
-    /// Whether it is valid in the commit, if it is there.
-    is_valid: Option<bool>,
-    pins: BTreeMap<&'a str, &'a PinStatus>,
+pub(super) async fn show(visit: Visit) -> Response {
+    match page(&visit).await {
+        Ok(page) => visit.show(&page),
+        Err(problem) => {
+            let hint = Offer::of(&visit).await.hint(&visit, &[REV], &problem);
+            visit.refuse(&visit.repo().name, html! {}, problem, hint)
+        }
+    }
 }
 
-pub(super) async fn show(State(registry): State<Shared>, asked: Asked) -> Result<Answer, Problem> {
-    let commit = one_commit(&asked).await?;
-    let named = asked.query.text("entry").map(str::to_owned);
-    let find_entry = move |repository: &Repository| match named.as_deref() {
-        None => Ok(repository.newest_entry()?),
-        Some("none") => Ok(None),
-        Some(id) => {
-            Ok(Some(repository.locate_channel(&format!("@any@{{{id}}}")).map_err(no_entry)?.0))
+/// The agent that `name` most likely stands for.
+pub(super) async fn nearest_agent(visit: &Visit, name: &str) -> Option<String> {
+    let (board, sought) = (Board::now(visit).await.ok()?, Sought::new(name)?);
+    let others = || board.rows.iter().filter(|row| row.name != name);
+    let slip = closest(name, others().map(|row| &*row.name));
+    slip.or_else(|| others().find(|row| sought.is_in(&row.words)).map(|row| &*row.name))
+        .map(str::to_owned)
+}
+
+async fn page(visit: &Visit) -> Result<Page, Problem> {
+    visit.require_sound()?;
+    let (board, query) = (Board::asked(visit).await?, visit.query());
+    let overview = Overview { visit, board: &board };
+    let sought = query.text("find").and_then(Sought::new);
+    let is_wanted = |row: &&Row| {
+        sought.as_ref().is_none_or(|sought| sought.is_in(&row.words))
+            && (!query.flag("attention") || board.needs_attention(row))
+    };
+    let rows = Vec::from_iter(board.rows.iter().filter(is_wanted));
+    let (title, main) = match &sought {
+        None => (&*visit.repo().name, overview.whole(&rows)),
+        Some(sought) => {
+            let by_hash =
+                search::by_hash(visit, sought, rows.is_empty(), board.main.commit).await?;
+            ("Search", overview.found(&rows, sought, by_hash))
         }
     };
-    let entry = asked.repo.run(Lane::Quick, find_entry).await?;
-    let (name, query) = (asked.repo.name.clone(), asked.query);
-    let key = format!("{commit} {entry:?} {}", query.url("overview page"));
-    let render = move |repository: &Repository| {
-        let overview = Overview { links: Links::new(&name), query: &query, commit, entry };
-        overview.render(repository, &repository.ledger_at(entry).map_err(no_entry)?, &name)
-    };
-    Ok(asked
-        .repo
-        .cached(Lane::Slow, key, render)
-        .await?
-        .answer(Some(&asked.repo), registry.token.is_some()))
+    Ok(Page::new(title, main).seeking(query.text("find")).at(visit.url(&board.fix(query.clone()))))
 }
 
 impl Overview<'_> {
-    fn rev(&self) -> &str {
-        self.query.text("rev").unwrap_or("HEAD")
+    fn is_fixed(&self) -> bool {
+        self.visit.query().text("entry").is_some()
     }
 
     /// From a page that is fixed in time, links stay at that time.
     fn channel(&self, name: &str) -> String {
-        match self.entry.filter(|_| self.query.text("entry").is_some()) {
+        match self.board.entry.filter(|_| self.is_fixed()) {
             Some(entry) => format!("@{name}@{{{entry}}}"),
             None => format!("@{name}"),
         }
     }
 
-    fn render(
-        &self,
-        repository: &Repository,
-        ledger: &Ledger,
-        repo: &str,
-    ) -> Result<Page, Problem> {
-        let status =
-            |name: &String| channel_status(repository, ledger.channel(name)?, Some(self.commit));
-        let channels = ledger.names()?.iter().map(status).collect::<Result<Vec<_>, _>>()?;
-        let trail = trail(ledger, None)?.take(ENTRIES_SHOWN + 1).collect::<Result<Vec<_>, _>>()?;
-        let inventory =
-            Inventory::of(&repository.snapshot(&self.commit.to_string())?, Path::new(""))?;
-
-        let mut rows = BTreeMap::<(bool, PathBuf), Row<'_>>::new();
-        let key = |name: &str| (name != ".", PathBuf::from(name));
-        for it in &inventory.contracts {
-            rows.entry(key(&it.name)).or_default().is_valid = Some(it.contract.errors().is_empty());
-        }
-        for (channel, pin) in
-            channels.iter().flat_map(|it| it.pins.iter().map(move |pin| (it, pin)))
-        {
-            rows.entry(key(&pin.contract)).or_default().pins.insert(&channel.name, pin);
-        }
-        let invalid = rows.values().filter(|row| row.is_valid == Some(false)).count();
-        let wanted = self.query.text("find").unwrap_or_default();
-        let rows = rows.iter().map(|((_, path), row)| (path.to_string_lossy(), row)).filter(
-            |(name, row)| {
-                let needs_attention = row.is_valid != Some(true)
-                    || row.pins.values().any(|pin| pin.state != Lag::Current);
-                name.to_lowercase().contains(&wanted.to_lowercase())
-                    && (needs_attention || !self.query.flag("attention"))
-            },
-        );
-        let (rows, next) = page(rows, self.query, &self.links.overview);
-
-        let (stored, latest) = (
-            repository.stored(self.commit)?,
-            if self.rev() == "HEAD" { "Latest".into() } else { revision_name(self.rev()) },
-        );
-        let main = html! {
-            h1 { (repo) }
+    fn whole(&self, rows: &[&Row]) -> Markup {
+        let Self { visit, board } = *self;
+        let invalid = board.rows.iter().filter(|row| row.is_valid == Some(false)).count();
+        html! {
+            h1 { (visit.repo().name) }
             p.lede {
-                (count(inventory.contracts.len(), "contract"))
+                (count(board.rows.iter().filter(|row| row.is_valid.is_some()).count(), "agent"))
                 @if invalid > 0 { ", " strong.bad { (invalid) " invalid" } }
-                ", as of " q { (text(stored.subject())) } " by " (text(stored.author())) " on " (day(stored.time())) " " (short(self.commit))
+                " on " (self.main_name()) ", as of " q { (text(&board.subject)) } " by " (text(&board.author)) " on " (day(board.time)) " " (short(board.main.commit))
             }
-            @if let Some(last) = trail.first().filter(|_| self.query.text("entry").is_some()) { p.notice { "These are the channels as they stood on " (parts::moment(last.time)) "." } }
-            @if channels.is_empty() { p.notice { "Nothing has been promoted to a channel yet. " code { "voicemd promote" } " starts one." } }
-            @else { ul.cards { @for channel in &channels { (self.card(channel)) } } }
-            h2 { "Contracts" }
-            form.controls method="get" role="search" {
-                @for name in ["rev", "entry"] { @if let Some(value) = self.query.text(name) { input type="hidden" name=(name) value=(value); } }
-                label { "Name contains" input type="search" name="find" value=(wanted); }
-                label.check { input type="checkbox" name="attention" value="true" checked[self.query.flag("attention")]; "Only what lags or is invalid" }
+            (self.warning())
+            @if board.channels.is_empty() { p.notice { "Nothing has been promoted to a channel yet. " code { "voicemd promote" } " starts one." } }
+            @else { ul.cards { @for channel in &board.channels { (self.card(channel)) } } }
+            h2 { "Agents" }
+            form.controls method="get" {
+                @for name in ["rev", "entry", "against"] { @if let Some(value) = visit.query().text(name) { input type="hidden" name=(name) value=(value); } }
+                label.check { input type="checkbox" name="attention" value="true" checked[visit.query().flag("attention")]; "Only what lags or is invalid" }
                 button { "Filter" }
             }
-            table.stack {
-                thead { tr { th scope="col" { "Contract" } th scope="col" { (latest) } @for it in &channels { th scope="col" { "@" (it.name) } } } }
-                tbody { @for (name, row) in &rows { (self.row(name, row, &channels, &latest)) } }
+            @if rows.is_empty() { p.muted { "No agent matches." } } @else { (self.table(rows)) }
+            @if !board.trail.is_empty() {
+                h2 id="promotions" { "Latest promotions" }
+                ol.timeline { @for entry in &board.trail { (self.event(entry)) } }
+                (visit.cuts().more("promotions", board.older_entries, "promotion"))
             }
-            @if rows.is_empty() { p.muted { "No contract matches." } }
-            (parts::pager(self.query, &self.links.overview, next))
-            @if !trail.is_empty() {
-                h2 { "Latest promotions" }
-                ol.timeline { @for entry in trail.iter().take(ENTRIES_SHOWN) { (self.event(entry)) } }
-                @if let Some(older) = trail.get(ENTRIES_SHOWN) {
-                    a href=(self.query.clone().with("entry", older.entry).url(&self.links.overview)) { "The channels as they were before these" }
+        }
+    }
+
+    fn found(&self, rows: &[&Row], sought: &Sought, by_hash: Option<Markup>) -> Markup {
+        let names =
+            self.board.rows.iter().flat_map(|row| {
+                [Some(&*row.name), row.name.rsplit('/').next(), row.title.as_deref()]
+            });
+        html! {
+            h1 { "Search" }
+            (self.warning())
+            @if let Some(found) = &by_hash { (found) }
+            @if !rows.is_empty() {
+                h2 { (count(rows.len(), "agent")) " found" }
+                (self.table(rows))
+            } @else if by_hash.is_none() {
+                p.notice { "No agent has " q { (text(&sought.text)) } " in its name or its folder." }
+                @if let Some(name) = closest(&sought.text, names.flatten()) {
+                    p.hint { "Did you mean " a href=(self.visit.url(&self.visit.query().clone().with("find", name))) { (text(name)) } "?" }
                 }
             }
-        };
-        let entry = self.entry.map_or("none".into(), |it| it.to_string());
-        Ok(Page::new(repo, main).at(self
-            .query
-            .clone()
-            .with("rev", self.commit)
-            .with("entry", entry)
-            .url(&self.links.overview)))
+        }
+    }
+
+    fn warning(&self) -> Markup {
+        let Self { visit, board } = *self;
+        let has_moved = board.entry != visit.channels.entry
+            || visit.main.as_ref().is_some_and(|main| main.commit != board.main.commit);
+        html! {
+            @if self.is_fixed() && has_moved {
+                p.notice.warn.superseded {
+                    strong { "Superseded." } " This is an earlier state"
+                    @if let Some(last) = board.trail.first() { ", with the channels as they stood on " (moment(last.time)) } ". "
+                    a href=(visit.links.overview) { "Show the present one" }
+                }
+            }
+        }
+    }
+
+    fn main_name(&self) -> String {
+        revision_name(&name_of(&self.board.main.branch, self.board.main.commit))
     }
 
     fn card(&self, channel: &ChannelStatus) -> Markup {
         let lagging = channel.pins.iter().filter(|pin| pin.state != Lag::Current).count();
+        let against = name_of(&channel.against_branch, channel.against);
         html! {
             li.card {
                 h2 { "@" (channel.name) " " @if lagging > 0 { (badge("warn", format!("{lagging} lagging"))) } @else { (badge("good", "up to date")) } }
                 p.muted {
-                    (count(channel.pins.len(), "contract")) " pinned"
-                    @if !channel.unpinned.is_empty() { ", " (channel.unpinned.len()) " not" }
-                    @if let Some(branch) = &channel.from { "; only from " code { (text(branch)) } }
+                    "Compared with " strong { (revision_name(&against)) } ". It runs " (count(channel.pins.len(), "agent"))
+                    @if !channel.unpinned.is_empty() { ", and lacks " (channel.unpinned.len()) }
+                    @if let Some(branch) = &channel.from { "; promotions come only from " code { (text(branch)) } } "."
                 }
-                a href=(self.links.to_comparison(self.channel(&channel.name), self.rev(), Query::default())) { "What a promotion would change" }
+                p {
+                    a href=(self.visit.links.to_comparison(self.channel(&channel.name), against, Query::default())) { "What a promotion would change" }
+                    " · " a href=(Query::default().with("channel", &channel.name).url(&self.visit.links.audit)) { "Its audit" }
+                }
             }
         }
     }
 
-    fn row(&self, name: &str, row: &Row<'_>, channels: &[ChannelStatus], latest: &str) -> Markup {
+    fn table(&self, rows: &[&Row]) -> Markup {
+        let (cuts, main) = (self.visit.cuts(), self.main_name());
+        let (rows, pager) = cuts.page(rows, "agent");
+        html! {
+            table.stack {
+                thead { tr { th scope="col" { "Agent" } th scope="col" { (main) } @for channel in &self.board.channels { th scope="col" { "@" (channel.name) } } } }
+                tbody { @for row in rows { (self.row(row, &main)) } }
+            }
+            (pager)
+        }
+    }
+
+    fn row(&self, row: &Row, main: &str) -> Markup {
+        let Self { visit: Visit { links, .. }, board } = *self;
+        let on_main = links.to_contract(&row.name, name_of(&board.main.branch, board.main.commit));
+        let live = board
+            .pins(row)
+            .find(|(_, pin)| pin.is_some())
+            .map(|(channel, _)| self.channel(&channel.name));
+        let usual = match live {
+            _ if !self.is_fixed() && row.is_valid.is_some() => {
+                Query::default().with("contract", &row.name).url(&links.contract)
+            }
+            Some(channel) => links.to_contract(&row.name, channel),
+            None => on_main.clone(),
+        };
         html! {
             tr {
-                th scope="row" {
-                    @if row.is_valid.is_some() { a href=(self.links.to_contract(name, self.rev())) { (contract_name(name)) } }
-                    @else { (contract_name(name)) }
-                }
-                td data-label=(latest) {
+                th scope="row" { a href=(usual) { (contract_name(&row.name)) } @if let Some(title) = &row.title { " " span.muted { (text(title)) } } }
+                td data-label=(main) {
                     @match row.is_valid {
-                        Some(true) => span.muted { "valid" },
-                        Some(false) => (badge("bad", "invalid")),
-                        None => span.muted { "removed" },
+                        Some(true) => a.aside href=(on_main) { "valid" },
+                        Some(false) => a href=(on_main) { (badge("bad", "invalid")) },
+                        None => span.muted { "not there" },
                     }
                 }
-                @for channel in channels {
+                @for (channel, pin) in board.pins(row) {
                     td data-label={ "@" (channel.name) } {
-                        @if let Some(pin) = row.pins.get(&*channel.name) { (self.pin(&self.channel(&channel.name), pin)) }
-                        @else { span.muted { "not promoted" } }
+                        @if let Some(pin) = pin { (self.pin(channel, pin)) } @else { span.muted { "not promoted" } }
                     }
                 }
             }
         }
     }
 
-    fn pin(&self, channel: &str, pin: &PinStatus) -> Markup {
+    fn pin(&self, status: &ChannelStatus, pin: &PinStatus) -> Markup {
         let (tone, label) = match pin.state {
             Lag::Current => ("good", "current"),
             Lag::Differs => ("warn", "lags"),
+            Lag::Gone if pin.renamed_to.is_some() => ("warn", "live, but renamed since"),
             Lag::Gone => ("warn", "live, but removed since"),
             state => ("bad", voicemd_history::render::lag(state)),
         };
-        let comparison = self.links.to_comparison(
-            channel,
-            self.rev(),
-            Query::default().with("contract", &pin.contract),
-        );
+        let (links, channel) = (&self.visit.links, self.channel(&status.name));
+        let against = name_of(&status.against_branch, status.against);
+        let scope = Query::default().with("contract", &pin.contract);
         html! {
             span {
-                (badge(tone, label)) " " a href=(self.links.to_contract(&pin.contract, channel)) { (short(pin.commit)) }
-                @if pin.state == Lag::Differs { span.muted { " · " } a.aside href=(comparison) { (count(pin.behind, "commit")) " behind" } }
+                (badge(tone, label)) " "
+                @if pin.state == Lag::Differs {
+                    a.aside href=(links.to_comparison(&channel, &against, scope)) {
+                        @match pin.changes {
+                            Some(0) => "by an edit with no effect",
+                            Some(changes) => { "by " (count(changes, "change")) },
+                            None => "see how",
+                        }
+                    }
+                    span.muted { " · " }
+                }
+                @if let Some(name) = &pin.renamed_to { a.aside href=(links.to_contract(name, &against)) { "to " (contract_name(name)) } span.muted { " · " } }
+                a href=(links.to_contract(&pin.contract, channel)) { (short(pin.commit)) }
             }
         }
     }
@@ -225,12 +260,18 @@ impl Overview<'_> {
             li.warn[entry.action != Action::Promote || entry.break_glass] {
                 p { strong { (text(&entry.reason)) } }
                 p.muted {
-                    (parts::moment(entry.time)) " · " (text(&entry.author)) " " (parts::listing(&voicemd_history::render::entry(entry)))
+                    (moment(entry.time)) " · " (text(&entry.author)) " " (parts::listing(&voicemd_history::render::entry(entry))) " · "
                     @if let Some(previous) = entry.previous {
-                        " · " a href=(self.links.to_comparison(at(previous), at(entry.entry), Query::default())) { "What changed" }
+                        a href=(self.visit.links.to_comparison(at(previous), at(entry.entry), Query::default())) { "What changed" }
+                    } @else {
+                        a href=(Query::default().with("entry", entry.entry).url(&self.visit.links.overview)) { "What it held" }
                     }
                 }
             }
         }
     }
+}
+
+fn name_of(branch: &Option<String>, commit: CommitId) -> String {
+    branch.clone().unwrap_or_else(|| commit.to_string())
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use maud::{Markup, html};
-use voicemd_core::Diagnostic;
+use voicemd_core::{Diagnostic, Selector};
 use voicemd_git::Time;
 use voicemd_review::Label;
 use voicemd_text::{capitalized, printable};
@@ -60,8 +60,10 @@ pub(super) fn revision_name(given: &str) -> String {
     text(&given.split_inclusive('{').map(cut).collect::<String>())
 }
 
+/// The day in UTC, whatever zone the time is written in.
 pub(super) fn day(time: impl Display) -> Markup {
-    html! { time datetime=(time) title=(time) { (format!("{:.10}", time.to_string())) } }
+    let time: Time = time.to_string().parse().unwrap_or_default();
+    html! { time datetime=(time) title=(time) { (format!("{time:.10}")) } }
 }
 
 /// To the minute, for what happens several times a day.
@@ -86,15 +88,6 @@ pub(super) fn sentence(phrase: &str) -> String {
     text(&capitalized(phrase))
 }
 
-/// A field for a revision, which suggests the channels.
-pub(super) fn revision_field(label: &str, name: &str, value: &str) -> Markup {
-    html! { label { (label) input name=(name) value=(value) list="revisions" spellcheck="false" autocapitalize="none"; } }
-}
-
-pub(super) fn revision_list(channels: &[String]) -> Markup {
-    html! { datalist id="revisions" { option value="HEAD" {} @for name in channels { option value={ "@" (name) } {} } } }
-}
-
 pub(super) fn pager(query: &Query, path: &str, next: Option<String>) -> Markup {
     let is_later = query.number("offset").is_some_and(|offset| offset > 0);
     html! {
@@ -113,6 +106,8 @@ pub(super) struct Links {
     pub(super) overview: String,
     pub(super) contract: String,
     pub(super) compare: String,
+    pub(super) audit: String,
+    pub(super) fleet: String,
 }
 
 impl Links {
@@ -121,12 +116,25 @@ impl Links {
         Self {
             contract: format!("{overview}/contract"),
             compare: format!("{overview}/compare"),
+            audit: format!("{overview}/audit"),
+            fleet: format!("{overview}/fleet"),
             overview,
         }
     }
 
     pub(super) fn to_contract(&self, name: &str, revision: impl ToString) -> String {
         Query::default().with("contract", name).with("rev", revision).url(&self.contract)
+    }
+
+    /// The prompt as a file.
+    pub(super) fn to_prompt(
+        &self,
+        name: &str,
+        revision: impl ToString,
+        selector: &Selector,
+    ) -> String {
+        let query = Query::default().with("contract", name).with("rev", revision);
+        query.with_selector(selector).url(&format!("{}/prompt.txt", self.overview))
     }
 
     pub(super) fn to_comparison(

@@ -3,7 +3,7 @@
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::header::SET_COOKIE;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 
@@ -13,6 +13,7 @@ use crate::registry::asked::{field, read_body};
 use crate::registry::auth::expired_cookie;
 use crate::registry::problem::Problem;
 
+const CLEAR_SITE_DATA: HeaderName = HeaderName::from_static("clear-site-data");
 const MAX_FORM_BYTES: usize = 64 << 10;
 
 /// `next` is where to go afterwards.
@@ -60,5 +61,7 @@ pub(super) async fn submit(
 }
 
 pub(super) async fn sign_out() -> Response {
-    ([(SET_COOKIE, expired_cookie())], Redirect::to("/sign-in")).into_response()
+    // The pages are never stored, but answers of the API that were opened in the browser may be.
+    let headers = [(SET_COOKIE, expired_cookie()), (CLEAR_SITE_DATA, "\"cache\"".to_owned())];
+    (headers, Redirect::to("/sign-in")).into_response()
 }

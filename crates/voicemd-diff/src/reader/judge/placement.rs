@@ -51,6 +51,7 @@ impl Judge<'_> {
             spots: entries.map(|entry| vec![spot(entry)]),
             frames: Some(self.spots(frames.as_ref().map(Vec::as_slice))),
             left: moved.base.first().map(|frame| frame.statement().text.clone()),
+            entered: moved.head.first().map(|frame| frame.statement().text.clone()),
             verdict,
         };
         let lookup = if is_carried {
@@ -184,7 +185,13 @@ impl Judge<'_> {
                 let spots =
                     self.spots(Both { base: &[before.base, base], head: &[head, before.head] });
                 self.found.push((
-                    Finding { spots, frames: Some(Both::default()), left: None, verdict },
+                    Finding {
+                        spots,
+                        frames: Some(Both::default()),
+                        left: None,
+                        entered: None,
+                        verdict,
+                    },
                     Lookup::None,
                 ));
             }

@@ -100,13 +100,7 @@ fn in_brief(change: &Change) -> String {
 }
 
 fn legend() -> Markup {
-    let meanings = [
-        (FindingStatus::Approved, "It had the approvals that the gate asked for."),
-        (FindingStatus::Unapproved, "It was in force without them."),
-        (FindingStatus::BreakGlass, "It was promoted without them, as a declared emergency."),
-        (FindingStatus::Rollback, "It came of undoing a promotion, which needs no approval."),
-    ];
-    html! { dl.legend { @for (status, meaning) in meanings { dt { (badge(status)) } dd { (meaning) } } } }
+    html! { dl.legend { @for (status, meaning) in wording::MEANINGS { dt { (badge(status)) } dd { (meaning) } } } }
 }
 
 fn in_full(item: &Finding, number: usize) -> Markup {

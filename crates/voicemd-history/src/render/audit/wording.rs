@@ -16,7 +16,16 @@ const STATUSES: [FindingStatus; 4] = [
     FindingStatus::Approved,
 ];
 
-pub(super) fn status(status: FindingStatus) -> &'static str {
+/// What each status means.
+pub const MEANINGS: [(FindingStatus, &str); 4] = [
+    (FindingStatus::Approved, "It had the approvals that the gate asked for."),
+    (FindingStatus::Unapproved, "It was in force without them."),
+    (FindingStatus::BreakGlass, "It was promoted without them, as a declared emergency."),
+    (FindingStatus::Rollback, "It came of undoing a promotion, which needs no approval."),
+];
+
+/// A status, as people see it.
+pub fn status(status: FindingStatus) -> &'static str {
     match status {
         FindingStatus::Approved => "approved",
         FindingStatus::Unapproved => "unapproved",
@@ -26,7 +35,7 @@ pub(super) fn status(status: FindingStatus) -> &'static str {
 }
 
 /// How many changes of each status there are.
-pub(super) fn headline(report: &AuditReport) -> String {
+pub fn headline(report: &AuditReport) -> String {
     if report.changes.is_empty() {
         return "No change that the gate would stop was in force.".to_owned();
     }
@@ -42,7 +51,8 @@ pub(super) fn headline(report: &AuditReport) -> String {
     )
 }
 
-pub(super) fn verdict(report: &AuditReport) -> String {
+/// Whether it passes.
+pub fn verdict(report: &AuditReport) -> String {
     match report.changes.iter().filter(|item| item.status.fails()).count() {
         0 => "The audit passes.".to_owned(),
         failing => {

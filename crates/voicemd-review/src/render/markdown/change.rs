@@ -44,7 +44,7 @@ fn quoted_texts(change: &Change) -> [Option<String>; 2] {
     let [old, new] = passage::before_and_after(change);
     match (change.kind, whole_item) {
         (Kind::ProseRewrapped, _) => [None, None],
-        (Kind::ProseMoved, _) => [None, new],
+        (Kind::ProseMoved, _) => [None, passage::movement(change).map(|(text, _)| text)],
         (_, Some(item)) if !item.is_empty() => {
             let lines = item.iter().map(|(key, node)| format!("{key}: {}", phrase::value(node)));
             let text = lines.collect::<Vec<_>>().join("\n");

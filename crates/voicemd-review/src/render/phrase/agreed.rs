@@ -18,6 +18,8 @@ pub(super) fn facts(change: &Change) -> Vec<(&'static str, String)> {
             None => ("reason", format!("{reason} (not signed)")),
         });
     }
+    let left = change.agreements.len().saturating_sub(MAX_NAMED);
+    facts.extend((left > 0).then(|| ("approved by", format!("{left} more"))));
     facts.extend(needs(change).map(|need| ("needs", need)));
     facts
 }

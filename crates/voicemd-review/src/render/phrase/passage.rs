@@ -3,6 +3,7 @@
 use voicemd_core::Value;
 use voicemd_diff::markdown::unwrapped;
 use voicemd_diff::words::{self, Piece};
+use voicemd_text::shorten;
 
 use super::value;
 use crate::{Change, Kind};
@@ -33,8 +34,31 @@ pub(crate) fn with_bullets(text: &str) -> String {
     text.split('\n').map(with_bullet).collect::<Vec<_>>().join("\n")
 }
 
+/// For prose that has moved: its text, and where it stood and where it stands.
+pub fn movement(change: &Change) -> Option<(String, [String; 2])> {
+    if change.kind != Kind::ProseMoved {
+        return None;
+    }
+    let (from, text) = (change.before.as_ref()?.as_text()?, change.after.as_ref()?.as_text()?);
+    let place = |path: &str| {
+        let mut frames = Vec::from_iter(path.split(" > ").skip_while(|frame| *frame == "body"));
+        frames.dedup();
+        if frames.is_empty() {
+            "under no heading".to_owned()
+        } else {
+            format!("under “{}”", frames.join(" > "))
+        }
+    };
+    let entered = change.entered.iter().map(|frame| format!(" > {}", shorten(frame, 60)));
+    let to = format!("{}{}", change.path, String::from_iter(entered));
+    Some((readable(text), [place(from), place(&to)]))
+}
+
 /// The old and the new as text.
 pub fn before_and_after(change: &Change) -> [Option<String>; 2] {
+    if let Some((text, places)) = movement(change) {
+        return places.map(|place| Some(format!("{text} ({place})")));
+    }
     let show = |side: &Value| match (change.kind, side.as_text()) {
         (Kind::TextChanged, Some(text)) => text.to_owned(),
         (Kind::PromptCut | Kind::PromptRestored, Some(text)) => with_bullets(text),

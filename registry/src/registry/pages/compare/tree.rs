@@ -9,10 +9,11 @@ use voicemd_history::NamedContract;
 use voicemd_review::{Change, ContextDiff, Report};
 use voicemd_text::count;
 
-use super::parts::contract_name;
+use crate::registry::pages::cuts::Cuts;
+use crate::registry::pages::parts::contract_name;
 
-const SIBLINGS_SHOWN: usize = 6;
-const NODES_SHOWN: usize = 40;
+/// So many are drawn of those that are reached, of those that override the change, and of the rest.
+const SHOWN_OF_EACH: usize = 6;
 
 /// The contracts that inherit directly from each; under `None`, those that inherit nothing.
 pub(super) struct Tree<'a>(BTreeMap<Option<&'a str>, Vec<&'a str>>);
@@ -21,6 +22,8 @@ struct Drawing<'a> {
     tree: &'a Tree<'a>,
     reached: BTreeSet<&'a str>,
     masked: BTreeSet<&'a str>,
+    /// These are drawn, and the rest are counted.
+    shown: BTreeSet<&'a str>,
 }
 
 impl<'a> Tree<'a> {
@@ -60,11 +63,37 @@ impl<'a> Tree<'a> {
         Self(children)
     }
 
-    pub(super) fn draw(&self, change: &Change, contexts: &[&ContextDiff]) -> Markup {
-        let reached = contexts.iter().map(|it| &*it.contract).collect();
-        let masked = change.masked_by.iter().flat_map(|it| &it.contracts).map(|it| &**it).collect();
-        let mut room = NODES_SHOWN;
-        html! { div.tree { (Drawing { tree: self, reached, masked }.level(None, &mut room)) } }
+    /// `list` names the drawing, for the link that shows all of it.
+    pub(super) fn draw(
+        &self,
+        change: &Change,
+        contexts: &[&ContextDiff],
+        cuts: &Cuts,
+        list: &str,
+    ) -> Markup {
+        let reached: BTreeSet<_> = contexts.iter().map(|context| &*context.contract).collect();
+        let masks = change.masked_by.iter().flat_map(|mask| &mask.contracts);
+        let masked: BTreeSet<_> = masks.map(|name| &**name).collect();
+        // Each contract with its parent, the broadest first.
+        let mut all = Vec::from_iter(self.below(None).iter().map(|name| (*name, None)));
+        let mut next = 0;
+        while let Some(&(parent, _)) = all.get(next) {
+            all.extend(self.below(Some(parent)).iter().map(|name| (*name, Some(next))));
+            next += 1;
+        }
+        let most = if cuts.is_whole(list) { usize::MAX } else { SHOWN_OF_EACH };
+        let (mut shown, mut numbers) = (BTreeSet::new(), BTreeMap::<_, usize>::new());
+        for (index, (name, _)) in all.iter().enumerate() {
+            let number =
+                numbers.entry((reached.contains(name), masked.contains(name))).or_default();
+            *number += 1;
+            if *number <= most {
+                let line = std::iter::successors(Some(index), |index| all[*index].1);
+                shown.extend(line.map(|index| all[index].0));
+            }
+        }
+        let more = cuts.more(list, all.len() - shown.len(), "agent");
+        html! { div.tree { (Drawing { tree: self, reached, masked, shown }.level(None)) (more) } }
     }
 
     fn below(&self, name: Option<&'a str>) -> &[&'a str] {
@@ -73,28 +102,19 @@ impl<'a> Tree<'a> {
 }
 
 impl<'a> Drawing<'a> {
-    /// At or below `name`: how many contracts there are, how many are reached, and how many masked.
-    fn tally(&self, name: &'a str) -> [usize; 3] {
-        let own = [1, self.reached.contains(name).into(), self.masked.contains(name).into()];
+    /// At or below `name`: how many contracts there are, and how many of them are reached.
+    fn tally(&self, name: &'a str) -> [usize; 2] {
+        let own = [1, self.reached.contains(name).into()];
         self.tree.below(Some(name)).iter().fold(own, |sum, child| add(sum, self.tally(child)))
     }
 
-    /// Where not all fit, the exceptions come first: those that mask it, then those that it reaches.
-    fn level(&self, parent: Option<&'a str>, room: &mut usize) -> Markup {
-        let mut children: Vec<_> =
-            self.tree.below(parent).iter().map(|it| (*it, self.tally(it))).collect();
-        if children.len() > SIBLINGS_SHOWN + 1 || children.len() > *room {
-            children.sort_by_key(|(_, [_, reached, masked])| (*masked == 0, *reached == 0));
-        }
-        let shown =
-            if children.len() > SIBLINGS_SHOWN + 1 { SIBLINGS_SHOWN } else { children.len() }
-                .min(*room);
-        *room -= shown;
-        let [rest, rest_reached, _] =
-            children[shown..].iter().map(|(_, tally)| *tally).fold([0; 3], add);
+    fn level(&self, parent: Option<&'a str>) -> Markup {
+        let (shown, hidden): (Vec<&str>, Vec<&str>) =
+            self.tree.below(parent).iter().partition(|name| self.shown.contains(*name));
+        let [rest, rest_reached] = hidden.iter().map(|name| self.tally(name)).fold([0; 2], add);
         html! {
             ul {
-                @for (name, _) in &children[..shown] {
+                @for name in &shown {
                     @let (class, state) = match (self.reached.contains(name), self.masked.contains(name)) {
                         (true, _) => ("reached", "reached"),
                         (false, true) => ("masked", "overrides it"),
@@ -103,7 +123,7 @@ impl<'a> Drawing<'a> {
                     @let own = parent.and_then(|it| name.strip_prefix(it)?.strip_prefix('/')).unwrap_or(name);
                     li {
                         span class={ "node " (class) } { (contract_name(own)) " " small { (state) } }
-                        @if !self.tree.below(Some(name)).is_empty() { (self.level(Some(name), room)) }
+                        @if !self.tree.below(Some(name)).is_empty() { (self.level(Some(name))) }
                     }
                 }
                 @if rest > 0 {
@@ -114,6 +134,6 @@ impl<'a> Drawing<'a> {
     }
 }
 
-fn add(one: [usize; 3], other: [usize; 3]) -> [usize; 3] {
+fn add(one: [usize; 2], other: [usize; 2]) -> [usize; 2] {
     std::array::from_fn(|index| one[index] + other[index])
 }
