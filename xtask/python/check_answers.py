@@ -68,6 +68,7 @@ def lag_is_against_the_tied_branch(page: Page) -> None:
 def a_later_approval_counts(page: Page) -> None:
     go(page, "/contract?contract=apps/strict")
     expect(page.locator(".lede")).to_contain_text("On @prod")
+    expect(page.locator(".lede")).to_contain_text("Spring campaign")
     loosening = entry(page, "Allow longer spoken replies")
     for words in ["Longest reply, when spoken", "50 words", "80 words", "writer@example.com"]:
         expect(loosening).to_contain_text(words)
@@ -181,7 +182,7 @@ def one_box_finds_a_name_a_folder_and_a_hash(page: Page) -> None:
     click(page, "On @prod")
     expect(page.locator(".superseded")).to_be_visible()
     assert "\u00a0" in prompt and downloaded(page, "Download the prompt").decode() == prompt
-    expect(page.locator("#codes")).to_contain_text("U+00A0 is a no-break space")
+    expect(page.locator(".codes")).to_contain_text("U+00A0 is a no-break space")
     page.emulate_media(media="print")
     assert page.locator(".prompt").evaluate("it => it.scrollHeight <= it.clientHeight + 1")
     page.emulate_media(media="screen")

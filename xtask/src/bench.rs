@@ -42,7 +42,7 @@ struct Bench {
 type Times = [std::time::Duration; 2];
 type Benchmark = fn(&Bench, &Path) -> Result<Vec<Row>>;
 
-const BENCHMARKS: [(&str, Benchmark); 16] = [
+const BENCHMARKS: [(&str, Benchmark); 17] = [
     ("compile", contract::compile),
     ("lint", contract::lint),
     ("python", python::rows),
@@ -55,6 +55,7 @@ const BENCHMARKS: [(&str, Benchmark); 16] = [
     ("reading", reading::rows),
     ("log", diff::log),
     ("pins", pins::rows),
+    ("search", pins::search),
     ("audit", audit::rows),
     ("verify", verify::rows),
     ("services", load::rows),

@@ -31,8 +31,29 @@ pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
+/// The first page of a new registry, and then searches that it has never been asked.
+pub(super) fn search(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    let fixture = (fixtures::pinned_apart(folder, 1_000, 300)?, 1_000);
+    let (mut pages, mut searches) = (Vec::new(), Vec::new());
+    for _ in 0..RUNS {
+        let service = Service::start(&mut afresh(&bench.ours, &fixture, "registry --repo=r=.")?)?;
+        let time = |path: &str, says: &str| {
+            let start = Instant::now();
+            let page = service.text(path)?;
+            ensure!(page.contains(says), "{path} does not say `{says}`");
+            Ok(start.elapsed())
+        };
+        pages.push(time("/repos/r", " lagging")?);
+        for number in [1, 42, 137, 500, 999] {
+            searches.push(time(&format!("/repos/r?find=AGENT-{number}"), " found")?);
+        }
+    }
+    let times = [median(&mut searches), median(&mut pages)];
+    Ok(vec![Row::new("a search, 1,000 agents at 300 pins", "the first page", times, Within(0.05))])
+}
+
 fn channels(ours: &Path, folder: &Path) -> Result<Vec<Row>> {
-    let build = |name, pins| fixtures::pinned_apart(&folder.join(name), pins);
+    let build = |name, pins| fixtures::pinned_apart(&folder.join(name), pins, pins);
     let both = [(build("many", PINS)?, PINS), (build("few", PINS / 10)?, PINS / 10)];
     // In what a command must say, `#` is the number of pins, and `%` half of it.
     let commands = [

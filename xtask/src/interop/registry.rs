@@ -61,7 +61,11 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
     let mut pages = judges.script("check_pages.py");
     pages.args([&service.url(""), TOKEN, MARKUP]).arg(root().join("target/screenshots"));
     let mut answers = judges.script("check_answers.py");
-    answers.args([&service.url(""), TOKEN]).args([ours, &story, &root().join("target/screenshots")]);
+    answers.args([&service.url(""), TOKEN]).args([
+        ours,
+        &story,
+        &root().join("target/screenshots"),
+    ]);
     let manifests = ["kubernetes.yaml", "sidecar.kubernetes.yaml"]
         .map(|it| root().join("registry/deploy").join(it));
     Ok(Tally::of([

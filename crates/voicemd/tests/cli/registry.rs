@@ -1,5 +1,6 @@
 //! The registry's answers, over HTTP.
 
+mod answers;
 mod approval;
 mod fleet;
 mod guards;

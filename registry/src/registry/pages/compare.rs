@@ -99,9 +99,11 @@ async fn compare(visit: &Visit, offer: &Offer, usual: &str) -> Result<Page, Prob
     let main = html! {
         p.eyebrow { "Compare" @if let Some(folder) = query.text("contract").filter(|name| *name != ".") { " · " (text(folder)) } @if !selector.is_empty() { " · " (text(&wording::case(&selector))) } }
         h1 { (text(&title)) }
-        dl.ends { @for (label, name, side) in [("From", &names[0], &from), ("To", &names[1], &to)] { dt { (label) } dd { strong { (text(name)) } ". " (side.story()) } } }
-        @if query.text(BASE.origin).is_some() { (from.warnings(visit)) }
-        (to.warnings(visit))
+        dl.ends { @for (label, side) in [("From", &from), ("To", &to)] { dt { (label) } dd { (side.introduction()) } } }
+        @if query.text(BASE.origin).is_some() { (from.fate(visit)) }
+        // What one commit or one promotion did is a record of the past, and nothing supersedes that.
+        @if query.text(HEAD.origin).is_some() || !is_one_step { (to.fate(visit)) }
+        (from.durability()) (to.durability())
         (form(visit, offer, usual, [Some(&names[0]), Some(&names[1])]))
         @if way == Way::Merged {
             p.muted.way {

@@ -22,7 +22,7 @@ use super::side::Side;
 use super::visit::Visit;
 use super::{overview, unseen, wording};
 use crate::http::answer::Answer;
-use crate::http::query::{Kind, Parameter, parameter};
+use crate::http::query::{Kind, Parameter, Query, parameter};
 use crate::registry::api::history::subject;
 use crate::registry::asked::read_body;
 use crate::registry::problem::Problem;
@@ -184,11 +184,11 @@ async fn page(
     let main = html! {
         p.eyebrow { "Agent" @if let Some(title) = &parts.title { " · " (text(title)) } }
         h1 { (contract_name(&view.name)) }
-        p.lede { "On " strong { (text(&name)) } ", " (text(&wording::case(&view.selector))) ". " (standing(&view.served)) " " span.muted { (side.story()) } }
+        p.lede { "On " strong { (text(&name)) } ", " (text(&wording::case(&view.selector))) ". " (view.standing()) " " span.muted { (side.story()) } }
         @if let Some(was) = visit.query().text("was") { p.notice { "You asked for " code { (text(was)) } ". It has been renamed, and this is its name here." } }
         @if let Some(channel) = production.filter(|_| is_a_stand_in) { p.notice { "@" (channel) " does not run this agent." } }
         @if view.served.held_back { p.notice.warn { "What the channel has now is not approved. This is the last pin that was, which agents get in its place." } }
-        (side.warnings(visit))
+        (side.fate(visit)) (side.durability())
         (parts.limits)
         (chooser(visit, offer, (usual, Some(&name)), &parts.choices))
         div.columns {
@@ -271,13 +271,17 @@ impl View {
         let (errors, more) = self.cuts.cut("errors", contract.errors(), ERRORS_SHOWN, "error");
         html! { h2 id="errors" { "It is invalid, so it has no prompt" } @for error in errors { (parts::diagnostic(error)) } (more) }
     }
-}
 
-fn standing(served: &Served) -> Markup {
-    match served.approved.filter(|_| !served.held_back) {
-        Some(true) => badge("good", "approved"),
-        Some(false) => badge("warn", "not approved"),
-        None => html! {},
+    /// What the audit says of its pin, and the way to the reasons.
+    fn standing(&self) -> Markup {
+        let (Some(channel), Some(is_approved)) = (&self.revision.channel, self.served.approved)
+        else {
+            return html! {};
+        };
+        let audit = Query::default().with("channel", channel).with("contract", &self.name);
+        let verdict =
+            if is_approved { badge("good", "approved") } else { badge("warn", "not approved") };
+        html! { a href=(audit.url(&self.links.audit)) title="Its audit" { (verdict) } }
     }
 }
 

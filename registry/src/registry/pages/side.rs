@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use maud::{Markup, html};
 use voicemd_core::Contract;
-use voicemd_git::{Action, CommitId, Repository, Time};
+use voicemd_git::{Action, CommitId, Entry, Repository, Time};
 use voicemd_history::NamedContract;
 use voicemd_text::shorten;
 
@@ -58,7 +58,7 @@ struct Present {
     /// The branch that a permanent link names, and its tip if it still has one.
     origin: Option<(String, Option<CommitId>)>,
     lasting: Vec<CommitId>,
-    /// Only a change to this contract supersedes it.
+    /// Only what happens to this contract counts.
     contract: Option<String>,
     is_newest: bool,
 }
@@ -113,7 +113,13 @@ impl Side {
     ) -> Result<Self, Problem> {
         let ledger = repository.ledger_at(Some(revision.commit))?;
         let then = ledger.channel(channel)?;
-        let last = ledger.entries(Some(channel))?.next().transpose()?;
+        let matters = |entry: &Result<Entry, _>| match (entry, &present.contract) {
+            (Ok(Entry { before, after, .. }), Some(name)) => {
+                before.pins.get(&**name) != after.pins.get(&**name)
+            }
+            _ => true,
+        };
+        let last = ledger.entries(Some(channel))?.find(matters).transpose()?;
         let now = repository.ledger_at(present.entry)?.find(channel)?.unwrap_or_default();
         let is_same = match &present.contract {
             Some(name) => is_unchanged(
@@ -190,6 +196,11 @@ impl Side {
         }
     }
 
+    /// Its name and its story.
+    pub(super) fn introduction(&self) -> Markup {
+        html! { @if self.line.is_some() { strong { (text(&self.name())) } ". " } (self.story()) }
+    }
+
     /// What its entry or its commit did, such as `Rolled back`.
     pub(super) fn deed(&self) -> &'static str {
         self.deed
@@ -208,8 +219,8 @@ impl Side {
         name.into_iter().fold(query, |query, name| query.with(self.field.origin, name))
     }
 
-    /// Says so if this is no longer the newest, or if a link to it may not last.
-    pub(super) fn warnings(&self, visit: &Visit) -> Markup {
+    /// Says so if this is no longer the newest.
+    pub(super) fn fate(&self, visit: &Visit) -> Markup {
         html! {
             @match &self.fate {
                 Fate::Current => {},
@@ -221,6 +232,12 @@ impl Side {
                     strong { "Superseded." } " This link was made for " code { (text(branch)) } ", which has been deleted or rewritten since."
                 },
             }
+        }
+    }
+
+    /// Says so if a link to it may not last.
+    pub(super) fn durability(&self) -> Markup {
+        html! {
             @if !self.is_kept {
                 p.muted.fragile { "A permanent link to this page may stop working if " (text(&self.name())) " is deleted, rewritten or squashed: it has been neither merged nor promoted." }
             }

@@ -18,6 +18,7 @@ pub(super) fn prompt(prompt: &str) -> Markup {
         }
         previous = c;
     }
+    let codes = parts.iter().map(|(_, c)| u32::from(*c)).collect();
     html! {
         // A browser drops the first line end of the element, so it gets one to drop.
         pre.prompt tabindex="0" aria-label="The prompt" {
@@ -25,10 +26,11 @@ pub(super) fn prompt(prompt: &str) -> Markup {
             @for (before, c) in parts {
                 (before)
                 @let code = format!("U+{:04X}", u32::from(c));
-                @if acts(c) { span.spelled { "<" (code) ">" } } @else { span.unseen data-code=(code) { (c) } }
+                @if acts(c) { span.spelled { "<" span { (code) } ">" } } @else { span.unseen data-code=(code) { (c) } }
             }
             (prompt[start..])
         }
+        (explained(codes))
     }
 }
 
@@ -37,17 +39,17 @@ fn acts(c: char) -> bool {
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Says what each code on a page stands for. `page` is HTML.
+/// Says what the codes stand for that [`text`](super::parts::text) has put into `page`, which is HTML.
 pub(super) fn legend(page: &str) -> Markup {
-    let after = |mark| page.split(mark).skip(1);
-    let codes: BTreeSet<_> = (after("&lt;U+").chain(after("data-code=\"U+")))
-        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next())
-        .filter_map(|digits| u32::from_str_radix(digits, 16).ok())
-        .collect();
+    let digits = page.split("&lt;U+").skip(1).filter_map(|rest| Some(rest.split_once("&gt;")?.0));
+    explained(digits.filter_map(|digits| u32::from_str_radix(digits, 16).ok()).collect())
+}
+
+fn explained(codes: BTreeSet<u32>) -> Markup {
     html! {
         @if !codes.is_empty() {
-            p.notice id="codes" {
-                "A code on this page marks a character that cannot be seen:"
+            p.notice.codes {
+                "A code above marks a character that cannot be seen:"
                 @for (index, code) in codes.into_iter().enumerate() {
                     (if index == 0 { " " } else { "; " }) code { (format!("U+{code:04X}")) } " is " (name(code))
                 }

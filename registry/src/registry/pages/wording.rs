@@ -73,7 +73,7 @@ pub(super) fn setting(path: &str) -> String {
 }
 
 /// Such as "when spoken".
-fn under(axis: Axis, name: &str) -> String {
+pub(super) fn under(axis: Axis, name: &str) -> String {
     match axis {
         Axis::Surface | Axis::Profile if name == "spoken" => "when spoken".to_owned(),
         Axis::Surface => format!("on {name}"),

@@ -161,7 +161,7 @@ fn names(contracts: &[Arc<str>]) -> Markup {
 }
 
 fn masked(mask: &Mask) -> Markup {
-    html! { div.mask { "By " code { (text(&voicemd_text::shorten(&phrase::value(&mask.value), 80))) } " at " code { (text(&mask.source.to_string())) } ", for" (names(&mask.contracts)) } }
+    html! { div.mask { "By " code { (text(&voicemd_text::shorten(&phrase::value(&mask.value), 80))) } " at " code { (text(&mask.source.to_string())) } @if let Some((axis, name)) = &mask.overlay { ", " (text(&wording::under(*axis, name))) } ", in" (names(&mask.contracts)) } }
 }
 
 fn broken(test: &BrokenTest) -> Markup {

@@ -72,8 +72,11 @@ fn event(entry: &LogEntry, view: &View) -> Markup {
     let labels: BTreeSet<_> = entry.all_changes().map(Change::label).collect();
     let own = entry.changes.iter().map(|change| (change, &[][..]));
     let others = entry.other_changes.iter().map(|other| (&other.change, &other.selectors[..]));
-    let matters =
-        |(change, _): &Shown<'_>| change.label().may_loosen() || change.standing != Standing::Free;
+    // Before the first commit there was nothing to loosen.
+    let has_a_past = entry.parent.is_some();
+    let matters = |(change, _): &Shown<'_>| {
+        has_a_past && change.label().may_loosen() || change.standing != Standing::Free
+    };
     let mut groups = group(
         own.chain(others).filter(matters),
         |(change, _)| change,
