@@ -24,7 +24,8 @@ fn standings(log: &Value) -> Value {
 fn lag_is_measured_against_the_tied_branch_wherever_head_is() {
     let repo = gated();
     repo.done("promote prod --from main --reason First").git("branch old");
-    repo.replace("VOICE.md", "Be brief.", "Be brief, and kind.").limit(40).git("switch old");
+    repo.limit(40).replace("VOICE.md", "we guarantee", "we swear, we guarantee").commit();
+    repo.git("switch old");
     let clone = repo.clone_with("--branch old");
     for (place, branch) in [(&repo, "main"), (&clone, "origin/main")] {
         let (server, said) = (place.serve("registry --repo repo=."), place.json("channels"));
