@@ -11,17 +11,24 @@ use crate::channels::program::Git;
 use crate::path::real;
 use crate::{CommitId, Error, Repository};
 
+/// The temporary repository, inside its folder.
+const BORROWER: &str = "repository";
+
 #[doc(hidden)]
 impl Repository {
+    /// The newest commit that both have.
+    pub fn merge_base(&self, one: CommitId, other: CommitId) -> Result<CommitId, Error> {
+        let base = self.sides(&[format!("{one}...{other}")], false)?.base.commit_id();
+        base.ok_or_else(|| Error::NoMergeBase(one.to_string(), other.to_string()))
+    }
+
     /// The commit that merging `head` into `base` would make, and this repository with that commit in
     /// reach. If `head` already has all of `base`, that is `head` itself.
     pub fn with_merge(&self, base: CommitId, head: CommitId) -> Result<(Self, CommitId), Error> {
-        if self.is_on(base, head)? {
+        if self.merge_base(base, head)? == base {
             return Ok((self.clone(), head));
         }
         let [base_id, head_id] = [base, head].map(|id| id.to_string());
-        // Commits with nothing in common get the error that names that.
-        self.sides(&[format!("{base_id}...{head_id}")], false)?;
         let folder = self.borrower().map_err(|error| {
             let cause = format!("cannot make a temporary folder: {error}");
             Error::channel(cause, "check TMPDIR, and the free space there")
@@ -86,5 +93,3 @@ impl Repository {
         Ok(folder)
     }
 }
-
-const BORROWER: &str = "repository";

@@ -19,6 +19,7 @@ mod leg;
 mod line;
 mod moves;
 mod newest;
+mod objections;
 mod promotion;
 mod reader;
 mod record;
@@ -39,13 +40,14 @@ use voicemd_review::Error;
 
 pub use finding::{AuditPeriod, Clearance, ContractStanding, Finding, FindingStatus};
 pub use hindsight::Hindsight;
+pub use objections::Objections;
 pub use promotion::PromotionCheck;
 pub use serving::Choice;
 
 use self::event::Event;
 use self::gather::gather;
 use self::reader::Reader;
-use self::record::{Occasion, Record};
+use self::record::{Occasion, Record, Span};
 
 /// So many entries are read before they are judged.
 const READ_AHEAD: usize = 8;
@@ -180,12 +182,20 @@ impl Audit {
     /// What was in force at some time in `period`, for the contracts at and below `start` and the one
     /// that it inherits. The oldest comes first.
     pub fn findings(&self, period: AuditPeriod, start: &Path) -> Vec<Finding> {
+        self.findings_among(start, |span| period.meets(span.opened.time, span.until()))
+    }
+
+    /// The same, for what these `entries` brought into force.
+    pub fn findings_of(&self, entries: &[CommitId], start: &Path) -> Vec<Finding> {
+        let entries: HashSet<_> = entries.iter().collect();
+        self.findings_among(start, |span| entries.contains(&span.opened.entry))
+    }
+
+    fn findings_among(&self, start: &Path, is_wanted: impl Fn(&Span) -> bool) -> Vec<Finding> {
         let Some(record) = &self.record else { return Vec::new() };
         let bears_on_start = self.bears_on(start);
-        let spans = record.spans().iter().filter(|span| {
-            let is_in_scope = bears_on_start(RepoPath::path_of(&span.contract));
-            span.is_listed && is_in_scope && period.meets(span.opened.time, span.until())
-        });
-        gather(spans)
+        gather(record.spans().iter().filter(|span| {
+            span.is_listed && bears_on_start(RepoPath::path_of(&span.contract)) && is_wanted(span)
+        }))
     }
 }

@@ -21,7 +21,7 @@ mod which;
 
 pub use audit::{
     Audit, AuditPeriod, Choice, Clearance, ContractStanding, Finding, FindingStatus, Hindsight,
-    PromotionCheck,
+    Objections, PromotionCheck,
 };
 pub use audit_report::{AuditError, AuditReport, AuditRequest, Baseline, PinStanding};
 pub use blame::{Blame, Setting, blame};

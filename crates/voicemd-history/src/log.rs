@@ -12,8 +12,8 @@ use voicemd_diff::{Both, ContextDiff, Direction, Request, Status, Trees};
 use voicemd_git::{Commit, CommitId, History, Repository, Snapshot};
 use voicemd_review::{Change, Commits, Error, gate_difference};
 
-use crate::Hindsight;
 use crate::watcher::Watcher;
+use crate::{Hindsight, Objections};
 
 /// The history of one context.
 #[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
@@ -78,18 +78,31 @@ impl LogEntry {
         self.changes.iter().chain(self.other_changes.iter().map(|other| &other.change))
     }
 
-    /// Gives the approvals up to `tip` their say, and names the authors of what may loosen.
+    /// Holds those of its changes that an audit objects to.
+    pub fn hold_to(
+        &mut self,
+        repository: &Repository,
+        objections: &Objections,
+    ) -> Result<(), Error> {
+        let Some(sides) = self.sides() else { return Ok(()) };
+        let others = self.other_changes.iter_mut().map(|other| &mut other.change);
+        objections.overrule(repository, sides, self.changes.iter_mut().chain(others))
+    }
+
+    fn sides(&self) -> Option<Both<CommitId>> {
+        Some(Both { base: self.parent?, head: CommitId::parse(&self.commit)? })
+    }
+
+    /// Applies the approvals that came later, up to `tip`, and names the authors of what may loosen.
     fn look_back(&mut self, hindsight: &Hindsight, tip: CommitId) -> Result<(), Error> {
-        let Some((base, head)) = self.parent.zip(CommitId::parse(&self.commit)) else {
-            return Ok(());
-        };
+        let Some(sides) = self.sides() else { return Ok(()) };
         let others = self.other_changes.iter_mut().map(|other| &mut other.change);
         let reach = self.reach.iter().map(|all| Vec::from_iter(all.iter().map(Arc::as_ref)));
         let mut changes = Vec::from_iter(self.changes.iter_mut().chain(others).zip(reach));
         for (change, reach) in changes.iter_mut().filter(|(own, _)| own.label().may_loosen()) {
-            hindsight.attribute(change, reach.first().copied(), Both { base, head })?;
+            hindsight.attribute(change, reach.first().copied(), sides)?;
         }
-        hindsight.settle(Both { base, head }, tip, changes)
+        hindsight.settle(sides, tip, changes)
     }
 }
 

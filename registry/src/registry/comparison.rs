@@ -1,11 +1,11 @@
 //! The review of two revisions, for the API and for the pages.
 
-pub(super) mod promotion;
+pub(super) mod oversight;
 
 use std::path::PathBuf;
 
 use voicemd_diff::Both;
-use voicemd_git::{CommitId, Repository, Snapshot};
+use voicemd_git::{Channel, CommitId, Repository, Snapshot};
 use voicemd_history::{Hindsight, NamedContract, review_merge};
 use voicemd_review::{Change, ContextDiff, Range, Report, Request, review};
 
@@ -54,8 +54,8 @@ impl Comparison {
         if way != Way::Direct && (base.channel.is_some() || head.channel.is_some()) {
             return Err(Problem::not_found(
                 "no_merge_base",
-                "a channel has no merge base",
-                "compare the two directly",
+                "a channel has no merge base, and nothing is merged into one",
+                "compare the two directly, or start from a branch",
             ));
         }
         let mut request = Request::default();
@@ -117,22 +117,7 @@ impl Comparison {
         })?;
         for (change, reach) in with_reach(&mut compared.report) {
             let context = reach.first().copied();
-            let names = Both {
-                base: context.map(|own| own.renamed_from.as_ref().unwrap_or(&own.contract)),
-                head: context.map(|own| &own.contract),
-            };
-            let sides = commits.and_then(|commits| {
-                let commit =
-                    |((channel, name), commit): ((&Option<_>, Option<&std::sync::Arc<str>>), _)| {
-                        match channel {
-                            Some(voicemd_git::Channel { pins, .. }) => {
-                                name.and_then(|name| pins.get(&**name).copied()).ok_or(())
-                            }
-                            None => Ok(commit),
-                        }
-                    };
-                channels.as_ref().zip(names).zip(commits).try_map(commit).ok()
-            });
+            let sides = commits.and_then(|commits| read_from(commits, &channels, context));
             if let Some(sides) = sides.filter(|_| change.label().may_loosen()) {
                 hindsight.attribute(change, context, sides)?;
             }
@@ -148,6 +133,25 @@ impl Compared {
     }
 }
 
+/// The commit that each side has `context` from: its own, or on a channel the contract's pin.
+fn read_from(
+    commits: Both<CommitId>,
+    channels: &Both<Option<Channel>>,
+    context: Option<&ContextDiff>,
+) -> Option<Both<CommitId>> {
+    let on = |channel: &Option<Channel>, name: Option<&str>, commit| match channel {
+        Some(channel) => channel.pins.get(name?).copied(),
+        None => Some(commit),
+    };
+    let name = context.map(|own| &*own.contract);
+    let old_name = context.and_then(|own| own.renamed_from.as_deref()).or(name);
+    Some(Both {
+        base: on(&channels.base, old_name, commits.base)?,
+        head: on(&channels.head, name, commits.head)?,
+    })
+}
+
+/// As [`Report::reach`], with changes that can be amended.
 fn with_reach(report: &mut Report) -> impl Iterator<Item = (&mut Change, Vec<&ContextDiff>)> {
     let mut reach = vec![Vec::new(); report.changes.len()];
     for context in &report.contexts {

@@ -13,6 +13,7 @@ mod frame;
 mod overview;
 mod parts;
 mod picker;
+mod renames;
 mod side;
 mod sign_in;
 mod unseen;

@@ -69,12 +69,25 @@ impl Problem {
         }
     }
 
+    /// What a shallow clone cannot read is nearly always what it left out.
+    pub(super) fn in_clone(mut self, is_shallow: bool) -> Self {
+        if is_shallow && self.code == "internal" {
+            self.detail += ": it is a shallow clone, and may lack the commits that this needs";
+            self.help = format!("run `git fetch --unshallow` there; {}", self.help);
+        }
+        self
+    }
+
     pub(super) fn is_about_a_revision(&self) -> bool {
         matches!(self.code, "unknown_revision" | "unknown_channel")
     }
 
     pub(super) fn is_about_a_contract(&self) -> bool {
         self.code == "unknown_contract"
+    }
+
+    pub(super) fn is_about_a_hash(&self) -> bool {
+        self.code == "unknown_hash"
     }
 
     pub(super) fn is_a_conflict(&self) -> bool {

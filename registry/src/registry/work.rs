@@ -56,12 +56,6 @@ impl Weigh for CommitId {
     }
 }
 
-impl Weigh for Option<String> {
-    fn weight(&self) -> usize {
-        self.as_ref().map_or(0, String::len)
-    }
-}
-
 impl Weigh for Arc<Channel> {
     fn weight(&self) -> usize {
         self.pins.keys().map(|name| name.len() + 100).sum()
@@ -127,7 +121,8 @@ impl Repo {
         let repo = self.clone();
         let task = tokio::task::spawn_blocking(move || {
             let _places = (admitted, running);
-            job(&repo.repository()?)
+            let repository = repo.repository()?;
+            job(&repository).map_err(|problem| problem.in_clone(repository.is_shallow()))
         });
         task.await.map_err(Problem::internal)?
     }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use voicemd_diff::{Both, ContextDiff};
+use voicemd_diff::{Both, ContextDiff, Direction};
 use voicemd_git::{CommitId, Repository};
 use voicemd_review::{Change, Consent, Error, Question, Standing};
 
 use super::causes::Plea;
-use super::claim::{places, reverses};
+use super::claim::{is_to_the_same, places, reverses};
 use super::gates::{Course, Gates};
 use super::leg::Leg;
 use super::newest::NewestGate;
@@ -118,6 +118,10 @@ impl Hindsight {
         }
         let later = self.0.provenance.compare(hop.sides(), context)?;
         let mut later = later.iter().cloned().map(Change::from);
-        Ok(later.any(|later| later.id == change.id || reverses(&later, change)))
+        let takes_back = |later: &Change| {
+            reverses(later, change)
+                || is_to_the_same(later, change) && later.direction == Direction::Tightened
+        };
+        Ok(later.any(|later| later.id == change.id || takes_back(&later)))
     }
 }

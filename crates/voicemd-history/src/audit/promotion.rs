@@ -1,8 +1,10 @@
 //! Checks a promotion before it is recorded, by replaying the trail and then the planned entry.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use voicemd_git::{Amendment, Ledger, Repository, Time};
+use voicemd_core::RepoPath;
+use voicemd_git::{Action, Amendment, Ledger, Repository, Snapshot, Time};
 use voicemd_review::Error;
 
 use super::claim::Subject;
@@ -11,6 +13,7 @@ use super::gather::gather;
 use super::reader::Reader;
 use super::record::{Occasion, Span};
 use super::{Audit, Finding};
+use crate::Inventory;
 
 /// What the gate makes of a promotion that has been planned.
 #[derive(Debug, Default)]
@@ -34,6 +37,33 @@ impl PromotionCheck {
         let mut check = Self { is_required: plan.before.requires_approval, ..Self::default() };
         check.failure = check.work_out(repository, ledger, plan).err();
         check
+    }
+
+    /// That of promoting `head` at and below `start` to `channel`, even if something else would refuse that.
+    pub fn foreseen(
+        repository: &Repository,
+        ledger: &Ledger,
+        channel: &str,
+        head: &Snapshot,
+        start: &Path,
+    ) -> Self {
+        let plan = || {
+            let mut plan = Amendment::new(
+                Action::Promote,
+                ledger.channel(channel)?,
+                RepoPath::of(start).into(),
+                "",
+            );
+            plan.after.pins.retain(|name, _| !name.as_path().starts_with(start));
+            let contracts = Inventory::of(head, start)?.contracts;
+            plan.after.pins.extend(contracts.into_iter().map(|named| (named.name, named.commit)));
+            plan.dropped_by = head.commit_id().filter(|_| head.pinned().is_none());
+            Ok::<_, Error>(plan)
+        };
+        match plan() {
+            Ok(plan) => Self::of(repository, ledger, &plan),
+            Err(error) => Self { failure: Some(error), ..Self::default() },
+        }
     }
 
     fn work_out(

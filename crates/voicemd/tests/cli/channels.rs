@@ -75,9 +75,9 @@ fn one_agent_is_promoted_and_rolled_back_without_the_others() {
     ");
     assert_eq!(repo.limits(), ".=50 a=80 b=50");
     insta::assert_snapshot!(repo.voicemd("channels"), @"
-    @prod  3 pins, 2 lagging; compared with 66b1621744
+    @prod  3 pins, 2 lagging; compared with 66b1621744 on main
       current 66b1621744  a
-      differs b7b8e7e4f8  (root), b (1 commit behind)
+      differs b7b8e7e4f8  (root), b (1 commit behind), by 1 change
 
     d9ea312676  2026-01-01T12:00:00Z  Test
       promoted a to prod: 1 pin to 66b1621744

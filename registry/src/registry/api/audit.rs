@@ -96,9 +96,11 @@ impl From<AuditError> for Problem {
                 error,
                 "if an earlier audit ended on it, the channels branch has been rewritten since, or is not fetched yet",
             ),
-            AuditError::NeverHeld { .. } => {
-                Self::not_found("unknown_contract", error, "/channels lists what it holds")
-            }
+            AuditError::NeverHeld { .. } => Self::not_found(
+                "unknown_contract",
+                error,
+                "the overview and /channels list what it holds",
+            ),
             AuditError::Review(error) => error.into(),
         }
     }

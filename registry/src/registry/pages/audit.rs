@@ -7,10 +7,11 @@ use voicemd_history::{AuditReport, AuditRequest, Clearance, Finding, FindingStat
 use voicemd_text::closest;
 
 use super::card::{Card, group};
-use super::cuts::{Cuts, folded};
+use super::cuts::{Cuts, agents, folded};
 use super::frame::{Fragment, Page};
-use super::parts::{Links, badge, contract_name, moment, short, text};
+use super::parts::{Links, badge, channel_at, contract_name, moment, short, text};
 use super::picker::end_of;
+use super::renames;
 use super::visit::Visit;
 use crate::http::query::{Kind, Parameter, Query, parameter};
 use crate::registry::api::audit::audited;
@@ -26,17 +27,25 @@ const NAMES_SHOWN: usize = 6;
 pub(super) async fn show(visit: Visit) -> Response {
     let given = visit.query().text("channel").map(|name| name.trim().trim_start_matches('@'));
     let Some(channel) = given.or(visit.channels.usual()) else {
+        if let Some(problem) = visit.unread_channels.clone() {
+            return visit.refuse("Audit", html! {}, problem, html! {});
+        }
         let main = html! { h1 { "Audit" } p.notice { "There is no channel to audit. " code { "voicemd promote" } " starts one." } };
         return visit.show(&Page::new("Audit", main));
     };
     let form = form(&visit, channel);
     match body(&visit, channel).await {
         Ok(body) => {
-            let title = format!("Audit of @{channel}");
+            let folder = Some(visit.asked.contract()).filter(|folder| folder != ".");
+            let title = format!(
+                "Audit of @{channel}{}",
+                String::from_iter(folder.map(|folder| format!(", for {folder} only")))
+            );
             let main = html! {
-                h1 { (title) }
+                h1 { (text(&title)) }
                 p.lede { "Each change that the gate of its day would stop, and that was in force in the period, even if it has been undone since." }
                 (form)
+                (renames::links(&visit).await)
                 (body)
             };
             visit.show(&Page::new(&title, main))
@@ -44,7 +53,7 @@ pub(super) async fn show(visit: Visit) -> Response {
         Err(problem) => {
             let meant = closest(channel, visit.channels.names()).filter(|name| *name != channel);
             let hint = html! { @if let Some(name) = meant { p.hint { "Did you mean " a href=(visit.url(&visit.query().clone().with("channel", name))) { "@" (name) } "?" } } };
-            visit.refuse("Audit", form, problem, hint)
+            visit.refuse("Audit", form, problem, html! { (hint) (renames::links(&visit).await) })
         }
     }
 }
@@ -72,11 +81,17 @@ async fn body(visit: &Visit, channel: &str) -> Result<Fragment, Problem> {
         start: visit.asked.folder()?,
     };
     let mut same = Query::default();
-    for (name, value) in [("since", request.since), ("until", request.until)] {
-        same = value.into_iter().fold(same, |same, time| same.with(name, time));
+    let [since, until] =
+        [request.since, request.until].map(|time| time.map(|time| time.to_string()));
+    for (name, value) in [
+        ("since", since.as_deref()),
+        ("until", until.as_deref()),
+        ("contract", query.text("contract")),
+    ] {
+        if let Some(value) = value {
+            same = same.with(name, value);
+        }
     }
-    let same =
-        query.text("contract").into_iter().fold(same, |same, folder| same.with("contract", folder));
     let csv = same.url(&format!("/v1{}/channels/{channel}/audit.csv", visit.links.overview));
     let (links, cuts) = (visit.links.clone(), visit.cuts());
     let render = move |report: &AuditReport| Ok(render(report, &csv, &links, &cuts).into());
@@ -84,10 +99,11 @@ async fn body(visit: &Visit, channel: &str) -> Result<Fragment, Problem> {
 }
 
 fn render(report: &AuditReport, csv: &str, links: &Links, cuts: &Cuts) -> Markup {
-    let occasion = |item: &&Finding| {
-        format!("{:?}", (item.status, item.entry, item.in_force_until, &item.contracts))
-    };
-    let mut groups = group(&report.changes, |item| &item.change, occasion);
+    let mut groups = group(
+        &report.changes,
+        |item| &item.change,
+        |item| (item.status, item.entry, item.in_force_until, &item.contracts),
+    );
     groups
         .sort_by_key(|group| (!group[0].status.fails(), std::cmp::Reverse(group[0].in_force_from)));
     let (groups, pager) = cuts.page(&groups, "card");
@@ -98,11 +114,12 @@ fn render(report: &AuditReport, csv: &str, links: &Links, cuts: &Cuts) -> Markup
             .filter(|pin| pin.clearance == Clearance::Ungated)
             .map(|pin| pin.contract.clone()),
     );
+    let is_too_early = report.until.is_some_and(|until| until < report.baseline.time);
     html! {
-        section class={ "notice verdict " (if !report.passed { "bad held" } else if ungated.is_empty() { "good" } else { "warn" }) } aria-label="Verdict" {
-            h2 { (words::verdict(report)) }
+        section class={ "notice verdict " (if !report.passed { "bad held" } else if ungated.is_empty() && !is_too_early { "good" } else { "warn" }) } aria-label="Verdict" {
+            h2 { @if is_too_early { "The channel did not exist yet. It began on " (moment(report.baseline.time)) "." } @else { (words::verdict(report)) } }
             p { (words::headline(report)) }
-            @if !ungated.is_empty() { p { "These agents are under no gate now, so nothing would be held against them:" } (names(&ungated)) }
+            @if !ungated.is_empty() { p { "These agents are under no gate now, so nothing would be held against them:" } (agents(&ungated)) }
             p { a href=(csv) download={ "audit-" (report.channel) ".csv" } { "Download as CSV" } }
         }
         @for group in groups { (card(report, group, links)) }
@@ -134,17 +151,12 @@ fn status(status: FindingStatus) -> Markup {
     badge(tone(status), words::status(status))
 }
 
-fn names(contracts: &[String]) -> Markup {
-    folded(
-        &Vec::from_iter(contracts.iter().map(|name| html! { (contract_name(name)) })),
-        NAMES_SHOWN,
-    )
-}
-
 fn card(report: &AuditReport, group: &[&Finding], links: &Links) -> Markup {
     let (card, item) = (Card::new(group, |item| &item.change), group[0]);
     let is_an_edit = item.status != FindingStatus::Rollback;
-    let then = format!("@{}@{{{}}}", report.channel, item.entry);
+    let is_gone = item.change.kind == voicemd_review::Kind::ContractRemoved;
+    let then =
+        if is_gone { item.base.to_string() } else { channel_at(&report.channel, item.entry) };
     html! {
         article class={ "change finding " (tone(item.status)) } {
             div {

@@ -15,48 +15,42 @@ use super::wording;
 const ITEMS_SHOWN: usize = 12;
 
 /// Puts together the items that came to one list or left it, if they agree in all else and in their `key`.
-pub(super) fn group<T>(
+pub(super) fn group<T, K: PartialEq>(
     items: impl IntoIterator<Item = T>,
     change: fn(&T) -> &Change,
-    key: impl Fn(&T) -> String,
+    key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let (mut groups, mut numbers) = (Vec::<Vec<T>>::new(), HashMap::new());
+    let mut groups = Vec::<Vec<T>>::new();
+    // By a list and the file that edits it, the number and the key of each of its groups.
+    let mut by_list = HashMap::<_, Vec<(usize, K)>>::new();
     for item in items {
-        let own = change(&item);
-        let likeness = list_of(own).map(|list| {
-            let Change {
-                kind,
-                rule,
-                reading,
-                standing,
-                agreements,
-                missing,
-                authors,
-                cause,
-                floor,
-                notes,
-                ..
-            } = own;
-            let masks = Vec::from_iter(own.masked_by.iter().map(|mask| &mask.source));
-            let what = (
-                list,
-                kind,
-                rule.id,
-                reading,
-                &cause.place.file,
-                &cause.overlay,
-                masks,
-                floor,
-                notes,
-            );
-            format!("{what:?} {:?} {}", (standing, agreements, missing, authors), key(&item))
-        });
-        let number = likeness
-            .map_or(groups.len(), |likeness| *numbers.entry(likeness).or_insert(groups.len()));
+        let (own, mut number) = (change(&item), groups.len());
+        if let Some(list) = list_of(own) {
+            let (known, key) =
+                (by_list.entry((list, own.cause.place.file.clone())).or_default(), key(&item));
+            let fits = |(number, other): &&(usize, K)| {
+                are_alike(own, change(&groups[*number][0])) && *other == key
+            };
+            match known.iter().find(fits) {
+                Some((known, _)) => number = *known,
+                None => known.push((number, key)),
+            }
+        }
         groups.resize_with(groups.len().max(number + 1), Vec::new);
         groups[number].push(item);
     }
     groups
+}
+
+/// Whether all that a card says once is true of both.
+fn are_alike(one: &Change, other: &Change) -> bool {
+    fn said(own: &Change) -> impl PartialEq {
+        let masks = Vec::from_iter(own.masked_by.iter().map(|mask| &mask.source));
+        let gate =
+            (&own.standing, &own.agreements, &own.missing, &own.authors, &own.floor, &own.notes);
+        (own.kind, own.rule, &own.reading, &own.cause.overlay, masks, gate)
+    }
+    said(one) == said(other)
 }
 
 /// The path of the list or the table of words that a change adds to or takes from.
@@ -157,7 +151,7 @@ impl<'a> Card<'a> {
         html! { @if let Some(witness) = self.changes.iter().find_map(|change| change.witness.as_ref()) { (proof(witness)) } }
     }
 
-    /// Terms and descriptions: who wrote it, who agreed and why, and who has yet to.
+    /// Rows for a `dl`: who wrote it, who agreed and why, and who has yet to.
     pub(super) fn people(&self) -> Markup {
         let Change { authors, agreements, missing, standing, floor, .. } = self.first;
         html! {
@@ -172,13 +166,13 @@ impl<'a> Card<'a> {
                     dt { "Blocked by" }
                     dd { @if let Some(floor) = floor.as_ref().filter(|floor| floor.broken) { (text(&phrase::floors::cure(floor))) } @else { "a note in the gate's settings" } }
                 },
-                Standing::Free if self.first.label().may_loosen() => { dt { "Approved by" } dd { "nobody: no gate asked for an approval" } },
+                Standing::Free if self.first.label().may_loosen() => { dt { "Approved by" } dd { "nobody: the gate, as it then stood, asked for no approval" } },
                 _ => {},
             }
         }
     }
 
-    /// Terms and descriptions: how it comes about, its floor, and the team's notes.
+    /// Rows for a `dl`: how it comes about, its floor, and the team's notes.
     pub(super) fn reasons(&self) -> Markup {
         html! {
             @if let Some(why) = self.first.explanation() { dt { "Because" } dd { (text(&why)) } }
@@ -238,9 +232,9 @@ fn agreement(approval: &Agreement) -> Markup {
     html! {
         @if let Some(member) = &approval.by { strong { (text(member)) } } @else { "an unsigned file, which names no one" }
         @if let Some(time) = approval.at { " on " (moment(time)) }
-        @if let Some(signer) = &approval.vouched_by { ", vouched for by the key of " (text(signer)) }
+        @if let Some(signer) = &approval.vouched_by { ", vouched for by the CI key of " (text(signer)) }
         @if let Some(via) = &approval.via { ", via " (text(via)) }
-        ": " q { (text(&approval.reason)) }
+        ": " q { (text(&Vec::from_iter(approval.reason.split_whitespace()).join(" "))) }
     }
 }
 

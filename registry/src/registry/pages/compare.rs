@@ -4,21 +4,19 @@ mod report;
 mod tree;
 mod verdict;
 
-use std::sync::Arc;
-
 use axum::response::Response;
 use maud::{Markup, html};
 use voicemd_core::Axis;
-use voicemd_git::Repository;
-use voicemd_history::{Audit, names_of};
+use voicemd_git::{CommitId, Repository};
 
 use super::frame::{Fragment, Page};
 use super::parts::{sentence, text};
 use super::picker::{self, BASE, HEAD, Offer};
 use super::side::Side;
 use super::visit::Visit;
-use super::wording;
+use super::{renames, wording};
 use crate::http::query::{Kind, Parameter, parameter};
+use crate::registry::comparison::oversight::Oversight;
 use crate::registry::comparison::{Comparison, Way};
 use crate::registry::problem::Problem;
 use crate::registry::work::Lane;
@@ -44,7 +42,7 @@ pub(super) async fn show(visit: Visit) -> Response {
         Ok(page) => visit.show(&page),
         Err(problem) => {
             let hint = offer.hint(&visit, &[BASE, HEAD], &problem);
-            let hint = html! { (hint) (renamed(&visit, &problem).await) };
+            let hint = html! { (hint) (renames::links(&visit).await) };
             visit.refuse("Compare", form(&visit, &offer, &usual, [None, None]), problem, hint)
         }
     }
@@ -58,20 +56,20 @@ async fn compare(visit: &Visit, offer: &Offer, usual: &str) -> Result<Page, Prob
     let (from, to) =
         (Side::of(visit, BASE, &base, None).await?, Side::of(visit, HEAD, &head, None).await?);
     let is_a_branch = offer.branches.contains(&head.given) && !HEAD.is_dated(query);
-    let mut comparison = Comparison::new(&visit.asked, base, head, Way::Direct)?;
-    let asked_way = if query.flag("merge_base") { Some("merge") } else { query.text("as") };
-
-    let (ends, asked) = (comparison.clone(), asked_way.map(|way| way == "merge"));
-    let study = move |repository: &Repository| {
-        let is_one_step =
-            repository.stored(ends.head.commit)?.first_parent() == Some(ends.base.commit);
-        Ok((
-            way_of(repository, &ends, asked, is_a_branch)?,
-            ends.promoted_channel(repository)?,
-            is_one_step,
-        ))
+    let asks_for_merge = match query.text("as") {
+        _ if query.flag("merge_base") => Some(true),
+        way => way.map(|way| way == "merge"),
     };
-    let (way, promoted, is_one_step) = repo.run(Lane::Slow, study).await?;
+    let way = if asks_for_merge == Some(true) { Way::Merged } else { Way::Direct };
+    let mut comparison = Comparison::new(&visit.asked, base, head, way)?;
+
+    let ends = comparison.clone();
+    let study = move |repository: &Repository| {
+        let way =
+            if asks_for_merge.is_none() { usual_way(repository, &ends, is_a_branch)? } else { way };
+        Ok((way, ends.entries(repository)?, repository.stored(ends.head.commit)?.first_parent()))
+    };
+    let (way, entries, parent) = repo.run(Lane::Slow, study).await?;
     comparison.way = way;
     if way == Way::Direct && comparison.is_of_commits() {
         comparison.tip = match query.text("tip") {
@@ -79,11 +77,10 @@ async fn compare(visit: &Visit, offer: &Offer, usual: &str) -> Result<Page, Prob
             None => visit.main.as_ref().map(|main| main.commit),
         };
     }
-    let audit = match &promoted {
-        Some(channel) => Some(repo.newest_audit(channel).await.ok()),
-        None => None,
-    };
-    let body = body(visit, &comparison, audit).await?;
+    let is_one_entry = entries.as_ref().is_some_and(|entries| entries.len() == 1);
+    let promoted = comparison.head.channel.clone().filter(|_| is_one_entry);
+    let is_one_step = is_one_entry || parent == Some(comparison.base.commit);
+    let body = body(visit, &comparison, oversight(visit, &comparison, entries).await).await?;
 
     let names = [&from, &to].map(|side| side.name());
     let title = match &promoted {
@@ -107,13 +104,17 @@ async fn compare(visit: &Visit, offer: &Offer, usual: &str) -> Result<Page, Prob
         (form(visit, offer, usual, [Some(&names[0]), Some(&names[1])]))
         @if way == Way::Merged {
             p.muted.way {
-                "This is what merging " (text(&names[1])) " into " (text(&names[0])) " would do, as the check on a pull request sees it. "
+                "This is what merging " (text(&names[1])) " into " (text(&names[0])) " would do. "
                 a href=(visit.url(&query.clone().without("merge_base").with("as", "states"))) { "Compare the two as they are" }
             }
         }
+        (renames::links(visit).await)
         (body)
     };
     let mut fixed = to.fix(from.fix(query.clone().without("merge_base")));
+    if let Some(tip) = comparison.tip {
+        fixed = fixed.with("tip", tip);
+    }
     if comparison.is_of_commits() {
         fixed = fixed.with("as", if way == Way::Merged { "merge" } else { "states" });
     }
@@ -122,63 +123,55 @@ async fn compare(visit: &Visit, offer: &Offer, usual: &str) -> Result<Page, Prob
 
 /// Where the head lacks commits of the base, a direct comparison would show the base's own work, reversed.
 /// That is wanted only for going back to an older commit.
-fn way_of(
+fn usual_way(
     repository: &Repository,
     ends: &Comparison,
-    asks_for_merge: Option<bool>,
     is_a_branch: bool,
 ) -> Result<Way, Problem> {
-    let (base, head) = (ends.base.commit, ends.head.commit);
-    if !ends.is_of_commits()
-        || asks_for_merge == Some(false)
-        || repository.is_on(base, head).unwrap_or(false)
-    {
+    if !ends.is_of_commits() {
         return Ok(Way::Direct);
     }
-    let is_related = || repository.sides(&[format!("{base}...{head}")], false).is_ok();
-    let goes_back = || !is_a_branch && repository.is_on(head, base).unwrap_or(false);
-    Ok(if asks_for_merge.is_some() || is_related() && !goes_back() {
-        Way::Merged
-    } else {
-        Way::Direct
-    })
+    let (base, head) = (ends.base.commit, ends.head.commit);
+    match repository.merge_base(base, head) {
+        Ok(fork) if fork == base || fork == head && !is_a_branch => Ok(Way::Direct),
+        Err(voicemd_git::Error::NoMergeBase(..)) => Ok(Way::Direct),
+        fork => Ok(fork.map(|_| Way::Merged)?),
+    }
 }
 
-/// `audit` is there for a promotion, and holds none if its channel cannot be audited.
+async fn oversight(
+    visit: &Visit,
+    comparison: &Comparison,
+    entries: Option<Vec<CommitId>>,
+) -> Oversight {
+    match (&comparison.base.channel, entries) {
+        (Some(channel), Some(entries)) => {
+            Oversight::Entries(entries, visit.repo().newest_audit(channel).await.ok())
+        }
+        (Some(_), None) => Oversight::Promotion,
+        (None, _) if comparison.tip.is_some() => {
+            visit.audit(None).await.map_or(Oversight::None, Oversight::Commits)
+        }
+        (None, _) => Oversight::None,
+    }
+}
+
 async fn body(
     visit: &Visit,
     comparison: &Comparison,
-    audit: Option<Option<Arc<Audit>>>,
+    oversight: Oversight,
 ) -> Result<Fragment, Problem> {
     let Comparison { base, head, way, tip, .. } = comparison;
-    let audited = audit.as_ref().map(|audit| audit.as_ref().map(|audit| audit.last_entry()));
-    let key =
-        format!("{base} {head} {way:?} {tip:?} {audited:?} {}", visit.query().url("compare page"));
+    let address = visit.query().url("compare page");
+    let key = format!("{base} {head} {way:?} {tip:?} {:?} {address}", oversight.key());
     let view = View {
         comparison: comparison.clone(),
-        audit,
+        oversight,
         links: visit.links.clone(),
         cuts: visit.cuts(),
     };
-    visit
-        .repo()
-        .cached(Lane::Slow, key, move |repository| view.render(repository).map(Fragment::from))
-        .await
-}
-
-/// A link under the folder's other name, if it has had one.
-async fn renamed(visit: &Visit, problem: &Problem) -> Markup {
-    let (Some(main), true) = (visit.main.clone(), problem.is_about_a_contract()) else {
-        return html! {};
-    };
-    let name = visit.asked.contract();
-    let find = move |repository: &Repository| Ok(names_of(repository, main.commit, &name)?);
-    let names = visit.repo().run(Lane::Slow, find).await.unwrap_or_default();
-    html! {
-        @for name in names.iter().filter(|name| **name != visit.asked.contract()) {
-            p.hint { "It has been renamed. Try " a href=(visit.url(&visit.query().clone().with("contract", name))) { (text(name)) } "." }
-        }
-    }
+    let render = move |repository: &Repository| view.render(repository).map(Fragment::from);
+    visit.repo().cached(Lane::Slow, key, render).await
 }
 
 fn form(visit: &Visit, offer: &Offer, usual: &str, [from, to]: [Option<&str>; 2]) -> Markup {

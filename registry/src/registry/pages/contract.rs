@@ -1,5 +1,6 @@
 //! One agent: what it is held to, its prompt, its history, and a box that checks a reply.
 
+mod choice;
 mod history;
 mod trial;
 mod values;
@@ -10,17 +11,17 @@ use axum::body::Body;
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
-use voicemd_core::{Axis, CompileOptions, Context, Contract, Selector};
+use voicemd_core::{Axis, CompileOptions, Context, Contract, RepoPath, Selector};
 use voicemd_git::Repository;
-use voicemd_history::names_of;
+use voicemd_history::{Audit, Clearance};
 
 use super::cuts::Cuts;
 use super::frame::{Fragment, Page};
 use super::parts::{self, Links, badge, contract_name, short, text};
-use super::picker::{self, Offer, REV};
+use super::picker::{Offer, REV};
 use super::side::Side;
 use super::visit::Visit;
-use super::{overview, unseen, wording};
+use super::{overview, renames, unseen, wording};
 use crate::http::answer::Answer;
 use crate::http::query::{Kind, Parameter, Query, parameter};
 use crate::registry::api::history::subject;
@@ -29,6 +30,7 @@ use crate::registry::problem::Problem;
 use crate::registry::revision::Revision;
 use crate::registry::serving::Served;
 use crate::registry::work::{Lane, Weigh};
+use choice::{chooser, usual_revision};
 use trial::Trial;
 
 pub(super) const PARAMETERS: &[Parameter] =
@@ -95,7 +97,9 @@ async fn answer(visit: &Visit, trial: Option<Trial>) -> Response {
     let mut hint = offer.hint(visit, &[REV], &problem);
     if problem.is_about_a_contract() {
         let under = |name: &str| visit.query().clone().with("contract", name);
-        if let Some(name) = other_name(visit, &usual).await {
+        if let Ok(revision) = REV.resolve(visit, &usual).await
+            && let Some(name) = renames::name_in(visit, &revision).await
+        {
             return Redirect::temporary(
                 &visit.url(&under(&name).with("was", visit.asked.contract())),
             )
@@ -113,51 +117,6 @@ async fn answer(visit: &Visit, trial: Option<Trial>) -> Response {
     )
 }
 
-/// What production runs, if it has this agent under any of its names; or else the main branch.
-async fn usual_revision(visit: &Visit) -> String {
-    if let Some(channel) = visit.channels.usual().filter(|_| REV.given(visit.query()).is_none()) {
-        let channel = format!("@{channel}");
-        let is_held = match visit.repo().revision(&channel).await {
-            Ok(revision) => {
-                visit.repo().commit_of(&revision, &visit.asked.contract()).await.is_ok()
-            }
-            Err(_) => false,
-        };
-        if is_held || other_name(visit, &channel).await.is_some() {
-            return channel;
-        }
-    }
-    visit.main_name().to_owned()
-}
-
-/// What the revision calls the agent, if it has been renamed before or since.
-async fn other_name(visit: &Visit, usual: &str) -> Option<String> {
-    let (repo, asked) = (visit.repo(), visit.asked.contract());
-    let revision = REV.resolve(visit, usual).await.ok()?;
-    let pins = repo.pins(&revision).await.ok()?;
-    let own = pins.is_none().then_some(revision.commit);
-    let tips = Vec::from_iter(own.into_iter().chain(visit.main.as_ref().map(|main| main.commit)));
-    let key = format!("other name {revision} {tips:?} {asked}");
-    let find = move |repository: &Repository| {
-        for tip in tips {
-            for name in names_of(repository, tip, &asked)?.into_iter().filter(|name| *name != asked)
-            {
-                let is_there = match &pins {
-                    Some(channel) => channel.pins.contains_key(&*name),
-                    None => {
-                        subject(repository, revision.commit, &name, Selector::default()).is_ok()
-                    }
-                };
-                if is_there {
-                    return Ok(Some(name));
-                }
-            }
-        }
-        Ok(None)
-    };
-    repo.cached(Lane::Slow, key, find).await.ok()?
-}
-
 async fn page(
     visit: &Visit,
     offer: &Offer,
@@ -166,9 +125,17 @@ async fn page(
 ) -> Result<Page, Problem> {
     let (view, repo) = (View::of(visit, usual).await?, visit.repo());
     let side = Side::of(visit, REV, &view.revision, Some(&view.name)).await?;
-    let key = format!("{} {:?} {}", view.revision, view.served, visit.query().url("contract page"));
-    let cached = view.clone();
-    let parts = repo.cached(Lane::Slow, key, move |repository| cached.parts(repository)).await?;
+    let (cached, audit) = (view.clone(), visit.audit(view.revision.channel.as_deref()).await);
+    let standing = view.standing(audit.as_deref(), &side);
+    let audited = audit.as_ref().map(|audit| audit.last_entry());
+    let key = format!(
+        "{} {:?} {audited:?} {}",
+        view.revision,
+        view.served,
+        visit.query().url("contract page")
+    );
+    let read = move |repository: &Repository| cached.parts(repository, audit.as_deref());
+    let parts = repo.cached(Lane::Slow, key, read).await?;
     let outcome = match trial.cloned().filter(|_| parts.is_valid) {
         Some(trial) => {
             let (view, name) = (view.clone(), side.name());
@@ -184,10 +151,10 @@ async fn page(
     let main = html! {
         p.eyebrow { "Agent" @if let Some(title) = &parts.title { " · " (text(title)) } }
         h1 { (contract_name(&view.name)) }
-        p.lede { "On " strong { (text(&name)) } ", " (text(&wording::case(&view.selector))) ". " (view.standing()) " " span.muted { (side.story()) } }
+        p.lede { "On " strong { (text(&name)) } ", " (text(&wording::case(&view.selector))) ". " @if !view.served.held_back { (standing) " " span.muted { (side.story()) } } }
         @if let Some(was) = visit.query().text("was") { p.notice { "You asked for " code { (text(was)) } ". It has been renamed, and this is its name here." } }
         @if let Some(channel) = production.filter(|_| is_a_stand_in) { p.notice { "@" (channel) " does not run this agent." } }
-        @if view.served.held_back { p.notice.warn { "What the channel has now is not approved. This is the last pin that was, which agents get in its place." } }
+        @if view.served.held_back { p.notice.warn { "What the channel has now is not approved. This is the last pin that was, which agents get in its place. Held back is this: " (side.story()) } }
         (side.fate(visit)) (side.durability())
         (parts.limits)
         (chooser(visit, offer, (usual, Some(&name)), &parts.choices))
@@ -218,14 +185,18 @@ impl View {
         }
     }
 
-    fn parts(&self, repository: &Repository) -> Result<Arc<Parts>, Problem> {
+    fn parts(&self, repository: &Repository, audit: Option<&Audit>) -> Result<Arc<Parts>, Problem> {
         let commit = self.served.commit.to_string();
         let (found, request) =
             subject(repository, self.served.commit, &self.name, self.selector.clone())?;
         let contract = &found.contract;
         let context =
             contract.errors().is_empty().then(|| contract.select(&self.selector)).transpose()?;
-        let log = voicemd_history::log(repository, &commit, false, &request)?;
+        let mut log = voicemd_history::log(repository, &commit, false, &request)?;
+        if let Some(objections) = audit.map(|audit| audit.objections(RepoPath::path_of(&self.name)))
+        {
+            log.commits.iter_mut().try_for_each(|entry| entry.hold_to(repository, &objections))?;
+        }
         let history =
             html! { (history::promotions(repository, self)?) (history::edits(&log, self)) };
         let (limits, prompt, values) = match &context {
@@ -273,44 +244,24 @@ impl View {
     }
 
     /// What the audit says of its pin, and the way to the reasons.
-    fn standing(&self) -> Markup {
+    fn standing(&self, audit: Option<&Audit>, side: &Side) -> Markup {
         let (Some(channel), Some(is_approved)) = (&self.revision.channel, self.served.approved)
         else {
             return html! {};
         };
+        let now = audit.and_then(|audit| audit.standings().remove(&*self.name));
+        let is_ungated = now.is_some_and(|now| {
+            now.commit == self.served.commit && now.clearance == Clearance::Ungated
+        });
+        let verdict = match is_approved {
+            true if audit.is_some_and(|audit| audit.baseline().0 == side.id) => {
+                badge("plain", "first promotion, not judged")
+            }
+            true => badge("good", "approved"),
+            false if is_ungated => badge("warn", "under no gate"),
+            false => badge("warn", "not approved"),
+        };
         let audit = Query::default().with("channel", channel).with("contract", &self.name);
-        let verdict =
-            if is_approved { badge("good", "approved") } else { badge("warn", "not approved") };
         html! { a href=(audit.url(&self.links.audit)) title="Its audit" { (verdict) } }
-    }
-}
-
-fn chooser(
-    visit: &Visit,
-    offer: &Offer,
-    (usual, name): (&str, Option<&str>),
-    choices: &[(Axis, Vec<String>)],
-) -> Markup {
-    let (query, selector) = (visit.query(), visit.query().selector());
-    html! {
-        form.controls method="get" {
-            input type="hidden" name="contract" value=(visit.asked.contract());
-            (offer.picker(REV, "Channel or branch", query, (REV.given(query).unwrap_or(usual), name)))
-            @for (axis, names) in choices.iter().filter(|(_, names)| !names.is_empty()) {
-                label {
-                    (parts::sentence(axis.key()))
-                    select name=(axis.key()) {
-                        option value="" { "(none)" }
-                        @for name in names { option value=(name) selected[selector.get(*axis) == Some(name)] { (text(name)) } }
-                    }
-                }
-            }
-            // Without the contract, its names are not known. What was asked for can still be mended.
-            @for (axis, name) in selector.names().filter(|_| choices.is_empty()) {
-                label.small { (parts::sentence(axis.key())) input name=(axis.key()) value=(name); }
-            }
-            button { "Show" }
-            details.more { summary { "More" } div.controls { (picker::typed(REV, "Or this commit")) } }
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::parts::contract_name;
 use crate::http::query::{Kind, Parameter, Query, parameter};
 use crate::registry::api::paging::window;
 
@@ -69,4 +70,13 @@ pub(super) fn folded(items: &[Markup], most: usize) -> Markup {
             details { summary { (rest.len()) " more" } ul.items { @for item in rest { li { (item) } } } }
         }
     }
+}
+
+/// The same, for the names of contracts.
+pub(super) fn agents(names: &[impl AsRef<str>]) -> Markup {
+    const SHOWN: usize = 6;
+    folded(
+        &Vec::from_iter(names.iter().map(|name| html! { (contract_name(name.as_ref())) })),
+        SHOWN,
+    )
 }

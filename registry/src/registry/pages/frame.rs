@@ -60,6 +60,15 @@ impl Page {
         Self { permalink: Some(permalink), ..self }
     }
 
+    /// This page, after `warning` if that has any text.
+    pub(super) fn under(self, warning: Markup) -> Self {
+        if warning.0.is_empty() {
+            self
+        } else {
+            Self { main: html! { (warning) (self.main) }.into(), ..self }
+        }
+    }
+
     pub(super) fn seeking(self, sought: Option<&str>) -> Self {
         Self { sought: sought.map(str::to_owned), ..self }
     }

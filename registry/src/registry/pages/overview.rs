@@ -10,7 +10,9 @@ use voicemd_history::{ChannelStatus, Lag, PinStatus, TrailEntry};
 use voicemd_text::{closest, count};
 
 use super::frame::Page;
-use super::parts::{self, badge, contract_name, day, moment, revision_name, short, text};
+use super::parts::{
+    self, badge, channel_at, contract_name, day, moment, revision_name, short, text,
+};
 use super::picker::{Offer, REV};
 use super::visit::Visit;
 use crate::http::query::{Kind, Parameter, Query, parameter};
@@ -24,6 +26,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
         Kind::Text,
         "What to compare the channels with. The default is each one's branch.",
     ),
+    parameter("rev_of", Kind::Text, "The name that `rev` had when the link was made."),
     parameter("entry", Kind::Text, "The channels as of this entry, or `none`."),
     parameter(
         "against",
@@ -37,6 +40,7 @@ pub(super) const PARAMETERS: &[Parameter] = &[
 struct Overview<'a> {
     visit: &'a Visit,
     board: &'a Board,
+    is_superseded: bool,
 }
 
 pub(super) async fn show(visit: Visit) -> Response {
@@ -61,7 +65,8 @@ pub(super) async fn nearest_agent(visit: &Visit, name: &str) -> Option<String> {
 async fn page(visit: &Visit) -> Result<Page, Problem> {
     visit.require_sound()?;
     let (board, query) = (Board::asked(visit).await?, visit.query());
-    let overview = Overview { visit, board: &board };
+    let is_superseded = query.text("entry").is_some() && !board.is_present(visit).await;
+    let overview = Overview { visit, board: &board, is_superseded };
     let sought = query.text("find").and_then(Sought::new);
     let is_wanted = |row: &&Row| {
         sought.as_ref().is_none_or(|sought| sought.is_in(&row.words))
@@ -87,13 +92,13 @@ impl Overview<'_> {
     /// From a page that is fixed in time, links stay at that time.
     fn channel(&self, name: &str) -> String {
         match self.board.entry.filter(|_| self.is_fixed()) {
-            Some(entry) => format!("@{name}@{{{entry}}}"),
+            Some(entry) => channel_at(name, entry),
             None => format!("@{name}"),
         }
     }
 
     fn whole(&self, rows: &[&Row]) -> Markup {
-        let Self { visit, board } = *self;
+        let Self { visit, board, .. } = *self;
         let invalid = board.rows.iter().filter(|row| row.is_valid == Some(false)).count();
         html! {
             h1 { (visit.repo().name) }
@@ -107,7 +112,7 @@ impl Overview<'_> {
             @else { ul.cards { @for channel in &board.channels { (self.card(channel)) } } }
             h2 { "Agents" }
             form.controls method="get" {
-                @for name in ["rev", "entry", "against"] { @if let Some(value) = visit.query().text(name) { input type="hidden" name=(name) value=(value); } }
+                @for name in ["rev", "rev_of", "entry", "against"] { @if let Some(value) = visit.query().text(name) { input type="hidden" name=(name) value=(value); } }
                 label.check { input type="checkbox" name="attention" value="true" checked[visit.query().flag("attention")]; "Only what lags or is invalid" }
                 button { "Filter" }
             }
@@ -142,11 +147,9 @@ impl Overview<'_> {
     }
 
     fn warning(&self) -> Markup {
-        let Self { visit, board } = *self;
-        let has_moved = board.entry != visit.channels.entry
-            || visit.main.as_ref().is_some_and(|main| main.commit != board.main.commit);
+        let Self { visit, board, .. } = *self;
         html! {
-            @if self.is_fixed() && has_moved {
+            @if self.is_superseded {
                 p.notice.warn.superseded {
                     strong { "Superseded." } " This is an earlier state"
                     @if let Some(last) = board.trail.first() { ", with the channels as they stood on " (moment(last.time)) } ". "
@@ -163,6 +166,10 @@ impl Overview<'_> {
     fn card(&self, channel: &ChannelStatus) -> Markup {
         let lagging = channel.pins.iter().filter(|pin| pin.state != Lag::Current).count();
         let against = name_of(&channel.against_branch, channel.against);
+        let is_lost = |branch: &&String| {
+            self.visit.repo().refs().is_ok_and(|refs| matches!(refs.branch_tip(branch), Ok(None)))
+        };
+        let lost_tie = channel.from.as_ref().filter(is_lost);
         html! {
             li.card {
                 h2 { "@" (channel.name) " " @if lagging > 0 { (badge("warn", format!("{lagging} lagging"))) } @else { (badge("good", "up to date")) } }
@@ -171,6 +178,7 @@ impl Overview<'_> {
                     @if !channel.unpinned.is_empty() { ", and lacks " (channel.unpinned.len()) }
                     @if let Some(branch) = &channel.from { "; promotions come only from " code { (text(branch)) } } "."
                 }
+                @if let Some(branch) = lost_tie { p.notice.warn { "Its branch, " code { (text(branch)) } ", no longer exists." } }
                 p {
                     a href=(self.visit.links.to_comparison(self.channel(&channel.name), against, Query::default())) { "What a promotion would change" }
                     " · " a href=(Query::default().with("channel", &channel.name).url(&self.visit.links.audit)) { "Its audit" }
@@ -192,7 +200,7 @@ impl Overview<'_> {
     }
 
     fn row(&self, row: &Row, main: &str) -> Markup {
-        let Self { visit: Visit { links, .. }, board } = *self;
+        let Self { visit: Visit { links, .. }, board, .. } = *self;
         let on_main = links.to_contract(&row.name, name_of(&board.main.branch, board.main.commit));
         let live = board
             .pins(row)
@@ -255,7 +263,7 @@ impl Overview<'_> {
     }
 
     fn event(&self, entry: &TrailEntry) -> Markup {
-        let at = |id: CommitId| format!("@{}@{{{id}}}", entry.channel);
+        let at = |id: CommitId| channel_at(&entry.channel, id);
         html! {
             li.warn[entry.action != Action::Promote || entry.break_glass] {
                 p { strong { (text(&entry.reason)) } }

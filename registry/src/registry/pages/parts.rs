@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use maud::{Markup, html};
 use voicemd_core::{Diagnostic, Selector};
-use voicemd_git::Time;
+use voicemd_git::{CommitId, Time};
 use voicemd_review::Label;
 use voicemd_text::{capitalized, printable};
 
@@ -47,6 +47,11 @@ pub(super) fn tone(label: Label) -> &'static str {
 /// The start of a hash or of a commit's id.
 pub(super) fn short(id: impl Display) -> Markup {
     html! { code title=(id) { (format!("{:.10}", id.to_string())) } }
+}
+
+/// The revision that names a channel as of one entry.
+pub(super) fn channel_at(channel: &str, entry: CommitId) -> String {
+    format!("@{channel}@{{{entry}}}")
 }
 
 /// A revision, with any id in it cut short.

@@ -16,7 +16,7 @@ use crate::registry::problem::Problem;
 use crate::registry::revision::Revision;
 use crate::registry::work::{Lane, Weigh};
 
-/// Nobody deletes a branch with one of these names.
+/// Branches that are taken to be permanent.
 const LASTING: [&str; 4] = ["main", "master", "trunk", "develop"];
 
 pub(super) struct Side {
@@ -26,6 +26,8 @@ pub(super) struct Side {
     line: Option<String>,
     /// Whether it was asked for by that name alone, and so is the newest there.
     is_newest: bool,
+    /// The commit, or the entry, that the next four tell of.
+    pub(super) id: CommitId,
     time: Time,
     /// Such as `promoted`.
     deed: &'static str,
@@ -40,6 +42,8 @@ enum Fate {
     Current,
     /// This channel or branch has something else now.
     Superseded(String),
+    /// It no longer has a contract of that name.
+    Removed(String),
     /// The branch that the link was made for no longer has it.
     Abandoned(String),
 }
@@ -78,7 +82,9 @@ impl Side {
         }
         let ties = visit.channels.ties.iter().filter_map(|(_, branch)| branch.as_deref());
         let refs = repo.refs()?;
-        let default = refs.top().is_err().then(|| refs.head_name());
+        // In a bare repository or a mirror, HEAD is the default branch.
+        let is_bare = refs.top().is_err();
+        let default = is_bare.then(|| refs.head_name());
         let lasting = ties.chain(LASTING).chain(default.as_deref());
         let lasting = lasting.filter_map(|branch| refs.branch_tip(branch).ok().flatten());
         let given = &revision.given;
@@ -134,6 +140,7 @@ impl Side {
             field,
             revision,
             is_newest: present.is_newest,
+            id: last.as_ref().map_or(stored.id(), |entry| entry.id),
             time: last.as_ref().map_or(stored.time(), |entry| entry.time),
             deed: match last.as_ref().map(|entry| entry.action) {
                 Some(Action::Promote) => "Promoted",
@@ -142,7 +149,13 @@ impl Side {
             },
             author: last.as_ref().map_or(stored.author(), |entry| &entry.author).to_owned(),
             reason: last.as_ref().map_or(stored.subject(), |entry| &entry.reason).to_owned(),
-            fate: if is_same { Fate::Current } else { Fate::Superseded(name.clone()) },
+            fate: match &present.contract {
+                _ if is_same => Fate::Current,
+                Some(contract) if !now.pins.contains_key(&**contract) => {
+                    Fate::Removed(name.clone())
+                }
+                _ => Fate::Superseded(name.clone()),
+            },
             line: Some(name),
             is_kept: true,
         })
@@ -169,6 +182,14 @@ impl Side {
         };
         let fate = match (origin.as_ref().or(main.as_ref()), &present.origin) {
             _ if name.is_some() => Fate::Current,
+            (Some((branch, tip)), _)
+                if present
+                    .contract
+                    .as_ref()
+                    .is_some_and(|name| read(repository, name, Some(*tip)).is_none()) =>
+            {
+                Fate::Removed(branch.clone())
+            }
             (Some((branch, tip)), _) if !is_same(*tip) => Fate::Superseded(branch.clone()),
             (None, Some((branch, _))) => Fate::Abandoned(branch.clone()),
             _ => Fate::Current,
@@ -178,6 +199,7 @@ impl Side {
             revision,
             line: name.or(origin.map(|(branch, _)| branch)),
             is_newest: present.is_newest,
+            id: commit,
             time: stored.time(),
             deed: "Committed",
             author: stored.author().to_owned(),
@@ -196,7 +218,7 @@ impl Side {
         }
     }
 
-    /// Its name and its story.
+    /// Its name if it has one, and when, by whom and why it came about.
     pub(super) fn introduction(&self) -> Markup {
         html! { @if self.line.is_some() { strong { (text(&self.name())) } ". " } (self.story()) }
     }
@@ -208,7 +230,7 @@ impl Side {
 
     /// When it came about, by whom, and why.
     pub(super) fn story(&self) -> Markup {
-        html! { (self.deed) " on " (moment(self.time)) " by " (text(&self.author)) ": " q { (text(&self.reason)) } " " (short(self.revision.commit)) }
+        html! { (self.deed) " on " (moment(self.time)) " by " (text(&self.author)) ": " q { (text(&self.reason)) } " " (short(self.id)) }
     }
 
     /// `query`, with this side as an id that cannot move.
@@ -228,6 +250,7 @@ impl Side {
                     strong { "Superseded." } " " (text(line)) " has changed since " (moment(self.time)) ". "
                     a href=(visit.url(&self.field.set(visit.query().clone().without("tip"), line))) { "Show " (text(line)) " as it is now" }
                 },
+                Fate::Removed(line) => p.notice.warn.superseded { strong { "Superseded." } " This agent has since been removed from " (text(line)) ", or renamed. " a href=(visit.links.overview) { "Show the present agents" } },
                 Fate::Abandoned(branch) => p.notice.warn.superseded {
                     strong { "Superseded." } " This link was made for " code { (text(branch)) } ", which has been deleted or rewritten since."
                 },
@@ -246,10 +269,11 @@ impl Side {
 }
 
 /// Whether the contract `name` has the same sources in both commits.
-fn is_unchanged(repository: &Repository, name: &str, commits: [Option<CommitId>; 2]) -> bool {
-    let read = |commit: Option<CommitId>| -> Option<Contract> {
-        Some(NamedContract::find(&repository.stored(commit?).ok()?, name).ok()??.contract)
-    };
-    let [then, now] = commits;
-    then == now || read(then).zip(read(now)).is_some_and(|(then, now)| then.has_same_sources(&now))
+fn is_unchanged(repository: &Repository, name: &str, [then, now]: [Option<CommitId>; 2]) -> bool {
+    let both = || read(repository, name, then).zip(read(repository, name, now));
+    then == now || both().is_some_and(|(then, now)| then.has_same_sources(&now))
+}
+
+fn read(repository: &Repository, name: &str, commit: Option<CommitId>) -> Option<Contract> {
+    Some(NamedContract::find(&repository.stored(commit?).ok()?, name).ok()??.contract)
 }

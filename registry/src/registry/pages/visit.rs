@@ -1,13 +1,14 @@
 //! A request for a page of one repository, and how it is answered.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use voicemd_git::{CommitId, Repository};
-use voicemd_history::Target;
+use voicemd_history::{Audit, Target};
 
 use super::cuts::Cuts;
 use super::frame::Page;
@@ -21,12 +22,15 @@ use crate::registry::repo::Repo;
 use crate::registry::work::{Lane, Weigh};
 
 const PRODUCTION: [&str; 3] = ["prod", "production", "live"];
+const AUDIT_PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) struct Visit {
     pub(super) asked: Asked,
     pub(super) links: Links,
     /// The channels now. There are none if they cannot be read, and commits can then still be shown.
     pub(super) channels: Arc<Channels>,
+    /// Why they cannot.
+    pub(super) unread_channels: Option<Problem>,
     /// The branch that production is tied to, or else HEAD. There is none before the first commit.
     pub(super) main: Option<Target>,
     /// What is wrong with the address. That parameter is left out of the query.
@@ -83,17 +87,21 @@ impl FromRequestParts<Shared> for Visit {
         let (repo, subject) = repo_and_subject(parts, registry).await?;
         let (query, fault) =
             Query::of_form(parts.uri.query().unwrap_or_default(), Declared::of(parts));
-        let entry = repo.refs()?.newest_entry().ok().flatten();
-        let channels = Channels::at(&repo, entry).await.unwrap_or_default();
-        let tie = channels.ties.iter().find_map(|(_, branch)| branch.clone());
+        let entry = repo.refs()?.newest_entry().map_err(Problem::from);
+        let (channels, unread_channels) = match async { Channels::at(&repo, entry?).await }.await {
+            Ok(channels) => (channels, None),
+            Err(problem) => (Arc::default(), Some(problem)),
+        };
+        let tie = channels.ties.first().and_then(|(_, branch)| branch.clone());
         let find_main =
             move |repository: &Repository| Ok(Target::of(repository, tie.as_deref()).ok());
         Ok(Self {
             links: Links::new(&repo.name),
             main: repo.run(Lane::Quick, find_main).await?,
             channels,
+            unread_channels,
             asked: Asked { repo, query, subject },
-            fault: fault.map(|detail| Problem::bad_address(detail)),
+            fault: fault.map(Problem::bad_address),
             path: parts.uri.path().to_owned(),
             is_signed_in: registry.token.is_some(),
         })
@@ -122,13 +130,21 @@ impl Visit {
         self.main.as_ref().and_then(|main| main.branch.as_deref()).unwrap_or("HEAD")
     }
 
+    /// The audit of `channel`, or else of production; none if that fails, or would keep the page waiting.
+    pub(super) async fn audit(&self, channel: Option<&str>) -> Option<Arc<Audit>> {
+        let (channel, entry) = (channel.or(self.channels.usual())?, self.channels.entry?);
+        self.repo().choices(channel, entry, Some(AUDIT_PATIENCE)).await.ok()?;
+        self.repo().newest_audit(channel).await.ok()
+    }
+
     /// A page must not answer another question than the one that was asked.
     pub(super) fn require_sound(&self) -> Result<(), Problem> {
         self.fault.clone().map_or(Ok(()), Err)
     }
 
     pub(super) fn show(&self, page: &Page) -> Response {
-        page.answer(Some(self.repo()), self.is_signed_in).into_response()
+        let warning = html! { @if self.unread_channels.is_some() { p.notice.warn role="status" { "The channels cannot be read, so this page knows nothing of what runs in production. The Overview says why." } } };
+        page.clone().under(warning).answer(Some(self.repo()), self.is_signed_in).into_response()
     }
 
     /// Shows `problem` under the page's form, so that a slip can be mended in place.

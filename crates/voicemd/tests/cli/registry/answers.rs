@@ -163,3 +163,42 @@ fn a_page_bears_a_stray_parameter_or_slash_and_keeps_its_form_on_an_error() {
         assert!(reply.body.contains(words) && reply.body.contains(">Overview<"), "{}", reply.body);
     }
 }
+
+#[test]
+fn an_approval_of_an_earlier_making_does_not_pass_a_promotion() {
+    let repo = gated();
+    repo.done("promote prod --reason First").limit(80);
+    approve_last_commit(&repo, "Wanted");
+    repo.limit(50).limit(80).done("promote staging --reason Try");
+    let server = repo.serve("registry");
+    repo.voicemd("promote prod --reason Next --dry-run").ends(0, "unapproved");
+    for head in ["main", "@staging"] {
+        let page = server.get(&format!("/repos/repo/compare?base=@prod&head={head}")).body;
+        assert!(page.contains("Held: 1 change loosens"), "{page}");
+    }
+    assert_eq!(server.get("/repos/repo/compare?base=@prod&head=main&as=merge").status, 404);
+}
+
+#[test]
+fn no_page_passes_what_the_audit_fails() {
+    let repo = gated();
+    repo.done("promote prod --reason First");
+    let first = repo.git_output("rev-parse voicemd/channels");
+    repo.write(".voicemd/review.yaml", "fail_on: never").commit();
+    repo.done("promote prod --start b --reason Second");
+    let second = repo.git_output("rev-parse voicemd/channels");
+    repo.done("promote prod --start a --reason Third");
+    let third = repo.git_output("rev-parse voicemd/channels");
+    repo.limit(80).done("promote prod --reason Fourth");
+    let (server, at) = (repo.serve("registry"), |entry| format!("@prod@%7B{entry}%7D"));
+    for (page, words) in [
+        (format!("compare?base={}&head={}", at(&second), at(&third)), "What the gate holds"),
+        (format!("compare?base={}&head=@prod", at(&first)), "Not approved: 2 changes loosen"),
+        ("compare?base=HEAD~1&head=HEAD".into(), "Held: 1 change loosens"),
+        ("contract?contract=a&rev=main".into(), ">needs approval<"),
+        ("audit?contract=a".into(), "for a only"),
+    ] {
+        let body = server.get(&format!("/repos/repo/{page}")).body;
+        assert!(body.contains(words) && !body.contains("asked for no approval"), "{page}: {body}");
+    }
+}

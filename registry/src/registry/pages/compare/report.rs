@@ -1,21 +1,21 @@
 //! What differs: the verdict, and each change with its proof and its reach.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use maud::{Markup, html};
 use voicemd_git::Repository;
-use voicemd_history::{Audit, Inventory};
+use voicemd_history::Inventory;
 use voicemd_review::render::phrase;
 use voicemd_review::{BrokenTest, Change, ContextDiff, Mask, Report, Status};
 use voicemd_text::count;
 
 use super::tree::Tree;
-use super::verdict::{Circumstance, verdict};
+use super::verdict::{Circumstances, verdict};
 use crate::http::query::Query;
+use crate::registry::comparison::oversight::Oversight;
 use crate::registry::comparison::{Comparison, Way};
 use crate::registry::pages::card::{Card, group};
-use crate::registry::pages::cuts::{Cuts, folded};
+use crate::registry::pages::cuts::{Cuts, agents, folded};
 use crate::registry::pages::parts::{self, Links, contract_name, short, text};
 use crate::registry::pages::wording;
 use crate::registry::problem::Problem;
@@ -29,32 +29,31 @@ type Reaching<'a> = (&'a Change, Vec<&'a ContextDiff>);
 
 pub(super) struct View {
     pub(super) comparison: Comparison,
-    /// It is there for a promotion, and holds none if its channel cannot be audited.
-    pub(super) audit: Option<Option<Arc<Audit>>>,
+    pub(super) oversight: Oversight,
     pub(super) links: Links,
     pub(super) cuts: Cuts,
 }
 
 impl View {
     pub(super) fn render(mut self, repository: &Repository) -> Result<Markup, Problem> {
-        let mut circumstance = Circumstance::None;
-        let mut compared = match self.comparison.run(repository) {
-            Err(problem) if problem.is_a_conflict() => {
-                (self.comparison.way, circumstance) = (Way::FromMergeBase, Circumstance::Conflict);
-                self.comparison.run(repository)?
-            }
-            compared => compared?,
-        };
-        if let Some(audit) = &self.audit {
-            let audited = audit.as_ref().and_then(|audit| {
-                let link = Query::default().with("channel", audit.channel()).url(&self.links.audit);
-                Some(Circumstance::Audited(
-                    self.comparison.hold_to(audit, &mut compared.report)?,
-                    link,
-                ))
-            });
-            circumstance = audited.unwrap_or(Circumstance::Unaudited);
+        let mut compared = self.comparison.run(repository);
+        let has_conflict = compared.as_ref().is_err_and(Problem::is_a_conflict);
+        if has_conflict {
+            self.comparison.way = Way::FromMergeBase;
+            compared = self.comparison.run(repository);
         }
+        let mut compared = compared?;
+        let Comparison { base, head, tip, .. } = &self.comparison;
+        let circumstances = Circumstances {
+            has_conflict,
+            audited: self.comparison.hold_to(&self.oversight, &mut compared)?,
+            audit: Query::default()
+                .with("channel", base.channel.as_deref().unwrap_or_default())
+                .url(&self.links.audit),
+            tip: tip.filter(|tip| *tip != head.commit),
+            is_narrowed: !compared.report.selector.is_empty()
+                || self.cuts.query.text("contract").is_some_and(|folder| folder != "."),
+        };
         self.comparison.attribute(&mut compared)?;
 
         let (report, cuts) = (&compared.report, &self.cuts);
@@ -63,13 +62,16 @@ impl View {
             .map(|all| all.contracts)
             .unwrap_or_default();
         let tree = Tree::new(&contracts, report, cuts.query.text("contract"));
-        let reach = |(_, contexts): &Reaching<'_>| {
-            format!(
-                "{:?}",
-                Vec::from_iter(contexts.iter().map(|context| std::ptr::from_ref(*context)))
-            )
-        };
-        let groups = group(report.changes.iter().zip(report.reach()), |(change, _)| change, reach);
+        let changes = report.changes.iter().zip(report.reach());
+        let groups = group(
+            changes,
+            |(change, _)| change,
+            |(_, contexts)| {
+                Vec::from_iter(
+                    contexts.iter().map(|context| (&context.contract, &context.selector)),
+                )
+            },
+        );
         let (groups, pager) = cuts.page(&groups, "card");
         let (notices, more_notices) =
             cuts.cut("notices", &report.notices, NOTICES_SHOWN, "warning");
@@ -77,7 +79,7 @@ impl View {
             cuts.cut("tests", &report.broken_tests, NOTICES_SHOWN, "failing test");
         let (moves, more_moves) = cuts.cut("moves", &report.moves, ROWS_SHOWN, "move");
         Ok(html! {
-            (verdict(report, &circumstance))
+            (verdict(report, &circumstances))
             div id="notices" { @for notice in notices { (parts::diagnostic(&notice.diagnostic)) } (more_notices) }
             div id="tests" { @for test in tests { (broken(test)) } (more_tests) }
             @for group in groups { (self.card(report, group, &tree)) }
@@ -90,12 +92,12 @@ impl View {
     fn card(&self, report: &Report, group: &[Reaching<'_>], tree: &Tree<'_>) -> Markup {
         let (card, contexts) = (Card::new(group, |(change, _)| change), &group[0].1);
         let id = card.id();
-        let mut agents = contexts.clone();
-        agents.dedup_by_key(|context| &context.contract);
+        let mut reached = contexts.clone();
+        reached.dedup_by_key(|context| &context.contract);
         let cases = wording::cases(contexts.iter().map(|context| &context.selector));
         let is_narrow = report.selector.is_empty()
             && contexts.iter().all(|context| !context.selector.is_empty());
-        let (shown, more_agents) = self.cuts.cut(&id, &agents, NAMES_SHOWN, "agent");
+        let (shown, more_agents) = self.cuts.cut(&id, &reached, NAMES_SHOWN, "agent");
         let (masks, more_masks) =
             self.cuts.cut(&id, &card.first.masked_by, NAMES_SHOWN, "override");
         html! {
@@ -108,7 +110,7 @@ impl View {
                     dl {
                         (card.people())
                         (card.reasons())
-                        @if !agents.is_empty() {
+                        @if !reached.is_empty() {
                             dt { "Reaches" }
                             dd { ul.items { @for context in shown { li { a href=(self.link(context)) { (contract_name(&context.contract)) } } } } (more_agents) }
                             @if is_narrow { dt { "Only" } dd { (folded(&Vec::from_iter(cases.iter().map(|case| html! { (text(case)) })), NAMES_SHOWN)) } }
@@ -153,22 +155,15 @@ impl View {
     }
 }
 
-fn names(contracts: &[Arc<str>]) -> Markup {
-    folded(
-        &Vec::from_iter(contracts.iter().map(|name| html! { (contract_name(name)) })),
-        NAMES_SHOWN,
-    )
-}
-
 fn masked(mask: &Mask) -> Markup {
-    html! { div.mask { "By " code { (text(&voicemd_text::shorten(&phrase::value(&mask.value), 80))) } " at " code { (text(&mask.source.to_string())) } @if let Some((axis, name)) = &mask.overlay { ", " (text(&wording::under(*axis, name))) } ", in" (names(&mask.contracts)) } }
+    html! { div.mask { "By " code { (text(&voicemd_text::shorten(&phrase::value(&mask.value), 80))) } " at " code { (text(&mask.source.to_string())) } @if let Some((axis, name)) = &mask.overlay { ", " (text(&wording::under(*axis, name))) } ", in" (agents(&mask.contracts)) } }
 }
 
 fn broken(test: &BrokenTest) -> Markup {
     html! {
         div.notice.warn {
             p { "The test " code { (text(&test.id)) } " at " code { (text(&test.source.to_string())) } " would now fail: " (text(&test.failures.join("; "))) }
-            (names(&test.contracts))
+            (agents(&test.contracts))
         }
     }
 }

@@ -13,7 +13,7 @@ use super::View;
 use crate::http::query::Query;
 use crate::registry::pages::card::{Card, group};
 use crate::registry::pages::cuts::more;
-use crate::registry::pages::parts::{badge, day, moment, short, text, tone};
+use crate::registry::pages::parts::{badge, channel_at, day, moment, short, text, tone};
 use crate::registry::pages::wording;
 use crate::registry::problem::Problem;
 
@@ -29,7 +29,7 @@ pub(super) fn promotions(repository: &Repository, view: &View) -> Result<Markup,
     let Some(channel) = &view.revision.channel else { return Ok(html! {}) };
     let names = names_of(repository, view.served.commit, &view.name)?;
     let (ledger, mut moved) = (repository.ledger_at(Some(view.revision.commit))?, Vec::new());
-    let at = |id: CommitId| format!("@{channel}@{{{id}}}");
+    let at = |id: CommitId| channel_at(channel, id);
     for entry in ledger.entries(Some(channel))? {
         let Entry {
             id, previous, time, author, action, reason, break_glass, before, after, ..
@@ -61,6 +61,7 @@ pub(super) fn edits(log: &Log, view: &View) -> Markup {
     let (entries, rest) = view.cuts.cut("history", &log.commits, COMMITS_SHOWN, "edit");
     html! {
         h2 id="history" { "History of edits" }
+        p.muted { "Each is judged by itself, by the gate as it stood just before it. For what reached agents, the audit has the last word." }
         ol.timeline { @for entry in entries { (event(entry, view)) } }
         (rest)
         @if log.truncated { p.muted { "This is a shallow clone, so older history is missing." } }
@@ -77,11 +78,8 @@ fn event(entry: &LogEntry, view: &View) -> Markup {
     let matters = |(change, _): &Shown<'_>| {
         has_a_past && change.label().may_loosen() || change.standing != Standing::Free
     };
-    let mut groups = group(
-        own.chain(others).filter(matters),
-        |(change, _)| change,
-        |(_, under)| format!("{under:?}"),
-    );
+    let mut groups =
+        group(own.chain(others).filter(matters), |(change, _)| change, |(_, under)| *under);
     // What is held must not be the part that is left out.
     groups.sort_by_key(|group| (!group[0].0.standing.fails(), group[0].0.label()));
     let cards = Vec::from_iter(
@@ -118,7 +116,7 @@ fn event(entry: &LogEntry, view: &View) -> Markup {
                     dl { (card.people()) }
                 }
             }
-            @if let Some(link) = link.as_ref().filter(|_| left > 0) { p.more-of { a href=(link) { (more(left, "change")) " of concern" } } }
+            @if let Some(link) = link.as_ref().filter(|_| left > 0) { p.more-of { a href=(link) { (more(left, "change")) " that may loosen, or that the gate holds" } } }
             p.muted {
                 (day(&entry.date)) " · " (text(&entry.author))
                 @if let Some(link) = &link { " · " a href=(link) { "What changed" } }

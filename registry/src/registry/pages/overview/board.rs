@@ -60,7 +60,39 @@ struct State {
     main: Target,
     /// Each channel, and what it is compared with.
     channels: Vec<(String, Target)>,
-    has_whole_trail: bool,
+}
+
+impl State {
+    /// Each channel is compared with what `apart` has for it, or with `rev`, or else as `voicemd channels` does.
+    async fn of(
+        visit: &Visit,
+        entry: Option<CommitId>,
+        rev: Option<Target>,
+        apart: BTreeMap<String, Target>,
+    ) -> Result<Self, Problem> {
+        let repo = visit.repo();
+        let main = match rev.clone().or(visit.main.clone()) {
+            Some(main) => main,
+            None => {
+                return Err(Problem::not_found(
+                    "unknown_revision",
+                    "nothing has been committed yet",
+                    "commit a VOICE.md",
+                ));
+            }
+        };
+        let (ties, fallback) = (Channels::at(repo, entry).await?, main.clone());
+        let aim = move |repository: &Repository| {
+            let target = |(name, tie): &(String, Option<String>)| {
+                let asked = apart.get(name).or(rev.as_ref()).cloned();
+                let usual =
+                    || Target::of(repository, tie.as_deref()).unwrap_or_else(|_| fallback.clone());
+                (name.clone(), asked.unwrap_or_else(usual))
+            };
+            Ok(ties.ties.iter().map(target).collect())
+        };
+        Ok(Self { entry, main, channels: repo.run(Lane::Quick, aim).await? })
+    }
 }
 
 impl Board {
@@ -94,45 +126,41 @@ impl Board {
         {
             apart.insert(channel.to_owned(), repo.revision(commit).await?.commit.into());
         }
-        Self::at(visit, entry, rev, apart, visit.cuts().is_whole("promotions")).await
+        let state = State::of(visit, entry, rev, apart).await?;
+        Self::at(visit, state, visit.cuts().is_whole("promotions")).await
     }
 
     pub(super) async fn now(visit: &Visit) -> Result<Arc<Self>, Problem> {
-        Self::at(visit, visit.channels.entry, None, BTreeMap::new(), false).await
-    }
-
-    /// Each channel is compared with what `apart` has for it, or with `rev`, or else as `voicemd channels` does.
-    async fn at(
-        visit: &Visit,
-        entry: Option<CommitId>,
-        rev: Option<Target>,
-        apart: BTreeMap<String, Target>,
-        has_whole_trail: bool,
-    ) -> Result<Arc<Self>, Problem> {
-        let repo = visit.repo();
-        let main = match rev.clone().or(visit.main.clone()) {
-            Some(main) => main,
-            None => repo.revision("HEAD").await?.commit.into(),
-        };
-        let (ties, fallback) = (Channels::at(repo, entry).await?, main.clone());
-        let aim = move |repository: &Repository| {
-            let target = |(name, tie): &(String, Option<String>)| {
-                let asked = apart.get(name).or(rev.as_ref()).cloned();
-                let usual =
-                    || Target::of(repository, tie.as_deref()).unwrap_or_else(|_| fallback.clone());
-                (name.clone(), asked.unwrap_or_else(usual))
-            };
-            Ok(ties.ties.iter().map(target).collect())
-        };
-        let state =
-            State { entry, main, channels: repo.run(Lane::Quick, aim).await?, has_whole_trail };
-        let key = format!("board {state:?}");
-        repo.cached(Lane::Slow, key, move |repository| Self::read(repository, state).map(Arc::new))
+        Self::at(visit, State::of(visit, visit.channels.entry, None, BTreeMap::new()).await?, false)
             .await
     }
 
-    fn read(repository: &Repository, state: State) -> Result<Self, Problem> {
-        let State { entry, main, channels, has_whole_trail } = state;
+    /// Whether the question that its permanent link was made from would still get this answer.
+    pub(super) async fn is_present(&self, visit: &Visit) -> bool {
+        let rev = match visit.query().text("rev_of") {
+            Some(name) => match visit.repo().revision(name).await {
+                Ok(now) => Some(now.commit.into()),
+                Err(_) => return false,
+            },
+            None => None,
+        };
+        State::of(visit, visit.channels.entry, rev, BTreeMap::new()).await.is_ok_and(|now| {
+            let tips = now.channels.iter().map(|(_, target)| target.commit);
+            (now.entry, now.main.commit) == (self.entry, self.main.commit)
+                && tips.eq(self.channels.iter().map(|channel| channel.against))
+        })
+    }
+
+    async fn at(visit: &Visit, state: State, has_whole_trail: bool) -> Result<Arc<Self>, Problem> {
+        let key = format!("board {state:?} {has_whole_trail}");
+        let read = move |repository: &Repository| {
+            Self::read(repository, state, has_whole_trail).map(Arc::new)
+        };
+        visit.repo().cached(Lane::Slow, key, read).await
+    }
+
+    fn read(repository: &Repository, state: State, has_whole_trail: bool) -> Result<Self, Problem> {
+        let State { entry, main, channels } = state;
         let ledger = repository.ledger_at(entry).map_err(no_entry)?;
         let status = |(name, against): (String, _)| {
             channel_status(repository, ledger.channel(&name)?, Some(against))
@@ -213,6 +241,11 @@ impl Board {
     /// `query`, with every name replaced by an id.
     pub(super) fn fix(&self, query: Query) -> Query {
         let entry = self.entry.map_or("none".into(), |entry| entry.to_string());
+        let name = query.text("rev").filter(|_| query.text("entry").is_none()).map(str::to_owned);
+        let query = match name {
+            Some(name) => query.with("rev_of", name),
+            None => query,
+        };
         let query = query.without("against").with("rev", self.main.commit).with("entry", entry);
         let apart = self.channels.iter().filter(|channel| channel.against != self.main.commit);
         let apart =

@@ -9,10 +9,13 @@ use voicemd_text::retyped;
 use crate::http::query::Query;
 use crate::registry::api::find_hash;
 use crate::registry::pages::cuts::Cuts;
-use crate::registry::pages::parts::{self, Links, badge, contract_name, day, moment, short, text};
+use crate::registry::pages::parts::{
+    self, Links, badge, channel_at, contract_name, day, moment, short, text,
+};
 use crate::registry::pages::visit::Visit;
 use crate::registry::pages::{unseen, wording};
 use crate::registry::problem::Problem;
+use crate::registry::serving::Admission;
 use crate::registry::work::Lane;
 
 const MATCHES_SHOWN: usize = 10;
@@ -72,14 +75,22 @@ pub(super) async fn by_hash(
     let found = match find_hash(visit.repo(), &digits, Default::default(), (visit.main_name(), tip))
         .await
     {
+        Err(problem) if problem.is_about_a_hash() => {
+            return Ok(Some(
+                html! { p.notice { "No prompt with the hash " code { (digits) } " has been on a channel, or in the history of " (text(visit.main_name())) "." } },
+            ));
+        }
         Err(problem) if problem.status < 500 => return Ok(Some(parts::problem(&problem))),
         found => found?,
     };
     let (links, cuts) = (visit.links.clone(), visit.cuts());
-    visit
-        .repo()
-        .run(Lane::Slow, move |repository| show(repository, &found, &links, &cuts).map(Some))
-        .await
+    let render = move |repository: &Repository| show(repository, &found, &links, &cuts);
+    Ok(Some(html! {
+        @if matches!(visit.repo().admission, Admission::OnlyApproved) {
+            p.notice.warn { "These are the times at which a channel held it. This registry serves only approved prompts: while a channel held one that was not, agents kept the last that was." }
+        }
+        (visit.repo().run(Lane::Slow, render).await?)
+    }))
 }
 
 fn show(
@@ -127,13 +138,13 @@ fn places(found: &Match, links: &Links) -> Markup {
             ul {
                 @for period in found.periods.iter().rev() {
                     li {
-                        a href=(at(format!("@{}@{{{}}}", period.channel, period.entry))) { "On @" (period.channel) } " from " (moment(period.from))
+                        a href=(at(channel_at(&period.channel, period.entry))) { "On @" (period.channel) } " from " (moment(period.from))
                         @if let Some(until) = period.until { " until " (moment(until)) } @else { " " (badge("good", "still in force")) }
                     }
                 }
                 @if found.periods.is_empty() { li { "It has never been on a channel." } }
                 @for span in found.commits.iter().rev() {
-                    li.muted { "It came with " a href=(at(span.first.to_string())) { q { (text(&span.subject)) } } " by " (text(&span.author)) " on " (day(span.time)) " " (short(span.first)) }
+                    li.muted { "It came with " a href=(at(span.first.to_string())) { q { (text(&span.subject)) } } ", committed by " (text(&span.author)) " on " (day(span.time)) " " (short(span.first)) }
                 }
             }
         }
