@@ -26,7 +26,7 @@ enum Task {
         registry: bool,
     },
     /// Build HEAD twice, compare the builds byte for byte, and write them with their evidence
-    Release(release::Options),
+    Release(xtask_release::Options),
     /// Hold us to the Python reference and to outside validators, which this installs under target/
     Interop(interop::Options),
     /// Measure us beside Git and the reference, and check the ratios against their targets
@@ -41,7 +41,7 @@ fn main() -> ExitCode {
     let done = match Task::parse() {
         Task::Demo { registry: false } => demo::review(),
         Task::Demo { registry: true } => demo::serve(),
-        Task::Release(options) => release::run(&options),
+        Task::Release(options) => return xtask_release::run(&options, Some(release::PACKAGER)),
         Task::Interop(options) => interop::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Codegen(options) => codegen::run(&options),
@@ -49,12 +49,5 @@ fn main() -> ExitCode {
     };
     let Err(error) = done else { return ExitCode::SUCCESS };
     report(&error);
-    match error.downcast_ref() {
-        Some(voicemd_release::Error::Occupied(_)) => {
-            eprintln!("help: move it away, or name a new folder with `--out DIR`")
-        }
-        Some(error) => eprintln!("help: {}", error.help()),
-        None => {}
-    }
-    ExitCode::from(if error.is::<release::NotReproduced>() { 1 } else { 2 })
+    ExitCode::from(2)
 }

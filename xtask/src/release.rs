@@ -1,209 +1,54 @@
-//! Builds a commit twice, compares the builds, and writes them with their evidence.
+//! What our own release adds to the library's: the wheel and the npm tarball.
 
-pub(crate) mod archive;
-mod bindings;
-mod build;
-mod check;
-mod crates;
-mod export;
 pub(crate) mod fixture;
-mod links;
-mod mismatch;
-mod notices;
-mod progress;
-mod sbom;
-mod settings;
 #[cfg(test)]
 #[cfg(target_os = "linux")]
 mod tests;
-mod toolchain;
 
-use std::num::NonZero;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::Path;
 
-use anyhow::{Result, ensure};
-use voicemd_git::Time;
-use voicemd_release::authoring::{
-    self, BuildInfo, Files, Kind, Names, Signer, digests, publish, require_vacant, seal,
-};
-use voicemd_release::{SignCommand, SigningKey, Status, VerifyRequest};
-use voicemd_text::printable;
+use anyhow::{Context, Result, bail};
+use xtask_release::{Options, Package, Packager, Parts};
 
-use build::{Built, VARIANTS};
-use export::Export;
-use progress::step;
-use settings::Settings;
-use toolchain::{Product, Toolchain};
+use crate::packages::{node, python};
 
-#[derive(Default, clap::Args)]
-pub(crate) struct Options {
-    /// The folder to write, which must be new or empty [default: release/dist]
-    #[arg(long, value_name = "DIR")]
-    pub(crate) out: Option<PathBuf>,
+pub(crate) const PACKAGER: Packager =
+    Packager { has_packages_for: |target| python_platform(target, "0.0").is_some(), pack };
 
-    /// Sign the provenance and each build's link with this Ed25519 or P-256 private key; repeat it for several
-    #[arg(long, value_name = "PEM")]
-    pub(crate) sign_key: Vec<PathBuf>,
-
-    /// Sign them with this shell command, which reads a message and prints its signature; repeat it for several
-    #[arg(long, value_name = "COMMAND")]
-    pub(crate) sign_command: Vec<String>,
-
-    /// The public key of each --sign-command, in the same order
-    #[arg(long, value_name = "PUBLIC.pem")]
-    pub(crate) sign_command_key: Vec<PathBuf>,
-
-    /// How long such a command may take for one signature [default: 60]
-    #[arg(long, value_name = "SECONDS", requires = "sign_command")]
-    pub(crate) sign_timeout: Option<NonZero<u64>>,
-
-    /// The platform to build for [default: this one]
-    #[arg(long, value_name = "TRIPLE")]
-    pub(crate) target: Option<String>,
-
-    /// Put the target before the names of the four evidence files, for a shared download page
-    #[arg(long)]
-    pub(crate) prefix_target: bool,
-
-    /// Instead, rebuild the release in DIR from its commit, and compare all but the signatures
-    #[arg(long, value_name = "DIR", exclusive = true)]
-    pub(crate) check: Option<PathBuf>,
-}
-
-/// A verdict against the build, as opposed to a failure to reach one.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct NotReproduced(String);
-
-/// All that is known before anything is compiled.
-struct Plan {
-    export: Export,
-    settings: Settings,
-    toolchain: Toolchain,
-    /// Dropping it deletes every build.
-    scratch: tempfile::TempDir,
-}
-
-pub(crate) fn run(options: &Options) -> Result<()> {
-    progress::catch_interrupts()?;
-    let done = run_in(&std::env::current_dir()?, options);
-    // The signal also kills Cargo, whose complaint would mislead.
-    done.or_else(|error| progress::unless_interrupted().and(Err(error)))
-}
-
-/// Works on the repository that `folder` is in.
+/// Releases the repository that `folder` is in.
 pub(crate) fn run_in(folder: &Path, options: &Options) -> Result<()> {
-    let (started, repository) = (Instant::now(), export::open(folder)?);
-    let verdict = match &options.check {
-        Some(release) => check::run(&repository, release)?,
-        None => make(&repository, options)?,
+    xtask_release::run_in(folder, options, Some(PACKAGER))
+}
+
+fn pack(parts: &Parts<'_>) -> Result<Vec<Package>> {
+    let Parts { source, package, version, target, time, .. } = *parts;
+    let [for_python, for_node] = parts.libraries else {
+        bail!("`libraries` must name the crate for Python, and then that for Node.js");
     };
-    let seconds = started.elapsed().as_secs();
-    println!("{verdict}\nIt took {} min {} s.", seconds / 60, seconds % 60);
-    Ok(())
+    let platform = &python_platform(target, parts.c_library).context("no wheel is for this platform")?;
+    let (licence, notices) = (&std::fs::read(source.join("LICENSE"))?, parts.notices.as_bytes());
+    let (program, extension, addon) = (parts.program(package)?, parts.library(for_python)?, parts.library(for_node)?);
+    let wheel = python::Inputs { source, extension, program, licence, notices, version, platform, time };
+    let tarball = node::Inputs { source, addon, licence, notices, version, target, time };
+    let packed = |(file, content), crates| Package { file, content, crates };
+    Ok(vec![
+        packed(python::wheel(&wheel)?, vec![package.to_owned(), for_python.clone()]),
+        packed(node::tarball(&tarball)?, vec![for_node.clone()]),
+    ])
 }
 
-fn make(repository: &git2::Repository, options: &Options) -> Result<String> {
-    let top = export::require_clean(repository)?;
-    let out = options.out.clone().unwrap_or_else(|| top.join("release/dist"));
-    require_vacant(&out)?;
-    let timeout = Duration::from_secs(options.sign_timeout.map_or(60, NonZero::get));
-    let commands =
-        SignCommand::pair(&options.sign_command, options.sign_command_key.clone(), timeout)?;
-    let keys = SigningKey::read_all(&options.sign_key, commands)?;
-    let export = Export::of(repository, repository.head()?.peel_to_commit()?.id())?;
-    let plan = Plan::new(export, options.target.as_deref())?;
-    let target = &plan.toolchain.target;
-
-    let first = build::run(&plan, &VARIANTS[0])?;
-    progress::await_next_second();
-    let second = build::run(&plan, &VARIANTS[1])?;
-    step("Comparing the two builds")?;
-    mismatch::require_equal(&first, &second)?;
-
-    let names =
-        Names::new(&if options.prefix_target { format!("{target}-") } else { String::new() });
-    let info = plan.describe([&first, &second]);
-    let links = links::sign(&info, &keys)?;
-    let files = plan.complete(first, info, links, Signer::Keys(&keys), &names)?;
-    step("Verifying the evidence against the commit")?;
-    publish(&files, &out, |staged| require_verified(staged, Some(top), &keys))?;
-
-    let list: String = files.keys().map(|name| format!("\n  {name}")).collect();
-    let signed = SigningKey::describe(&keys);
-    Ok(format!("Both builds agree. Wrote {}, {signed}:{list}", out.display()))
-}
-
-/// The verifier reads the commit with another Git implementation, which must agree with the export.
-fn require_verified(release: &Path, repository: Option<&Path>, keys: &[SigningKey]) -> Result<()> {
-    let mut request = VerifyRequest::default();
-    request.distributions = release.to_owned();
-    request.source_root = repository.map(Path::to_owned);
-    request.keys = keys.iter().map(SigningKey::public).collect();
-    let checks = voicemd_release::verify(&request)?.checks;
-    let failed = checks.into_iter().filter(|check| check.status == Status::Failed);
-    let problems: Vec<_> =
-        failed.flat_map(|check| check.problems).map(|it| printable(&it).into_owned()).collect();
-    ensure!(problems.is_empty(), "the release does not verify:\n{}", problems.join("\n"));
-    progress::unless_interrupted()
-}
-
-impl Plan {
-    fn new(export: Export, target: Option<&str>) -> Result<Self> {
-        step(format_args!("Exported {} files of {:.12}", export.files.len(), export.commit))?;
-        let scratch = tempfile::Builder::new().prefix("voicemd-release-").tempdir()?;
-        let settings = Settings::of(&export)?;
-        let toolchain = Toolchain::pinned(&settings, target, scratch.path())?;
-        Ok(Self { export, settings, toolchain, scratch })
-    }
-
-    fn describe(&self, builds: [&Built; 2]) -> BuildInfo {
-        let Self { export, settings, toolchain, .. } = self;
-        let record = |(built, variant): (&&Built, &build::Variant)| authoring::Build {
-            name: format!("{}-{}", variant.name, toolchain.target),
-            environment: variant.environment(),
-            artifacts: digests(&built.artifacts),
-        };
-        BuildInfo {
-            schema_version: BuildInfo::SCHEMA_VERSION,
-            kind: Kind::Release,
-            project: settings.project.clone(),
-            package_name: settings.package.clone(),
-            package_version: builds[0].crates.root().version.to_string(),
-            specification_version: settings.specification_version.clone(),
-            built_at: Time::from_seconds(export.time).to_string(),
-            channel: None,
-            source_revision: export.commit.clone(),
-            release_revision: export.commit.clone(),
-            source_sha256: export.sha256(),
-            toolchain: vec![toolchain.rustc.clone(), toolchain.cargo.clone()],
-            linker: Some(toolchain.linker.clone()),
-            c_library: Some(toolchain.c_library.clone()),
-            target: Some(toolchain.target.clone()),
-            flags: [
-                build::arguments(self, Product::Programs),
-                toolchain.rustc_flags(Product::Programs, "$BUILD", "$SYSROOT"),
-            ]
-            .concat(),
-            builds: builds.iter().zip(&VARIANTS).map(record).collect(),
-            artifacts: digests(&builds[0].artifacts),
-            release_metadata: Default::default(),
+/// The oldest system on which pip may install the wheel. On Linux that is one with the builder's
+/// glibc, and on macOS the oldest that rustc builds for. Other targets get no packages.
+fn python_platform(target: &str, c_library: &str) -> Option<String> {
+    Some(match target.split_once('-')? {
+        (processor @ ("x86_64" | "aarch64"), "unknown-linux-gnu") => {
+            let mut numbers = c_library.split(['.', '-']);
+            format!("manylinux_{}_{}_{processor}", numbers.next()?, numbers.next()?)
         }
-    }
-
-    /// The whole output folder.
-    fn complete(
-        &self,
-        built: Built,
-        info: BuildInfo,
-        links: Files,
-        signer: Signer<'_>,
-        names: &Names,
-    ) -> Result<Files> {
-        let sbom = sbom::describe(self, &built, &info)?;
-        let mut files = built.artifacts;
-        files.extend(seal(info, &sbom, links, signer, names)?);
-        Ok(files)
-    }
+        ("x86_64", "apple-darwin") => "macosx_10_12_x86_64".into(),
+        ("aarch64", "apple-darwin") => "macosx_11_0_arm64".into(),
+        ("x86_64", "pc-windows-msvc") => "win_amd64".into(),
+        ("aarch64", "pc-windows-msvc") => "win_arm64".into(),
+        _ => return None,
+    })
 }

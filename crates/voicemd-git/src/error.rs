@@ -166,8 +166,9 @@ impl Error {
         match self {
             Self::NoRepository { .. } => "run this inside a Git repository".into(),
             Self::Reftable => {
-                "work in a copy, from `git clone --ref-format=files . ../copy`; Git 2.48 and \
-                               later can convert it with `git refs migrate --ref-format=files`"
+                "in CI, set GIT_DEFAULT_REF_FORMAT=files for the step that clones; elsewhere, work in a copy \
+                from `git clone --ref-format=files . ../copy`, or with Git 2.48 or later run \
+                `git refs migrate --ref-format=files`"
                     .into()
             }
             Self::Bare => "name both sides".into(),

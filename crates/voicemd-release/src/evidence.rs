@@ -2,6 +2,7 @@
 
 pub(crate) mod build_info;
 pub(crate) mod checksums;
+pub(crate) mod endorsement;
 pub(crate) mod envelope;
 pub(crate) mod json;
 pub(crate) mod provenance;

@@ -34,6 +34,7 @@ pub use {
 #[doc(hidden)]
 pub mod authoring {
     pub use crate::evidence::build_info::{Build, BuildInfo, Kind, Tool, digests};
+    pub use crate::evidence::endorsement::endorse;
     pub use crate::evidence::envelope::Envelope;
     pub use crate::evidence::json::{first_difference, parse};
     pub use crate::evidence::sbom::{Package, Relationship, Sbom};

@@ -1,11 +1,12 @@
 //! What the files of a release are called.
 
-use voicemd_core::RepoPath;
+use voicemd_core::{RepoPath, Sha256};
 
 const CHECKSUMS: &str = "SHA256SUMS";
 const BUILD_INFO: &str = "BUILD_INFO.json";
 const SBOM: &str = "SBOM.spdx.json";
 const PROVENANCE: &str = "PROVENANCE.intoto.jsonl";
+const ENDORSEMENT: &str = ".endorsement.intoto.jsonl";
 
 /// The names of the four evidence files.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +40,16 @@ impl Names {
             return vec![Self::new("")];
         }
         sets
+    }
+
+    /// The name of the endorsement by the key with this id.
+    pub(crate) fn endorsement(&self, key: Sha256) -> String {
+        format!("{}{key:.12}{ENDORSEMENT}", self.prefix)
+    }
+
+    /// Whether `name` is that of an endorsement of this release. Its rebuilder may have renamed it.
+    pub fn is_endorsement(&self, name: &str) -> bool {
+        name.starts_with(&self.prefix) && name.ends_with(ENDORSEMENT) && !name.contains('/')
     }
 
     pub(crate) fn all(&self) -> [&str; 4] {

@@ -1,6 +1,7 @@
 //! Checks a release or a bundle. Nothing in it is trusted, run or unpacked.
 
 mod cross;
+mod endorsements;
 pub(crate) mod folder;
 mod reason;
 mod report;
@@ -47,7 +48,9 @@ pub struct VerifyRequest {
     pub key: Option<PublicKey>,
     /// Further keys, each of which must have signed it too.
     pub keys: Vec<PublicKey>,
-    /// How many different ones of those keys must have signed it, if not all.
+    /// Keys that must have signed its provenance, whatever the threshold. They count towards that.
+    pub publishers: Vec<PublicKey>,
+    /// How many different ones of all those keys must have signed it or endorsed it, if not all.
     pub threshold: Option<usize>,
     /// Whether it must be a bundle of a channel whose contracts are all approved. That takes a key
     /// or a source root. With `only`, just the contracts that those files belong to count.
@@ -74,7 +77,7 @@ pub fn verify(request: &VerifyRequest) -> Result<Verification, Error> {
 /// Runs the checks of [`verify`], and also returns what they read. `opened` names a contract that is
 /// about to be served. If approval is required, that contract needs it even if `only` leaves it out.
 pub(crate) fn examine(request: &VerifyRequest, opened: Option<&str>) -> Result<Examined, Error> {
-    let quorum = Quorum::of(request)?;
+    let mut quorum = Quorum::of(request)?;
     let root = request.source_root.as_deref().map(SourceRoot::open).transpose()?;
     let expected = revision::Expected::new(request, root.as_ref())?;
     let mut folder = Folder::open(request)?;
@@ -92,6 +95,11 @@ pub(crate) fn examine(request: &VerifyRequest, opened: Option<&str>) -> Result<E
         ),
         _ => (None, None),
     };
+    let mut endorsements = None;
+    if let Some(info) = info.as_ref().ok().filter(|info| info.kind == Kind::Release) {
+        folder.set_endorsements_apart(listed.as_ref().ok());
+        (quorum.endorsers, endorsements) = endorsements::check(&mut folder, info, &quorum, !request.only.is_empty())?;
+    }
     let inventory = Inventory::take(&folder, listed, &request.only)?;
 
     let mut report = Verification::new(info.as_ref().ok(), &inventory);
@@ -121,6 +129,10 @@ pub(crate) fn examine(request: &VerifyRequest, opened: Option<&str>) -> Result<E
     }
     if inventory.links().next().is_some() {
         report.add("links", signature::links(&links, &info, &quorum));
+    }
+    if let Some(outcome) = endorsements {
+        report.endorsed_by.clone_from(&quorum.endorsers);
+        report.add("endorsements", outcome);
     }
     let (signers, outcome) = signature::provenance(&envelope, &quorum, &names);
     report.add_signature(signers, outcome);

@@ -43,8 +43,12 @@ pub fn voicemd() -> ExitCode {
 #[cfg(feature = "releases")]
 #[doc(hidden)]
 pub fn verify_release() -> ExitCode {
-    run(2, |out| Ok(flags::parse::<verify_release::VerifyRelease>().run(out)? as u8))
+    flags::parse::<VerifyRelease>().finish()
 }
+
+#[cfg(feature = "releases")]
+#[doc(hidden)]
+pub use verify_release::VerifyRelease;
 
 #[cfg(feature = "lab")]
 #[doc(hidden)]

@@ -1,7 +1,9 @@
 //! What is required of a release or a bundle: the flags that `verify-release` and `serve --bundle` share.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use voicemd_core::Sha256;
 use voicemd_release::{PublicKey, VerifyRequest};
 
 use crate::failure::Failure;
@@ -37,7 +39,11 @@ pub(crate) struct Requirements {
     #[arg(long, value_name = "PUBLIC.pem")]
     key: Vec<PathBuf>,
 
-    /// Require signatures by only so many of those keys
+    /// Require that this key signed the provenance itself, whatever the threshold; it counts towards that
+    #[arg(long, value_name = "PUBLIC.pem")]
+    publisher: Vec<PathBuf>,
+
+    /// Require only so many of those keys; a rebuilder's endorsement counts as its signature
     #[arg(long, value_name = "N")]
     threshold: Option<usize>,
 
@@ -65,13 +71,21 @@ impl Requirements {
         request.source_revision = self.source_revision.clone();
         request.release_revision = self.release_revision.clone();
         request.channel = one_channel(self.channel.clone())?;
-        let keys = self.key.iter().map(|file| PublicKey::read(&expand_home(file)));
-        request.keys = keys.collect::<Result<_, _>>()?;
+        let read = |files: &[PathBuf]| {
+            files.iter().map(|file| PublicKey::read(&expand_home(file))).collect::<Result<_, _>>()
+        };
+        (request.keys, request.publishers) = (read(&self.key)?, read(&self.publisher)?);
         request.threshold = self.threshold;
         request.require_approved = self.require_approved;
         let only = self.only.iter().map(|file| name_in(&request.distributions, file));
         request.only = only.collect::<Result<_, _>>()?;
         Ok(request)
+    }
+
+    /// By each key's id, the file that it was read from for `request`.
+    pub(crate) fn key_files(&self, request: &VerifyRequest) -> BTreeMap<Sha256, &Path> {
+        let keys = request.keys.iter().chain(&request.publishers).map(PublicKey::id);
+        keys.zip(self.key.iter().chain(&self.publisher).map(PathBuf::as_path)).collect()
     }
 
     /// The first of the given flags that would do nothing without a folder to check.
@@ -84,6 +98,7 @@ impl Requirements {
             ("--release-revision", self.release_revision.is_some()),
             ("--channel", !self.channel.is_empty()),
             ("--key", !self.key.is_empty()),
+            ("--publisher", !self.publisher.is_empty()),
             ("--threshold", self.threshold.is_some()),
             ("--only", !self.only.is_empty()),
             ("--json", self.json),

@@ -1,9 +1,12 @@
 //! `verify-release`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anstyle::AnsiColor;
+use voicemd_core::Sha256;
 use voicemd_release::{Reason, Status, Verification};
 use voicemd_text::{printable, some, write_versioned};
 
@@ -17,13 +20,15 @@ const EXAMPLES: &str = "Examples:
   verify-release dist --key public.pem --source-root .   everything, against a clone
   verify-release --only voicemd-TARGET.tar.gz            one download, beside its evidence
   verify-release policy --key a.pem --require-approved   a bundle with nothing unapproved
+  verify-release dist --publisher p.pem --key a.pem --key b.pem --key c.pem --threshold 3
+                                                         the publisher, and two of three rebuilders
 
 Exit status: 0 no check failed; 1 one did; 2 the checks could not be run.";
 
 /// Check that a release or a bundle came from its commit, offline and without running any of it
 #[derive(clap::Parser)]
 #[command(name = "verify-release", version, after_help = EXAMPLES)]
-pub(crate) struct VerifyRelease {
+pub struct VerifyRelease {
     /// The folder with the artifacts and their evidence [default: .]
     dir: Option<PathBuf>,
 
@@ -32,20 +37,25 @@ pub(crate) struct VerifyRelease {
 }
 
 impl VerifyRelease {
-    pub(crate) fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
+    /// Runs the checks, and prints them or why they could not be run.
+    pub fn finish(self) -> ExitCode {
+        crate::run(2, |out| Ok(self.run(out)? as u8))
+    }
+
+    fn run(self, out: &mut Output) -> Result<Verdict, Failure> {
         let request = self.requirements.request(self.dir.as_deref())?;
         let mut verification = voicemd_release::verify(&request)?;
         hints::release::name_flags(&mut verification);
         if self.requirements.json {
             write_versioned(&verification, out)?;
         } else {
-            print(&verification, out)?;
+            print(&verification, &self.requirements.key_files(&request), out)?;
         }
         Ok(Verdict::negative_if(!verification.passed))
     }
 }
 
-fn print(verification: &Verification, out: &mut Output) -> io::Result<()> {
+fn print(verification: &Verification, files: &BTreeMap<Sha256, &Path>, out: &mut Output) -> io::Result<()> {
     const MAX_SHOWN: usize = 5;
     for check in &verification.checks {
         let (word, color) = match check.status {
@@ -67,7 +77,15 @@ fn print(verification: &Verification, out: &mut Output) -> io::Result<()> {
         writeln!(out, "Left out: {}", printable(&some(&verification.left_out, MAX_SHOWN)))?;
     }
     writeln!(out, "{}", printable(&verdict(verification)))?;
+    for (ids, deed) in [(&verification.signers, "published it"), (&verification.endorsed_by, "rebuilt it from that commit, and got the same bytes")] {
+        let files = ids.iter().filter_map(|id| Some((id, files.get(id)?)));
+        for (id, file) in files.filter(|_| !verification.endorsed_by.is_empty()) {
+            writeln!(out, "The holder of {} ({id:.12}) {deed}.", printable(&file.to_string_lossy()))?;
+        }
+    }
     match &verification.signers[..] {
+        [] if !verification.endorsed_by.is_empty() => writeln!(out, "None of these keys published it; --publisher would require that."),
+        _ if !verification.endorsed_by.is_empty() => Ok(()),
         [] if verification.passed => {
             writeln!(out, "Without --key, this proves consistency, not who published it.")
         }
@@ -94,6 +112,9 @@ fn advice(verification: &Verification) -> &'static str {
         _ if are_missing => "Download what is missing, or name what you have with --only FILE.",
         _ if just(&["inventory"]) => {
             "Nothing vouches for the extra files. If they are yours, move them away, or use --only FILE."
+        }
+        _ if just(&["endorsements"]) => {
+            "The release is intact, but a file beside it is no endorsement of it. Move that away."
         }
         _ if just(&["revision"]) => {
             "These files are of another commit or channel than the one that you asked for."

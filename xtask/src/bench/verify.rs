@@ -4,11 +4,12 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
+use xtask_release::Options;
 
 use super::row::{Row, Target};
 use super::timing::medians;
 use super::{Bench, Times, fixtures};
-use crate::release::{Options, fixture, run_in};
+use crate::release::{fixture, run_in};
 use crate::workspace::output;
 
 pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {

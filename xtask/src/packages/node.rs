@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value, json};
 
-use crate::release::archive::{self, Entry};
+use xtask_release::archive::{self, Entry};
 
 /// Where the package's JavaScript, types and manifest are in the source.
 const FOLDER: &str = "crates/voicemd-node/package";

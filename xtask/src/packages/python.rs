@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use crate::release::archive::{self, Entry};
+use xtask_release::archive::{self, Entry};
 use crate::workspace::read;
 
 /// Where the package is in the source.

@@ -1,6 +1,7 @@
 //! Releases of the tiny workspace, made by the real toolchain.
 
 mod bindings;
+mod endorsing;
 mod making;
 mod tampering;
 
@@ -13,7 +14,9 @@ use tempfile::TempDir;
 use voicemd_release::authoring::Files;
 use voicemd_release::{PublicKey, Status, Verification, VerifyRequest, verify};
 
-use super::{Options, fixture, run_in};
+use xtask_release::{NotReproduced, Options, archive};
+
+use super::{fixture, run_in};
 use crate::repository::Repository;
 use crate::workspace::{root, write};
 
@@ -42,7 +45,7 @@ static MADE: LazyLock<Made> = LazyLock::new(|| {
 });
 
 fn read(folder: &Path) -> Files {
-    let entries = super::archive::read_folder(folder).unwrap();
+    let entries = archive::read_folder(folder).unwrap();
     entries.into_iter().map(|(name, entry)| (name, entry.content)).collect()
 }
 

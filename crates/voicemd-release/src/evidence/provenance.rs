@@ -48,9 +48,13 @@ pub(super) fn resources(files: &Digests) -> impl Iterator<Item = Resource> {
 
 /// `itself` is the name and the digest of the file that holds `info`.
 pub(crate) fn statement(info: &BuildInfo, itself: (&str, Sha256), links: &Digests) -> Statement {
+    Statement { subject: subjects(info, itself), ..without_subjects(info, links) }
+}
+
+/// The artifacts, the SBOM and BUILD_INFO.
+pub(super) fn subjects(info: &BuildInfo, itself: (&str, Sha256)) -> Vec<Resource> {
     let itself = Resource { name: itself.0.to_owned(), digest: Digest { sha256: itself.1 } };
-    let subject = resources(&info.artifacts).chain(resources(&info.release_metadata));
-    Statement { subject: subject.chain([itself]).collect(), ..without_subjects(info, links) }
+    resources(&info.artifacts).chain(resources(&info.release_metadata)).chain([itself]).collect()
 }
 
 pub(crate) fn without_subjects(info: &BuildInfo, links: &Digests) -> Statement {

@@ -23,6 +23,8 @@ pub(super) struct Folder {
     entries: Entries,
     /// Artifacts among the evidence and the reverse, where the two have a folder each.
     pub(super) misplaced: Vec<String>,
+    /// The files that have been set apart as endorsements.
+    pub(super) endorsements: Vec<String>,
     /// The digests of the bytes that were parsed, so that no file is read twice and differs.
     parsed: BTreeMap<String, Sha256>,
 }
@@ -41,7 +43,7 @@ impl Folder {
         let metadata = request.metadata.as_deref().map_or(Ok(artifacts.clone()), real)?;
         let top = list(&metadata, &|_, _| false)?;
         let names = choose_evidence(&top, &request.only)?;
-        let is_evidence = |name: &str| is_link(name) || names.all().contains(&name);
+        let is_evidence = |name: &str| is_link(name) || names.all().contains(&name) || names.is_endorsement(name);
         if !request.only.is_empty() && request.only.iter().all(|name| is_evidence(name)) {
             return Err(Error::mistake(Mistake::OnlyEvidence, "no artifact was asked for"));
         }
@@ -67,11 +69,19 @@ impl Folder {
                 }
             }
         }
-        Ok(Self { names, entries, misplaced, parsed: BTreeMap::new() })
+        Ok(Self { names, entries, misplaced, endorsements: Vec::new(), parsed: BTreeMap::new() })
+    }
+
+    /// From now on, the files that are named as endorsements, and not `listed`, are no part of the release.
+    pub(super) fn set_endorsements_apart(&mut self, listed: Option<&BTreeMap<String, Sha256>>) {
+        let is_one = |name: &&String| {
+            self.names.is_endorsement(name) && listed.is_none_or(|listed| !listed.contains_key(*name))
+        };
+        self.endorsements = self.entries.keys().filter(is_one).cloned().collect();
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &String> {
-        self.entries.keys()
+        self.entries.keys().filter(|name| self.endorsements.binary_search(name).is_err())
     }
 
     pub(super) fn has(&self, name: &str) -> bool {

@@ -60,6 +60,8 @@ pub struct Verification {
     pub signed_by: Option<Sha256>,
     /// The ids of those of the given keys that signed it, if it passed.
     pub signers: Vec<Sha256>,
+    /// The ids of those of the given keys whose holders have rebuilt it and endorsed it, if it passed.
+    pub endorsed_by: Vec<Sha256>,
     /// `release` or `bundle`. This and the next five are what BUILD_INFO claims, if it can be read.
     pub kind: Option<&'static str>,
     /// The package.
@@ -116,6 +118,7 @@ impl Verification {
             passed: true,
             signed_by: None,
             signers: Vec::new(),
+            endorsed_by: Vec::new(),
             kind: info.map(|it| if it.kind == Kind::Bundle { "bundle" } else { "release" }),
             package_name: info.map(|it| it.package_name.clone()),
             package_version: info.map(|it| it.package_version.clone()),
@@ -131,7 +134,7 @@ impl Verification {
         let Outcome { status, detail, reasons } = outcome;
         self.passed &= status != Status::Failed;
         if !self.passed {
-            (self.signed_by, self.signers) = (None, Vec::new());
+            (self.signed_by, self.signers, self.endorsed_by) = Default::default();
         }
         let mut check = Check { name, status, detail, problems: Vec::new(), reasons };
         check.describe_with(Reason::to_string);

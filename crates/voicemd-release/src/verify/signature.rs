@@ -22,13 +22,19 @@ use crate::{Error, Mistake, PublicKey};
 pub(super) struct Quorum<'a> {
     keys: Vec<&'a PublicKey>,
     threshold: usize,
+    /// Whether the threshold was asked for. If not, a key means a publisher, and rebuilders alone will not do.
+    is_stated: bool,
+    /// Those that must have signed, whatever the others did.
+    publishers: Vec<Sha256>,
+    /// Those that have endorsed the release, and count as if they had signed.
+    pub(super) endorsers: Vec<Sha256>,
 }
 
 impl<'a> Quorum<'a> {
     pub(super) fn of(request: &'a VerifyRequest) -> Result<Self, Error> {
         let mut seen = BTreeSet::new();
         let keys: Vec<_> =
-            request.key.iter().chain(&request.keys).filter(|key| seen.insert(key.id())).collect();
+            request.publishers.iter().chain(&request.key).chain(&request.keys).filter(|key| seen.insert(key.id())).collect();
         let refuse =
             |cause: String| Error::mistake(Mistake::BadThreshold { keys: keys.len() }, cause);
         match request.threshold {
@@ -37,7 +43,13 @@ impl<'a> Quorum<'a> {
                 let keys = count(keys.len(), "different key");
                 Err(refuse(format!("a threshold of {threshold} cannot be met with {keys}")))
             }
-            threshold => Ok(Self { threshold: threshold.unwrap_or(keys.len()), keys }),
+            threshold => Ok(Self {
+                threshold: threshold.unwrap_or(keys.len()),
+                is_stated: threshold.is_some(),
+                keys,
+                publishers: request.publishers.iter().map(PublicKey::id).collect(),
+                endorsers: Vec::new(),
+            }),
         }
     }
 
@@ -47,7 +59,7 @@ impl<'a> Quorum<'a> {
         name: &str,
         (envelope, payload): &(Envelope, Vec<u8>),
     ) -> Result<Vec<Sha256>, Vec<String>> {
-        if envelope.signatures.is_empty() && self.threshold > 0 {
+        if envelope.signatures.is_empty() && self.threshold > 0 && self.endorsers.is_empty() {
             return Err(vec![format!("{name} has no signature")]);
         }
         let named = envelope.signatures.iter().map(|signature| &signature.keyid);
@@ -68,16 +80,29 @@ impl<'a> Quorum<'a> {
         has_signed: impl Fn(&PublicKey) -> bool,
         problem: impl Fn(Sha256) -> String,
     ) -> Result<Vec<Sha256>, Vec<String>> {
-        let (signed, unsigned): (Vec<&PublicKey>, Vec<_>) =
-            self.keys.iter().copied().partition(|key| has_signed(key));
-        if signed.len() >= self.threshold {
-            return Ok(signed.into_iter().map(PublicKey::id).collect());
+        let signed = self.those_who(has_signed);
+        let has_vouched = |id: &Sha256| signed.contains(id) || self.endorsers.contains(id);
+        let absent = self.those_who(|key| !has_vouched(&key.id()));
+        let (vouched, given, needed) = (self.keys.len() - absent.len(), self.keys.len(), self.threshold);
+        let lacking = Vec::from_iter(self.publishers.iter().copied().filter(|id| !signed.contains(id)));
+        if vouched < needed {
+            let verb = if self.endorsers.is_empty() { "signed" } else { "signed or endorsed" };
+            let shortfall = (self.allows_absence() || !self.endorsers.is_empty())
+                .then(|| format!("{name} is {verb} by {vouched} of the {given} keys, and needs {needed}"));
+            Err(shortfall.into_iter().chain(absent.into_iter().map(problem)).collect())
+        } else if !lacking.is_empty() {
+            Err(lacking.into_iter().map(problem).collect())
+        } else if signed.is_empty() && !self.is_stated && !self.endorsers.is_empty() {
+            let rebuilders = the_keys(self.endorsers.iter());
+            Err(vec![format!("{name} is signed by no key that was given: {rebuilders} only endorsed it")])
+        } else {
+            Ok(signed)
         }
-        let shortfall = self.allows_absence().then(|| {
-            let (signed, given, needed) = (signed.len(), self.keys.len(), self.threshold);
-            format!("{name} is signed by {signed} of the {given} keys, and needs {needed}")
-        });
-        Err(shortfall.into_iter().chain(unsigned.iter().map(|key| problem(key.id()))).collect())
+    }
+
+    /// The ids of the keys that pass `test`, in the order in which they were given.
+    pub(super) fn those_who(&self, test: impl Fn(&PublicKey) -> bool) -> Vec<Sha256> {
+        self.keys.iter().filter(|key| test(key)).map(|key| key.id()).collect()
     }
 
     fn allows_absence(&self) -> bool {
@@ -98,6 +123,7 @@ pub(super) fn provenance(
         ([], _) => Outcome::skipped(Reason::NoKey),
         (_, Err(problem)) => Outcome::failed(problem.clone()),
         (_, Ok(opened)) => match quorum.signers(&names.provenance, opened) {
+            Ok(signers) if signers.is_empty() => Outcome::passed("enough of the keys endorsed it; none signed the provenance"),
             Ok(signers) => {
                 let detail = format!("{} signed the provenance", the_keys(signers.iter()));
                 return (signers, Outcome::passed(detail));
@@ -108,7 +134,7 @@ pub(super) fn provenance(
     (Vec::new(), refusal)
 }
 
-fn the_keys(ids: impl Iterator<Item: Display>) -> String {
+pub(super) fn the_keys(ids: impl Iterator<Item: Display>) -> String {
     let ids: Vec<_> = ids.map(|id| format!("{id:.12}")).collect();
     format!("the {} {}", if ids.len() == 1 { "key" } else { "keys" }, ids.join(" and "))
 }
@@ -167,6 +193,7 @@ pub(super) fn links(
     };
     let signed = match quorum.keys[..] {
         [] => "",
+        _ if !quorum.endorsers.is_empty() => "",
         [_] => ", and this key signed them",
         _ if quorum.allows_absence() => ", and enough of the keys signed them",
         _ => ", and each key signed them",

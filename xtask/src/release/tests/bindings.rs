@@ -5,7 +5,6 @@ use std::process::Command;
 
 use super::*;
 use crate::packages::python;
-use crate::release::archive;
 use crate::workspace::{self, output};
 
 /// The tiny workspace, with two shared libraries and our own packages' sources.
@@ -30,7 +29,7 @@ fn with_bindings(top: &Path) -> anyhow::Result<Repository> {
     }
     let manifest = workspace::read(&top.join("Cargo.toml"))?
         .replace(r#""tool"]"#, r#""tool", "for-python", "for-node"]"#)
-        .replace("manual =", "bindings = { python = 'for-python', node = 'for-node' }\nmanual =");
+        .replace("manual =", "libraries = ['for-python', 'for-node']\nmanual =");
     repository.write("Cargo.toml", &manifest)?;
     repository.write("Cargo.lock", &workspace::read(&root().join("Cargo.lock"))?)?;
     output(repository.command("cargo").args(["update", "--workspace", "--offline"]))?;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::release::{NotReproduced, archive};
 
 fn failure(repository: &Repository, options: &Options) -> anyhow::Error {
     let error = run_in(&repository.top, options).unwrap_err();
@@ -188,6 +187,26 @@ fn what_cannot_be_released_is_refused_with_its_cure() {
     std::os::unix::fs::symlink("LICENSE", folder.path().join("link")).unwrap();
     repository.commit("Link").unwrap();
     assert_has(&refusal(Options::default()), "link is a symbolic link");
+}
+
+#[test]
+fn a_plain_package_needs_no_setting_but_its_compiler() {
+    let folder = TempDir::new().unwrap();
+    let repository = Repository::init(folder.path()).unwrap();
+    let manifest = "[package]\nname = 'plain'\nversion = '0.1.0'\nedition = '2024'\n";
+    let pin = fs::read_to_string(root().join("rust-toolchain.toml")).unwrap();
+    let files = [("Cargo.toml", manifest), ("src/main.rs", "fn main() {}"), ("README.md", "Plain."), ("rust-toolchain.toml", &pin)];
+    files.into_iter().for_each(|(path, text)| repository.write(path, text).unwrap());
+    repository.commit("Start").unwrap();
+    assert_has(&failure(&repository, &Options::default()).to_string(), "commit Cargo.lock");
+    crate::workspace::output(repository.command("cargo").arg("generate-lockfile")).unwrap();
+    repository.commit("Lock").unwrap();
+    xtask_release::run_in(&repository.top, &Options::default(), None).unwrap();
+
+    let files = read(&repository.top.join("release/dist"));
+    let entries = archive::unpack(&files[&MADE.archive.replace("tiny", "plain")]).unwrap();
+    let names: Vec<_> = entries.keys().map(|path| path.split_once('/').unwrap().1).collect();
+    assert_eq!(names, ["README.md", "THIRD-PARTY-LICENSES.txt", "plain"]);
 }
 
 #[test]

@@ -6,9 +6,9 @@ use serde_json::json;
 use voicemd_core::Sha256;
 use voicemd_release::SigningKey;
 use voicemd_release::authoring::{BuildInfo, Names, Sbom, Signer, digests, seal};
+use xtask_release::archive::Entry;
 
 use super::*;
-use crate::release::archive::{self, Entry};
 use crate::workspace::output;
 
 const SUMS: &str = "SHA256SUMS";

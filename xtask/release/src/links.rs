@@ -13,7 +13,7 @@ use voicemd_release::authoring::{Build, BuildInfo, Files, is_link, parse};
 use voicemd_release::{PublicKey, SigningKey};
 
 /// Each link has the signatures of all `keys`. With no key there are no links.
-pub(super) fn sign(info: &BuildInfo, keys: &[SigningKey]) -> Result<Files> {
+pub(crate) fn sign(info: &BuildInfo, keys: &[SigningKey]) -> Result<Files> {
     if keys.is_empty() {
         return Ok(Files::new());
     }
@@ -54,7 +54,7 @@ fn hex(bytes: &[u8]) -> String {
 }
 
 /// The links that `info` gives, under the signatures that `theirs` have.
-pub(super) fn with_signatures_of(theirs: &Files, info: &BuildInfo) -> Result<Files> {
+pub(crate) fn with_signatures_of(theirs: &Files, info: &BuildInfo) -> Result<Files> {
     #[derive(serde::Deserialize)]
     struct Signed {
         signatures: Vec<Signature>,

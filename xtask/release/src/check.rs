@@ -1,21 +1,26 @@
-//! Rebuilds a published release, and compares every byte but the signatures.
+//! Rebuilds a published release, and compares every byte but the signatures. If all agree, it may endorse it.
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use voicemd_release::authoring::{BuildInfo, Envelope, Files, Names, Signer, Tool};
+use voicemd_core::Sha256;
+use voicemd_release::SigningKey;
+use voicemd_release::authoring::{BuildInfo, Envelope, Files, Names, Signer, Tool, endorse};
 use voicemd_text::printable;
+use xtask_base::workspace::write;
 
-use super::build::{self, VARIANTS};
-use super::export::Export;
-use super::{NotReproduced, Plan, links, mismatch, settings};
+use crate::build::{self, VARIANTS};
+use crate::export::Export;
+use crate::{NotReproduced, Packager, Plan, links, mismatch};
 
-pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String> {
-    let theirs = read(folder)?;
+pub(crate) fn run(repository: &git2::Repository, folder: &Path, out: Option<&Path>, keys: &[SigningKey], packager: Option<Packager>) -> Result<String> {
+    ensure!(out.is_none() || !keys.is_empty(), "with --check, --out is for an endorsement; add --sign-key");
+    let mut theirs = read(folder)?;
     let [names] = &Names::among(theirs.keys().map(String::as_str))[..] else {
         bail!("{} has several targets; give each a folder of its own", folder.display());
     };
+    theirs.retain(|name, _| !names.is_endorsement(name));
     let recorded = theirs.get(&names.build_info);
     let recorded =
         recorded.with_context(|| format!("{} has no {}", folder.display(), names.build_info))?;
@@ -33,7 +38,7 @@ pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String
     );
 
     let commit = git2::Oid::from_str(&recorded.source_revision)?;
-    let plan = Plan::new(Export::of(repository, commit)?, Some(target))?;
+    let plan = Plan::new(Export::of(repository, commit)?, Some(target), packager)?;
     let warning = other_tools(&plan, &recorded);
     eprintln!(
         "{}",
@@ -43,8 +48,13 @@ pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String
     );
 
     // A download that is damaged should not cost a build.
-    super::require_verified(folder, None, &[]).map_err(|error| NotReproduced(error.to_string()))?;
+    crate::require_verified(folder, None, &[]).map_err(|error| NotReproduced(error.to_string()))?;
 
+    let out = out.unwrap_or(folder);
+    if !keys.is_empty() {
+        let probe = fs::create_dir_all(out).and_then(|()| tempfile::tempfile_in(out));
+        probe.with_context(|| format!("cannot write an endorsement to {}; name another folder with --out", out.display()))?;
+    }
     let built = build::run(&plan, &VARIANTS[0])?;
     let info = plan.describe([&built, &built]);
     let envelope = theirs.get(&names.provenance).and_then(|it| Envelope::open(it).ok());
@@ -63,10 +73,15 @@ pub(super) fn run(repository: &git2::Repository, folder: &Path) -> Result<String
     let extra = theirs.keys().filter(|name| !ours.contains_key(*name));
     problems.extend(extra.map(|name| format!("{name} is an extra file")));
     if problems.is_empty() {
-        return Ok(format!(
+        let mut verdict = format!(
             "Rebuilt from {commit}: all {} files are identical.\nNo signature was checked; `verify-release --key` does that.",
             ours.len()
-        ));
+        );
+        for (name, bytes) in endorse(&recorded, Sha256::of(&ours[&names.build_info]), names, keys)? {
+            write(&out.join(&name), bytes)?;
+            verdict += &format!("\nWrote {}, to publish beside the release.", out.join(name).display());
+        }
+        return Ok(verdict);
     }
     problems.extend(warning);
     if repository.head().ok().and_then(|head| head.target()) != Some(commit) {
@@ -117,9 +132,8 @@ fn other_tools(plan: &Plan, recorded: &BuildInfo) -> Option<String> {
             format!("The {what} differs. Recorded: {}. Here: {}.\n", show(theirs), show(Some(ours)))
         })
         .collect();
-    let image = settings::image(&plan.export, &here.target).map(|image| {
-        format!(" The workflow builds in the image {image}; release/README.md shows how to run this check there.")
-    });
+    let image = plan.settings.image.as_ref().filter(|_| here.target.contains("-linux-"));
+    let image = image.map(|image| format!(" Its releases are built in the image {}, so run this check there.", printable(image)));
     (!lines.is_empty()).then(|| {
         format!(
             "{lines}With other tools the bytes will differ. `rustup toolchain install {}` gets the compiler; \

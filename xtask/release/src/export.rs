@@ -9,17 +9,17 @@ use git2::{ObjectType, Oid, Repository, StatusOptions, Tree};
 use voicemd_core::Sha256;
 use voicemd_release::authoring::{Snapshot, is_in_snapshot};
 
-use super::archive::{Entries, Entry};
-use crate::workspace::write;
+use crate::archive::{Entries, Entry};
+use xtask_base::workspace::write;
 
-pub(super) struct Export {
-    pub(super) commit: String,
+pub(crate) struct Export {
+    pub(crate) commit: String,
     /// When it was committed, in seconds since 1970.
-    pub(super) time: i64,
-    pub(super) files: Entries,
+    pub(crate) time: i64,
+    pub(crate) files: Entries,
 }
 
-pub(super) fn open(folder: &Path) -> Result<Repository> {
+pub(crate) fn open(folder: &Path) -> Result<Repository> {
     Repository::discover(folder).map_err(|error| {
         anyhow::anyhow!(
             "cannot open the Git repository: {}\nRun this in a clone that has SHA-1 ids and no reftable.",
@@ -29,7 +29,7 @@ pub(super) fn open(folder: &Path) -> Result<Repository> {
 }
 
 /// The top of the work tree, if every tracked file there is as HEAD has it.
-pub(super) fn require_clean(repository: &Repository) -> Result<&Path> {
+pub(crate) fn require_clean(repository: &Repository) -> Result<&Path> {
     let top = repository.workdir().context("a release is made from a clone with a work tree")?;
     let statuses = repository.statuses(Some(StatusOptions::new().include_untracked(false)))?;
     let changed =
@@ -43,7 +43,7 @@ pub(super) fn require_clean(repository: &Repository) -> Result<&Path> {
 }
 
 impl Export {
-    pub(super) fn of(repository: &Repository, commit: Oid) -> Result<Self> {
+    pub(crate) fn of(repository: &Repository, commit: Oid) -> Result<Self> {
         let commit = repository.find_commit(commit).with_context(|| {
             format!("this clone does not have the commit {commit}; run `git fetch origin {commit}`")
         })?;
@@ -52,12 +52,12 @@ impl Export {
         Ok(Self { commit: commit.id().to_string(), time: commit.time().seconds(), files })
     }
 
-    pub(super) fn file(&self, path: &str) -> Result<&[u8]> {
+    pub(crate) fn file(&self, path: &str) -> Result<&[u8]> {
         let entry = self.files.get(path).with_context(|| format!("the commit has no {path}"))?;
         Ok(&entry.content)
     }
 
-    pub(super) fn sha256(&self) -> Sha256 {
+    pub(crate) fn sha256(&self) -> Sha256 {
         let mut snapshot = Snapshot::default();
         for (path, entry) in &self.files {
             snapshot.add(path.as_bytes(), entry.is_executable, &entry.content);
@@ -66,7 +66,7 @@ impl Export {
     }
 
     /// Writes the files as a checkout under `umask` would.
-    pub(super) fn write_to(&self, folder: &Path, umask: u32) -> Result<()> {
+    pub(crate) fn write_to(&self, folder: &Path, umask: u32) -> Result<()> {
         for (path, entry) in &self.files {
             let path = folder.join(path);
             write(&path, &entry.content)?;
@@ -76,7 +76,7 @@ impl Export {
     }
 
     /// The same files, as they now are in `folder`.
-    pub(super) fn read_back(&self, folder: &Path) -> Result<Entries> {
+    pub(crate) fn read_back(&self, folder: &Path) -> Result<Entries> {
         let read = |(path, entry): (&String, &Entry)| {
             let content =
                 fs::read(folder.join(path)).with_context(|| format!("the build removed {path}"))?;

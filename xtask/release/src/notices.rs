@@ -5,10 +5,10 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::crates::Crates;
-use super::{Plan, sbom};
+use crate::crates::Crates;
+use crate::{Plan, sbom};
 
-pub(super) fn write(plan: &Plan, crates: &Crates) -> Result<String> {
+pub(crate) fn write(plan: &Plan, crates: &Crates) -> Result<String> {
     // Most crates have the same few texts, so each stands once, under all who use it.
     let mut users = BTreeMap::<String, Vec<String>>::new();
     let mut add = |label: String, licence: &str, texts: Vec<String>| {

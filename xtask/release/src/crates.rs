@@ -8,16 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, ensure};
 use cargo_metadata::{MetadataCommand, Package, PackageId};
 
-use super::build::{Site, selection};
-use super::toolchain::Product;
-use crate::workspace::output;
+use crate::build::{Site, selection};
+use crate::toolchain::Product;
+use xtask_base::workspace::output;
 
 /// A name and a version.
 type Key = (String, String);
 /// A crate, and one that it uses.
 type Edges = BTreeSet<(Key, Key)>;
 
-pub(super) struct Crates {
+pub(crate) struct Crates {
     /// Those that Cargo was asked for.
     roots: Vec<Key>,
     packages: BTreeMap<Key, Package>,
@@ -31,7 +31,7 @@ fn key(package: &Package) -> Key {
 }
 
 impl Crates {
-    pub(super) fn of(site: &Site<'_>, product: Product) -> Result<Self> {
+    pub(crate) fn of(site: &Site<'_>, product: Product) -> Result<Self> {
         let (roots, edges) = tree(site, product, "normal,build")?;
         let (_, linked) = tree(site, product, "normal,no-proc-macro")?;
         let mut cargo = site.cargo(product);
@@ -49,7 +49,7 @@ impl Crates {
     }
 
     /// All that is in either. The root stays the same.
-    pub(super) fn with(mut self, other: Self) -> Self {
+    pub(crate) fn with(mut self, other: Self) -> Self {
         self.roots.extend(other.roots);
         self.packages.extend(other.packages);
         self.edges.extend(other.edges);
@@ -57,30 +57,30 @@ impl Crates {
         self
     }
 
-    pub(super) fn root(&self) -> &Package {
+    pub(crate) fn root(&self) -> &Package {
         &self.packages[&self.roots[0]]
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.packages.len()
     }
 
     /// By name and version, with whether each is linked; the others run only during the build.
-    pub(super) fn all(&self) -> impl Iterator<Item = (&Package, bool)> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = (&Package, bool)> {
         let is_linked =
             |key: &Key| self.roots.contains(key) || self.linked.iter().any(|(_, used)| used == key);
         self.packages.iter().map(move |(key, package)| (package, is_linked(key)))
     }
 
     /// Each crate with each that it uses, and whether it links that.
-    pub(super) fn uses(&self) -> impl Iterator<Item = (&Package, &Package, bool)> {
+    pub(crate) fn uses(&self) -> impl Iterator<Item = (&Package, &Package, bool)> {
         let edges = self.edges.iter();
         edges.map(|edge| {
             (&self.packages[&edge.0], &self.packages[&edge.1], self.linked.contains(edge))
         })
     }
 
-    pub(super) fn require_just(&self, compiled: &BTreeSet<PackageId>) -> Result<()> {
+    pub(crate) fn require_just(&self, compiled: &BTreeSet<PackageId>) -> Result<()> {
         let listed = self.packages.values().map(|it| it.id.clone()).collect();
         let odd: Vec<_> = compiled.symmetric_difference(&listed).map(ToString::to_string).collect();
         ensure!(odd.is_empty(), "the build and `cargo tree` disagree on {}", odd.join(", "));

@@ -12,25 +12,25 @@ use cargo_metadata::{Message, PackageId};
 use indicatif::{ProgressBar, ProgressStyle};
 use voicemd_release::authoring::{Files, source_archive};
 
-use super::archive::{self, Entries, Entry};
-use super::crates::Crates;
-use super::progress::{now, step, unless_interrupted};
-use super::toolchain::Product;
-use super::{Plan, bindings, notices};
-use crate::workspace::{output, write};
+use crate::archive::{self, Entries, Entry};
+use crate::crates::Crates;
+use crate::progress::{now, step, unless_interrupted};
+use crate::toolchain::Product;
+use crate::{Package, Parts, Plan, notices};
+use xtask_base::workspace::{output, write};
 
 /// What sets one build apart, so that anything which depends on it shows.
-pub(super) struct Variant {
-    pub(super) name: &'static str,
+pub(crate) struct Variant {
+    pub(crate) name: &'static str,
     folder: &'static str,
     umask: u32,
-    pub(super) time_zone: &'static str,
-    pub(super) locale: &'static str,
+    pub(crate) time_zone: &'static str,
+    pub(crate) locale: &'static str,
     /// The name of the user, and of the host.
-    pub(super) builder: &'static str,
+    pub(crate) builder: &'static str,
 }
 
-pub(super) const VARIANTS: [Variant; 2] = [
+pub(crate) const VARIANTS: [Variant; 2] = [
     Variant {
         name: "build-1",
         folder: "first",
@@ -50,50 +50,53 @@ pub(super) const VARIANTS: [Variant; 2] = [
 ];
 
 impl Variant {
-    pub(super) fn environment(&self) -> BTreeMap<String, String> {
+    pub(crate) fn environment(&self) -> BTreeMap<String, String> {
         let umask = format!("{:03o}", self.umask);
         let settings = [("LC_ALL", self.locale), ("TZ", self.time_zone), ("umask", &umask)];
         settings.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
     }
 }
 
-pub(super) struct Built {
-    pub(super) variant: &'static Variant,
-    pub(super) folder: PathBuf,
+pub(crate) struct Built {
+    pub(crate) variant: &'static Variant,
+    pub(crate) folder: PathBuf,
     /// When it ran, in seconds since 1970.
-    pub(super) period: RangeInclusive<u64>,
-    pub(super) crates: Crates,
+    pub(crate) period: RangeInclusive<u64>,
+    pub(crate) crates: Crates,
     /// What is in the archive of programs, and the shared libraries.
-    pub(super) entries: Entries,
-    pub(super) packages: Vec<bindings::Packed>,
-    pub(super) artifacts: Files,
+    pub(crate) entries: Entries,
+    pub(crate) packages: Vec<Package>,
+    pub(crate) artifacts: Files,
 }
 
-pub(super) struct Site<'a> {
-    pub(super) plan: &'a Plan,
+pub(crate) struct Site<'a> {
+    pub(crate) plan: &'a Plan,
     variant: &'a Variant,
     folder: PathBuf,
 }
 
 /// Cargo's arguments.
-pub(super) fn arguments(plan: &Plan, product: Product) -> Vec<String> {
+pub(crate) fn arguments(plan: &Plan, product: Product) -> Vec<String> {
     let kind = if product == Product::Programs { "--bins" } else { "--lib" };
     let words = ["build", "--locked", "--offline", "--release", kind];
     words.into_iter().chain(selection(plan, product)).map(str::to_owned).collect()
 }
 
 /// Those of Cargo's arguments that choose the crates and the platform.
-pub(super) fn selection(plan: &Plan, product: Product) -> impl Iterator<Item = &str> {
-    let packages = plan.settings.packages(product).into_iter();
-    packages.flat_map(|name| ["--package", name]).chain(["--target", &plan.toolchain.target])
+pub(crate) fn selection(plan: &Plan, product: Product) -> impl Iterator<Item = &str> {
+    let packages = plan.settings.packages(product).iter().flat_map(|name| ["--package", name]);
+    let features = plan.settings.features.iter().filter(move |_| product == Product::Programs);
+    let features = features.flat_map(|name| ["--features", name]);
+    packages.chain(features).chain(["--target", &plan.toolchain.target])
 }
 
-pub(super) fn run(plan: &Plan, variant: &'static Variant) -> Result<Built> {
+pub(crate) fn run(plan: &Plan, variant: &'static Variant) -> Result<Built> {
     let (name, started) = (variant.name, now().as_secs());
     step(format_args!("{name}: fetching the locked crates"))?;
     let site = Site::prepare(plan, variant)?;
     let (mut crates, programs) = site.build(Product::Programs)?;
 
+    ensure!(!programs.is_empty(), "{} has no program; name a package that has one", plan.settings.package);
     step(format_args!("{name}: packing"))?;
     let mut entries = site.manual(&programs)?;
     for path in &programs {
@@ -113,16 +116,26 @@ pub(super) fn run(plan: &Plan, variant: &'static Variant) -> Result<Built> {
         (source_name, archive::pack(&source_top, &source, time)?),
     ]);
     let mut packages = Vec::new();
-    if let Some(names) = &plan.settings.bindings
-        && let Some(platform) = bindings::python_platform(&plan.toolchain)
+    let Plan { settings, toolchain, packager, .. } = plan;
+    if let Some(packager) = packager.filter(|packager| (packager.has_packages_for)(&toolchain.target))
+        && !settings.libraries.is_empty()
     {
         let (theirs, libraries) = site.build(Product::Libraries)?;
         crates = crates.with(theirs);
         for path in libraries {
             entries.insert(file_name(&path), Entry::plain(fs::read(path)?));
         }
-        let source = site.folder.join("source");
-        packages = bindings::pack(plan, names, &platform, &crates, &entries, &source)?;
+        packages = (packager.pack)(&Parts {
+            source: &site.folder.join("source"),
+            package,
+            version: &crates.root().version.to_string(),
+            libraries: &settings.libraries,
+            target: &toolchain.target,
+            c_library: &toolchain.c_library.version,
+            time,
+            notices: &notices::write(plan, &crates)?,
+            built: &entries,
+        })?;
         artifacts.extend(packages.iter().map(|it| (it.file.clone(), it.content.clone())));
     }
     require_no_sysroot(&entries, &plan.toolchain.sysroot)?;
@@ -174,7 +187,7 @@ impl<'a> Site<'a> {
         Ok(Self { plan, variant, folder })
     }
 
-    pub(super) fn cargo(&self, product: Product) -> Command {
+    pub(crate) fn cargo(&self, product: Product) -> Command {
         let Plan { toolchain, export, .. } = self.plan;
         let [folder, sysroot] = [&self.folder, &toolchain.sysroot].map(|it| it.to_string_lossy());
         let flags = toolchain.rustc_flags(product, &folder, &sysroot);
@@ -263,7 +276,7 @@ impl<'a> Site<'a> {
     /// The man pages and the completions, from the programs themselves.
     fn manual(&self, programs: &[PathBuf]) -> Result<Entries> {
         let Plan { settings, toolchain, .. } = self.plan;
-        let (name, flags) = settings.manual.split_first().context("`manual` names no program")?;
+        let Some((name, flags)) = settings.manual.split_first() else { return Ok(Entries::new()) };
         let mut command = if toolchain.host == toolchain.target {
             let program = programs.iter().find(|it| it.file_stem().is_some_and(|it| it == &**name));
             self.command(program.with_context(|| format!("the package has no program {name}"))?)

@@ -9,26 +9,26 @@ use anyhow::{Result, ensure};
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Turns Ctrl-C and SIGTERM into an error, on whose way up the builds' folders are deleted.
-pub(super) fn catch_interrupts() -> Result<()> {
+pub(crate) fn catch_interrupts() -> Result<()> {
     Ok(ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed))?)
 }
 
-pub(super) fn unless_interrupted() -> Result<()> {
+pub(crate) fn unless_interrupted() -> Result<()> {
     ensure!(!IS_INTERRUPTED.load(Ordering::Relaxed), "interrupted; nothing was written");
     Ok(())
 }
 
-pub(super) fn step(what: impl Display) -> Result<()> {
+pub(crate) fn step(what: impl Display) -> Result<()> {
     unless_interrupted()?;
     eprintln!("{what}");
     Ok(())
 }
 
-pub(super) fn now() -> Duration {
+pub(crate) fn now() -> Duration {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
 /// So that a clock in whole seconds differs between even the quickest builds.
-pub(super) fn await_next_second() {
+pub(crate) fn await_next_second() {
     std::thread::sleep(Duration::from_secs(1) - Duration::from_nanos(now().subsec_nanos().into()));
 }

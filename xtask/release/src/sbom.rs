@@ -5,10 +5,10 @@ use voicemd_release::authoring::{
     BuildInfo, Lockfile, Package, Relationship, Sbom, source_archive,
 };
 
-use super::build::Built;
-use super::{Plan, archive};
+use crate::build::Built;
+use crate::{Plan, archive};
 
-pub(super) fn describe(plan: &Plan, built: &Built, info: &BuildInfo) -> Result<Sbom> {
+pub(crate) fn describe(plan: &Plan, built: &Built, info: &BuildInfo) -> Result<Sbom> {
     let crates = &built.crates;
     let lockfile = Lockfile::parse(plan.export.file("Cargo.lock")?).map_err(|it| anyhow!(it))?;
     let project = Package::supplier("Organization", &plan.settings.project);
@@ -73,7 +73,7 @@ pub(super) fn describe(plan: &Plan, built: &Built, info: &BuildInfo) -> Result<S
 }
 
 /// What is linked statically, and is no crate.
-pub(super) fn system_libraries(plan: &Plan) -> Vec<Package> {
+pub(crate) fn system_libraries(plan: &Plan) -> Vec<Package> {
     let library = |name: &str, version: &str, supplier: &str, licence: &str, sha256| {
         let supplier = Package::supplier("Organization", supplier);
         let mut package = Package::new("generic", name, version, &supplier, sha256);
@@ -92,7 +92,7 @@ pub(super) fn system_libraries(plan: &Plan) -> Vec<Package> {
         .into_iter()
         .chain(
             toolchain
-                .is_static()
+                .is_static
                 .then(|| library(&c.name, &c.version, supplier, licence, c.sha256)),
         )
         .chain(
@@ -104,9 +104,13 @@ pub(super) fn system_libraries(plan: &Plan) -> Vec<Package> {
         .collect()
 }
 
-pub(super) fn licence(package: &cargo_metadata::Package) -> Result<String> {
+pub(crate) fn licence(package: &cargo_metadata::Package) -> Result<String> {
     let (name, version) = (&package.name, &package.version);
+    // The workspace's own crates are the publisher's to license.
     let declared = package.license.as_deref();
+    if declared.is_none() && package.source.is_none() {
+        return Ok("NOASSERTION".to_owned());
+    }
     let declared = declared.with_context(|| {
         format!("{name} {version} has no `license`; use another version or crate")
     })?;

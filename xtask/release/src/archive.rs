@@ -10,30 +10,30 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
-use super::Plan;
+use crate::Plan;
 
 /// Files by their path, which sorts them by its bytes.
-pub(crate) type Entries = BTreeMap<String, Entry>;
+pub type Entries = BTreeMap<String, Entry>;
 
 #[derive(PartialEq)]
-pub(crate) struct Entry {
-    pub(crate) is_executable: bool,
-    pub(crate) content: Vec<u8>,
+pub struct Entry {
+    pub is_executable: bool,
+    pub content: Vec<u8>,
 }
 
 impl Entry {
-    pub(crate) fn plain(content: impl Into<Vec<u8>>) -> Self {
+    pub fn plain(content: impl Into<Vec<u8>>) -> Self {
         Self { is_executable: false, content: content.into() }
     }
 }
 
-/// The folder inside the archive of programs, and the archive's name. cargo-dist expects both.
-pub(super) fn name(plan: &Plan) -> (String, String) {
+/// The folder inside the archive of programs, and the archive's name. The installers expect both.
+pub(crate) fn name(plan: &Plan) -> (String, String) {
     let top = format!("{}-{}", plan.settings.package, plan.toolchain.target);
     (top.clone(), top + ".tar.gz")
 }
 
-pub(crate) fn pack(top: &str, entries: &Entries, time: i64) -> Result<Vec<u8>> {
+pub fn pack(top: &str, entries: &Entries, time: i64) -> Result<Vec<u8>> {
     // This gzip header has no time, name or operating system.
     let mut tar = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
     for (path, entry) in entries {
@@ -50,7 +50,7 @@ pub(crate) fn pack(top: &str, entries: &Entries, time: i64) -> Result<Vec<u8>> {
 }
 
 /// The entries of a stranger's archive, in memory, to say where it differs from ours.
-pub(crate) fn unpack(archive: &[u8]) -> Result<Entries> {
+pub fn unpack(archive: &[u8]) -> Result<Entries> {
     const MAX_BYTES: u64 = 1 << 30;
     let mut entries = Entries::new();
     for entry in tar::Archive::new(GzDecoder::new(archive).take(MAX_BYTES)).entries()? {
@@ -64,7 +64,7 @@ pub(crate) fn unpack(archive: &[u8]) -> Result<Entries> {
     Ok(entries)
 }
 
-pub(crate) fn read_folder(top: &Path) -> Result<Entries> {
+pub fn read_folder(top: &Path) -> Result<Entries> {
     let (mut entries, mut folders) = (Entries::new(), vec![String::new()]);
     while let Some(prefix) = folders.pop() {
         let folder = top.join(&prefix);

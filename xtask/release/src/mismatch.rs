@@ -5,12 +5,12 @@ use memchr::memmem;
 use voicemd_git::Time;
 use voicemd_release::authoring::{first_difference, parse};
 
-use super::NotReproduced;
-use super::archive::{self, Entries};
-use super::build::Built;
-use crate::workspace::write;
+use crate::NotReproduced;
+use crate::archive::{self, Entries};
+use crate::build::Built;
+use xtask_base::workspace::write;
 
-pub(super) fn require_equal(first: &Built, second: &Built) -> Result<()> {
+pub(crate) fn require_equal(first: &Built, second: &Built) -> Result<()> {
     let mut report = Vec::new();
     for (name, bytes) in &first.artifacts {
         match second.artifacts.get(name) {
@@ -42,7 +42,7 @@ pub(super) fn require_equal(first: &Built, second: &Built) -> Result<()> {
 }
 
 /// Where two versions of the file `name` first differ.
-pub(super) fn locate(name: &str, one: &[u8], other: &[u8]) -> String {
+pub(crate) fn locate(name: &str, one: &[u8], other: &[u8]) -> String {
     if name.ends_with(".tar.gz")
         && let (Ok(one), Ok(other)) = (archive::unpack(one), archive::unpack(other))
         && one != other

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use voicemd_core::Sha256;
 use voicemd_release::authoring::Tool;
 
-use super::settings::Settings;
-use crate::workspace::{output, write};
+use crate::settings::Settings;
+use xtask_base::workspace::{output, write};
 
 /// All that a build sees of the builder's environment: how to find the system's linker.
 const INHERITED: [&str; 16] = [
@@ -33,27 +33,31 @@ const INHERITED: [&str; 16] = [
 
 /// What one run of Cargo builds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Product {
+pub(crate) enum Product {
     Programs,
-    /// The shared libraries that Python and Node.js load.
+    /// The shared libraries for a packager.
     Libraries,
 }
 
-pub(super) struct Toolchain {
-    pub(super) sysroot: PathBuf,
-    pub(super) host: String,
-    pub(super) target: String,
+pub(crate) struct Toolchain {
+    pub(crate) sysroot: PathBuf,
+    pub(crate) host: String,
+    pub(crate) target: String,
     commit: String,
-    pub(super) rustc: Tool,
-    pub(super) cargo: Tool,
-    pub(super) linker: Tool,
-    pub(super) c_library: Tool,
+    /// The workspace's own flags for this target.
+    flags: Vec<String>,
+    /// Whether the programs have the C library in them.
+    pub(crate) is_static: bool,
+    pub(crate) rustc: Tool,
+    pub(crate) cargo: Tool,
+    pub(crate) linker: Tool,
+    pub(crate) c_library: Tool,
     /// GCC's version, if its support library is linked statically.
-    pub(super) libgcc: Option<String>,
+    pub(crate) libgcc: Option<String>,
 }
 
 impl Toolchain {
-    pub(super) fn pinned(
+    pub(crate) fn pinned(
         settings: &Settings,
         target: Option<&str>,
         scratch: &Path,
@@ -74,9 +78,12 @@ impl Toolchain {
             let line = first_line(Command::new(sysroot.join("bin").join(name)).arg("--version"))?;
             anyhow::Ok(tool(name, line.strip_prefix(name).unwrap_or(&line).trim()))
         };
+        let target = target.map_or(field("host")?, str::to_owned);
         let mut toolchain = Self {
             host: field("host")?,
-            target: target.map_or(field("host")?, str::to_owned),
+            flags: settings.rustflags.get(&target).cloned().unwrap_or_default(),
+            is_static: !settings.shared_c_library && !target.contains("-apple-"),
+            target,
             commit: field("commit-hash")?,
             rustc: version("rustc")?,
             cargo: version("cargo")?,
@@ -89,23 +96,19 @@ impl Toolchain {
         Ok(toolchain)
     }
 
-    pub(super) fn program(&self, name: &str) -> PathBuf {
+    pub(crate) fn program(&self, name: &str) -> PathBuf {
         self.sysroot.join("bin").join(name).with_extension(env::consts::EXE_EXTENSION)
     }
 
     /// Empties `command`'s environment of all that could steer a build.
-    pub(super) fn isolate<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+    pub(crate) fn isolate<'c>(&self, command: &'c mut Command) -> &'c mut Command {
         let linker = self.linker_variable();
         let names = INHERITED.into_iter().chain([linker.as_str()]);
         command.env_clear().envs(names.filter_map(|name| Some((name, env::var_os(name)?))))
     }
 
-    pub(super) fn is_static(&self) -> bool {
-        !self.target.contains("-apple-")
-    }
-
     /// `build` is the folder above the source, CARGO_HOME and the build's output.
-    pub(super) fn rustc_flags(&self, product: Product, build: &str, sysroot: &str) -> Vec<String> {
+    pub(crate) fn rustc_flags(&self, product: Product, build: &str, sysroot: &str) -> Vec<String> {
         let mut flags = vec![
             format!("--remap-path-prefix={build}=/build"),
             // Where the rust-src component is installed, rustc writes its path in place of this one.
@@ -113,14 +116,14 @@ impl Toolchain {
         ];
         // On Linux, a library must use the C library of the process that loads it.
         let shares_libc = product == Product::Libraries && self.target.contains("-linux-");
-        if self.is_static() && !shares_libc {
+        if self.is_static && !shares_libc {
             flags.push("-Ctarget-feature=+crt-static".into());
         }
-        if self.target.starts_with("x86_64-unknown-linux") {
-            // For a quick start, as .cargo/config.toml explains.
-            flags.extend(["-Crelro-level=partial", "-Clink-arg=-Wl,-z,now"].map(String::from));
+        flags.extend(self.flags.iter().cloned());
+        if self.target.ends_with("-msvc") {
+            // rustc passes `/DEBUG`, and the program then holds a digest of the linker's absolute paths.
+            flags.extend(["-Clink-arg=/Brepro", "-Clink-arg=/DEBUG:NONE"].map(String::from));
         }
-        flags.extend(self.target.ends_with("-msvc").then(|| "-Clink-arg=/Brepro".into()));
         flags
     }
 
@@ -159,7 +162,9 @@ impl Toolchain {
                 first_line(Command::new(ask("-print-prog-name=ld")?).arg("--version"))?
             );
         }
-        let (c_library, libgcc) = if target.contains("-linux-gnu") {
+        let (c_library, libgcc) = if target.contains("-linux-gnu") && !self.is_static {
+            (tool("glibc", &self.glibc_version(&driver, scratch)?), None)
+        } else if target.contains("-linux-gnu") {
             let archive = ask("-print-file-name=libc.a")?;
             let archive =
                 std::fs::read(&archive).with_context(|| format!("cannot read {archive}"))?;
@@ -167,7 +172,7 @@ impl Toolchain {
             (Tool { sha256: Some(Sha256::of(archive)), ..glibc }, ask("-dumpfullversion").ok())
         } else if target.contains("-musl") {
             (tool("musl", &format!("as in Rust {}", self.rustc.version)), None)
-        } else if self.is_static() {
+        } else if target.contains("-windows-") {
             (tool("Windows C runtime", &version), None)
         } else {
             (tool("macOS SDK", &first_line(Command::new("xcrun").arg("--show-sdk-version"))?), None)

@@ -1,0 +1,63 @@
+//! The endorsements that lie beside a release. They are no part of it, so nothing lists them.
+
+use serde_json::Value;
+use voicemd_core::Sha256;
+use voicemd_text::count;
+
+use super::folder::{Folder, Parsed};
+use super::report::Outcome;
+use super::signature::{Quorum, the_keys};
+use crate::Error;
+use crate::evidence::build_info::BuildInfo;
+use crate::evidence::endorsement::statement;
+use crate::evidence::envelope::Envelope;
+use crate::evidence::json::{self, first_difference};
+
+const MAX_ENDORSEMENTS: usize = 256;
+
+/// Those of the given keys that have endorsed the release, and the verdict on its endorsements, if it has any.
+/// Among other downloads, a file that is no endorsement of it is only passed over.
+pub(super) fn check(
+    folder: &mut Folder,
+    info: &BuildInfo,
+    quorum: &Quorum<'_>,
+    is_among_others: bool,
+) -> Result<(Vec<Sha256>, Option<Outcome>), Error> {
+    let files = folder.endorsements.clone();
+    let (false, Ok(digest)) = (files.is_empty(), folder.digest(&folder.names.build_info)?) else {
+        return Ok((Vec::new(), None));
+    };
+    if files.len() > MAX_ENDORSEMENTS {
+        let problem = format!("there are more than {MAX_ENDORSEMENTS}; keep those of the rebuilders that you trust");
+        return Ok((Vec::new(), Some(Outcome::failed(problem))));
+    }
+    let due = statement(info, (&folder.names.build_info, digest));
+    let (mut endorsers, mut problems, mut others) = (Vec::new(), Vec::new(), 0);
+    for name in &files {
+        let opened: Parsed<_> = folder.evidence(name, |bytes| {
+            let (envelope, payload) = Envelope::open(bytes)?;
+            match first_difference(&json::parse::<Value>(&payload)?, &due) {
+                Some((place, ..)) => Err(format!("it is no endorsement of this release: it differs at {place}")),
+                None => Ok((envelope, payload)),
+            }
+        })?;
+        let signers = match opened {
+            Ok((envelope, payload)) => quorum.those_who(|key| envelope.is_signed_by(key, &payload)),
+            Err(problem) => {
+                problems.extend((!is_among_others).then_some(problem));
+                Vec::new()
+            }
+        };
+        others += usize::from(signers.is_empty());
+        endorsers.extend(signers);
+    }
+    // In the order in which the keys were given, each once.
+    let endorsers = quorum.those_who(|key| endorsers.contains(&key.id()));
+    let uncounted = format!("{} by none of the given keys", count(others, "endorsement"));
+    let outcome = match (&endorsers[..], others) {
+        ([], _) if problems.is_empty() => Outcome::skipped(format!("there {} {uncounted}", if others == 1 { "is" } else { "are" })),
+        (_, 0) => Outcome::of(problems, format!("{} rebuilt it", the_keys(endorsers.iter()))),
+        _ => Outcome::of(problems, format!("{} rebuilt it; {uncounted} did not count", the_keys(endorsers.iter()))),
+    };
+    Ok((endorsers, Some(outcome)))
+}
