@@ -18,9 +18,20 @@ voicemd:
     GIT_DEPTH: "0"
     # Set these here, since a fork does not get your project's variables: VOICEMD_REPOSITORY to the
     # Git URL of voicemd, and VOICEMD_REV to the commit of it that you trust.
+  # Any merge request can write this, so nothing in it is used before it is checked again.
+  cache:
+    key: voicemd-$VOICEMD_REV
+    paths: [.voicemd-cache]
+    when: always
   script:
-    # Outside the project, whose rust-toolchain.toml is not meant for this.
-    - (cd / && cargo install --locked --no-default-features --git "$VOICEMD_REPOSITORY" --rev "$VOICEMD_REV" voicemd)
+    # That commit has the key of its releases. It downloads its own, and builds only if there is none.
+    - |
+      scratch=${CI_PROJECT_DIR:?}.tmp/voicemd
+      rm -rf "$scratch"
+      git clone --quiet --filter=blob:none --no-checkout -- "${VOICEMD_REPOSITORY:?set it in .gitlab-ci.yml}" "$scratch/source"
+      git -C "$scratch/source" switch --quiet --detach -- "${VOICEMD_REV:?set it in .gitlab-ci.yml}"
+      python3 -I -B "$scratch/source/scripts/action/install_gitlab.py" "$scratch" .voicemd-cache
+      export PATH="$scratch/bin:$PATH"
     # In a fork, `origin` is the author's copy, with whatever gate the author has put there.
     - |
       target=origin

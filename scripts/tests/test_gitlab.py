@@ -27,7 +27,7 @@ class JobTest(Sandbox):
     def job(self, **env):
         config = yaml.safe_load((PROJECT / "scripts/gitlab-ci.yml").read_text())
         install, *script = config["voicemd"]["script"]
-        self.assertIn("cargo install", install)
+        self.assertIn("install_gitlab.py", install)  # test_install.py runs it
         env["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"] = "main"
         return self.call("sh", "-e", "-c", "\n".join(script), GIT_TERMINAL_PROMPT="0", **env)
 
