@@ -51,7 +51,8 @@ class WorkflowTest(unittest.TestCase):
     def test_the_linters_pass_each(self):
         file = Path(self.enterContext(tempfile.TemporaryDirectory()), "voice.yml")
         zizmor = Path(sys.executable).with_name("zizmor")
-        for workflow in [self.workflow, workflow_in("docs/upstreams.md", "schedule")]:
+        others = [("docs/upstreams.md", "schedule"), ("docs/ci.md", "install-only")]
+        for workflow in [self.workflow, *(workflow_in(*other) for other in others)]:
             file.write_text(workflow)
             for linter in [["actionlint"], [zizmor, "--offline", "--strict-collection"]]:
                 done = subprocess.run([*linter, file], capture_output=True, text=True, check=False)
