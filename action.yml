@@ -53,7 +53,7 @@ runs:
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ steps.download.outputs.restore-key }}
-        path: ${{ runner.temp }}/voicemd/cache
+        path: ${{ runner.tool_cache }}/voicemd/built
     - id: build
       if: inputs.program == '' && steps.download.outputs.program == ''
       shell: bash
@@ -64,7 +64,7 @@ runs:
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ steps.build.outputs.save-key }}
-        path: ${{ runner.temp }}/voicemd/cache
+        path: ${{ runner.tool_cache }}/voicemd/built
     - if: inputs.install-only != 'true'
       shell: bash
       env:

@@ -25,8 +25,7 @@ def install(scratch: Path, content: bytes) -> None:
     output("program", program)
 
 
-def download_step(scratch: Path) -> None:
-    cache = Path(os.environ.get("RUNNER_TOOL_CACHE") or scratch, "voicemd")
+def download_step(scratch: Path, cache: Path) -> None:
     try:
         install(scratch, release.program(os.environ["VOICEMD_RELEASES"], cache))
     except release.NoRelease as reason:
@@ -36,20 +35,22 @@ def download_step(scratch: Path) -> None:
             output("restore-key", saved_build.trusted_key())
 
 
-def build_step(scratch: Path) -> None:
-    cache = scratch / "cache"
-    content = build.cached(cache, os.environ["VOICEMD_RESTORE_KEY"].rpartition("-")[2])
+def build_step(scratch: Path, cache: Path) -> None:
+    # action.yml restores and saves this folder.
+    built = cache / "built"
+    content = build.cached(built, os.environ["VOICEMD_RESTORE_KEY"].rpartition("-")[2])
     if content is None:
         prefix = saved_build.key_prefix()
-        content = build.fresh(scratch, cache, is_pinned=True)
+        content = build.fresh(scratch, built, is_pinned=True)
         output("save-key", prefix + source.sha256(content))
     install(scratch, content)
 
 
 def main() -> int:
     step = {"download": download_step, "build": build_step}[sys.argv[1]]
+    scratch = Path(os.environ["RUNNER_TEMP"], "voicemd")
     try:
-        step(Path(os.environ["RUNNER_TEMP"], "voicemd"))
+        step(scratch, Path(os.environ["RUNNER_TOOL_CACHE"], "voicemd"))
     except ReviewError as error:
         annotate("error", str(error))
         return 2

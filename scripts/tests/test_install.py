@@ -125,8 +125,9 @@ class ActionTest(Installing):
                 break
             env["VOICEMD_RESTORE_KEY"] = self.outputs.get("restore-key", "")
             if env["VOICEMD_RESTORE_KEY"]:
-                (temp / "voicemd/cache").mkdir(parents=True)
-                (temp / "voicemd/cache/build").write_bytes(saved)
+                [path] = {step["with"]["path"] for step in steps if "uses" in step}
+                folder = path.replace("${{ runner.tool_cache }}", self.env["RUNNER_TOOL_CACHE"])
+                Path(folder, "build").write_bytes(saved)
         status, said = self.call(self.outputs["program"], "--version")
         return status, log + said
 
