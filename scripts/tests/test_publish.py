@@ -143,8 +143,6 @@ class PublishTest(Sandbox):
 
     def test_the_workflow_builds_in_the_image_that_a_rebuilder_is_told_of(self):
         manifest = tomllib.loads((PROJECT / "Cargo.toml").read_text())
-        image = manifest["workspace"]["metadata"]["xtask-release"].get("image")
-        if image is None:
-            self.skipTest("Cargo.toml names no image")
+        image = manifest["workspace"]["metadata"]["xtask-release"]["image"]
         images = {entry.get("image") for entry in MATRIX if "linux" in entry["target"]}
         self.assertEqual(images, {image})

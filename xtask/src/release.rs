@@ -25,10 +25,13 @@ fn pack(parts: &Parts<'_>) -> Result<Vec<Package>> {
     let [for_python, for_node] = parts.libraries else {
         bail!("`libraries` must name the crate for Python, and then that for Node.js");
     };
-    let platform = &python_platform(target, parts.c_library).context("no wheel is for this platform")?;
+    let platform =
+        &python_platform(target, parts.c_library).context("no wheel is for this platform")?;
     let (licence, notices) = (&std::fs::read(source.join("LICENSE"))?, parts.notices.as_bytes());
-    let (program, extension, addon) = (parts.program(package)?, parts.library(for_python)?, parts.library(for_node)?);
-    let wheel = python::Inputs { source, extension, program, licence, notices, version, platform, time };
+    let (program, extension, addon) =
+        (parts.program(package)?, parts.library(for_python)?, parts.library(for_node)?);
+    let wheel =
+        python::Inputs { source, extension, program, licence, notices, version, platform, time };
     let tarball = node::Inputs { source, addon, licence, notices, version, target, time };
     let packed = |(file, content), crates| Package { file, content, crates };
     Ok(vec![

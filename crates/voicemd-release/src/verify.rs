@@ -98,7 +98,8 @@ pub(crate) fn examine(request: &VerifyRequest, opened: Option<&str>) -> Result<E
     let mut endorsements = None;
     if let Some(info) = info.as_ref().ok().filter(|info| info.kind == Kind::Release) {
         folder.set_endorsements_apart(listed.as_ref().ok());
-        (quorum.endorsers, endorsements) = endorsements::check(&mut folder, info, &quorum, !request.only.is_empty())?;
+        (quorum.endorsers, endorsements) =
+            endorsements::check(&mut folder, info, &quorum, !request.only.is_empty())?;
     }
     let inventory = Inventory::take(&folder, listed, &request.only)?;
 

@@ -55,7 +55,11 @@ impl VerifyRelease {
     }
 }
 
-fn print(verification: &Verification, files: &BTreeMap<Sha256, &Path>, out: &mut Output) -> io::Result<()> {
+fn print(
+    verification: &Verification,
+    files: &BTreeMap<Sha256, &Path>,
+    out: &mut Output,
+) -> io::Result<()> {
     const MAX_SHOWN: usize = 5;
     for check in &verification.checks {
         let (word, color) = match check.status {
@@ -77,14 +81,23 @@ fn print(verification: &Verification, files: &BTreeMap<Sha256, &Path>, out: &mut
         writeln!(out, "Left out: {}", printable(&some(&verification.left_out, MAX_SHOWN)))?;
     }
     writeln!(out, "{}", printable(&verdict(verification)))?;
-    for (ids, deed) in [(&verification.signers, "published it"), (&verification.endorsed_by, "rebuilt it from that commit, and got the same bytes")] {
+    for (ids, deed) in [
+        (&verification.signers, "published it"),
+        (&verification.endorsed_by, "rebuilt it from that commit, and got the same bytes"),
+    ] {
         let files = ids.iter().filter_map(|id| Some((id, files.get(id)?)));
         for (id, file) in files.filter(|_| !verification.endorsed_by.is_empty()) {
-            writeln!(out, "The holder of {} ({id:.12}) {deed}.", printable(&file.to_string_lossy()))?;
+            writeln!(
+                out,
+                "The holder of {} ({id:.12}) {deed}.",
+                printable(&file.to_string_lossy())
+            )?;
         }
     }
     match &verification.signers[..] {
-        [] if !verification.endorsed_by.is_empty() => writeln!(out, "None of these keys published it; --publisher would require that."),
+        [] if !verification.endorsed_by.is_empty() => {
+            writeln!(out, "None of these keys published it; --publisher would require that.")
+        }
         _ if !verification.endorsed_by.is_empty() => Ok(()),
         [] if verification.passed => {
             writeln!(out, "Without --key, this proves consistency, not who published it.")

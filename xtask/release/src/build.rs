@@ -96,7 +96,11 @@ pub(crate) fn run(plan: &Plan, variant: &'static Variant) -> Result<Built> {
     let site = Site::prepare(plan, variant)?;
     let (mut crates, programs) = site.build(Product::Programs)?;
 
-    ensure!(!programs.is_empty(), "{} has no program; name a package that has one", plan.settings.package);
+    ensure!(
+        !programs.is_empty(),
+        "{} has no program; name a package that has one",
+        plan.settings.package
+    );
     step(format_args!("{name}: packing"))?;
     let mut entries = site.manual(&programs)?;
     for path in &programs {
@@ -117,7 +121,8 @@ pub(crate) fn run(plan: &Plan, variant: &'static Variant) -> Result<Built> {
     ]);
     let mut packages = Vec::new();
     let Plan { settings, toolchain, packager, .. } = plan;
-    if let Some(packager) = packager.filter(|packager| (packager.has_packages_for)(&toolchain.target))
+    if let Some(packager) =
+        packager.filter(|packager| (packager.has_packages_for)(&toolchain.target))
         && !settings.libraries.is_empty()
     {
         let (theirs, libraries) = site.build(Product::Libraries)?;

@@ -14,8 +14,17 @@ use crate::build::{self, VARIANTS};
 use crate::export::Export;
 use crate::{NotReproduced, Packager, Plan, links, mismatch};
 
-pub(crate) fn run(repository: &git2::Repository, folder: &Path, out: Option<&Path>, keys: &[SigningKey], packager: Option<Packager>) -> Result<String> {
-    ensure!(out.is_none() || !keys.is_empty(), "with --check, --out is for an endorsement; add --sign-key");
+pub(crate) fn run(
+    repository: &git2::Repository,
+    folder: &Path,
+    out: Option<&Path>,
+    keys: &[SigningKey],
+    packager: Option<Packager>,
+) -> Result<String> {
+    ensure!(
+        out.is_none() || !keys.is_empty(),
+        "with --check, --out is for an endorsement; add --sign-key"
+    );
     let mut theirs = read(folder)?;
     let [names] = &Names::among(theirs.keys().map(String::as_str))[..] else {
         bail!("{} has several targets; give each a folder of its own", folder.display());
@@ -53,7 +62,12 @@ pub(crate) fn run(repository: &git2::Repository, folder: &Path, out: Option<&Pat
     let out = out.unwrap_or(folder);
     if !keys.is_empty() {
         let probe = fs::create_dir_all(out).and_then(|()| tempfile::tempfile_in(out));
-        probe.with_context(|| format!("cannot write an endorsement to {}; name another folder with --out", out.display()))?;
+        probe.with_context(|| {
+            format!(
+                "cannot write an endorsement to {}; name another folder with --out",
+                out.display()
+            )
+        })?;
     }
     let built = build::run(&plan, &VARIANTS[0])?;
     let info = plan.describe([&built, &built]);
@@ -77,9 +91,11 @@ pub(crate) fn run(repository: &git2::Repository, folder: &Path, out: Option<&Pat
             "Rebuilt from {commit}: all {} files are identical.\nNo signature was checked; `verify-release --key` does that.",
             ours.len()
         );
-        for (name, bytes) in endorse(&recorded, Sha256::of(&ours[&names.build_info]), names, keys)? {
+        for (name, bytes) in endorse(&recorded, Sha256::of(&ours[&names.build_info]), names, keys)?
+        {
             write(&out.join(&name), bytes)?;
-            verdict += &format!("\nWrote {}, to publish beside the release.", out.join(name).display());
+            verdict +=
+                &format!("\nWrote {}, to publish beside the release.", out.join(name).display());
         }
         return Ok(verdict);
     }
@@ -133,7 +149,12 @@ fn other_tools(plan: &Plan, recorded: &BuildInfo) -> Option<String> {
         })
         .collect();
     let image = plan.settings.image.as_ref().filter(|_| here.target.contains("-linux-"));
-    let image = image.map(|image| format!(" Its releases are built in the image {}, so run this check there.", printable(image)));
+    let image = image.map(|image| {
+        format!(
+            " Its releases are built in the image {}, so run this check there.",
+            printable(image)
+        )
+    });
     (!lines.is_empty()).then(|| {
         format!(
             "{lines}With other tools the bytes will differ. `rustup toolchain install {}` gets the compiler; \

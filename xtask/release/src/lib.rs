@@ -95,7 +95,8 @@ struct Plan {
 /// Works on the current repository, and prints any error. The status is 1 if the bytes differ, and 2 if
 /// the job could not be done. It takes over Ctrl-C, so that no build is left behind.
 pub fn run(options: &Options, packager: Option<Packager>) -> ExitCode {
-    let done = progress::catch_interrupts().and_then(|()| run_in(&std::env::current_dir()?, options, packager));
+    let done = progress::catch_interrupts()
+        .and_then(|()| run_in(&std::env::current_dir()?, options, packager));
     // The signal also kills Cargo, whose complaint would mislead.
     let Err(error) = done.or_else(|error| progress::unless_interrupted().and(Err(error))) else {
         return ExitCode::SUCCESS;
@@ -127,7 +128,12 @@ pub fn run_in(folder: &Path, options: &Options, packager: Option<Packager>) -> R
     Ok(())
 }
 
-fn make(repository: &git2::Repository, options: &Options, keys: &[SigningKey], packager: Option<Packager>) -> Result<String> {
+fn make(
+    repository: &git2::Repository,
+    options: &Options,
+    keys: &[SigningKey],
+    packager: Option<Packager>,
+) -> Result<String> {
     let top = export::require_clean(repository)?;
     let out = options.out.clone().unwrap_or_else(|| top.join("release/dist"));
     require_vacant(&out)?;

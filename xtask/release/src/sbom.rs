@@ -91,9 +91,7 @@ pub(crate) fn system_libraries(plan: &Plan) -> Vec<Package> {
     [library("rust-std", &plan.settings.rust, "The Rust Project", std, None)]
         .into_iter()
         .chain(
-            toolchain
-                .is_static
-                .then(|| library(&c.name, &c.version, supplier, licence, c.sha256)),
+            toolchain.is_static.then(|| library(&c.name, &c.version, supplier, licence, c.sha256)),
         )
         .chain(
             toolchain

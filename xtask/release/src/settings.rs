@@ -65,21 +65,27 @@ impl Settings {
     pub(crate) fn of(export: &Export) -> Result<Self> {
         export.file("Cargo.lock").context("commit Cargo.lock, which pins what is built")?;
         let manifest = read(export, "Cargo.toml")?;
-        let table = Option::<Table>::deserialize(&manifest["workspace"]["metadata"]["xtask-release"]);
+        let table =
+            Option::<Table>::deserialize(&manifest["workspace"]["metadata"]["xtask-release"]);
         let table = table.with_context(|| format!("in Cargo.toml, {TABLE}"))?.unwrap_or_default();
         if let Some(key) = table.unknown.keys().next() {
             anyhow::bail!("{TABLE} in Cargo.toml has no key `{key}`; check its spelling");
         }
         let package = table.package.or(manifest["package"]["name"].as_str().map(str::to_owned));
-        let package = package.with_context(|| format!("name the package to release as `package`, under {TABLE} in Cargo.toml"))?;
+        let package = package.with_context(|| {
+            format!("name the package to release as `package`, under {TABLE} in Cargo.toml")
+        })?;
         let is_usual = |path: &&String| {
-            !path.contains('/') && USUAL_FILES.iter().any(|start| path.to_uppercase().starts_with(start))
+            !path.contains('/')
+                && USUAL_FILES.iter().any(|start| path.to_uppercase().starts_with(start))
         };
         Ok(Self {
             project: table.project.unwrap_or_else(|| package.clone()),
             package,
             rust: compiler(export, table.rust)?,
-            files: table.files.unwrap_or_else(|| export.files.keys().filter(is_usual).cloned().collect()),
+            files: table
+                .files
+                .unwrap_or_else(|| export.files.keys().filter(is_usual).cloned().collect()),
             features: table.features,
             manual: table.manual,
             rustflags: table.rustflags,

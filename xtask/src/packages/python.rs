@@ -13,8 +13,8 @@ use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use xtask_release::archive::{self, Entry};
 use crate::workspace::read;
+use xtask_release::archive::{self, Entry};
 
 /// Where the package is in the source.
 pub(crate) const FOLDER: &str = "crates/voicemd-python";

@@ -32,7 +32,12 @@ pub(crate) fn statement(info: &BuildInfo, itself: (&str, Sha256)) -> Value {
 }
 
 /// A file for each of `keys`, which endorses the release whose BUILD_INFO has this digest.
-pub fn endorse(info: &BuildInfo, digest: Sha256, names: &Names, keys: &[SigningKey]) -> Result<Files, Error> {
+pub fn endorse(
+    info: &BuildInfo,
+    digest: Sha256,
+    names: &Names,
+    keys: &[SigningKey],
+) -> Result<Files, Error> {
     let statement = statement(info, (&names.build_info, digest));
     let file = |key: &SigningKey| {
         let envelope = Envelope::seal(&statement, Signer::Keys(std::slice::from_ref(key)))?;

@@ -28,7 +28,9 @@ pub(super) fn check(
         return Ok((Vec::new(), None));
     };
     if files.len() > MAX_ENDORSEMENTS {
-        let problem = format!("there are more than {MAX_ENDORSEMENTS}; keep those of the rebuilders that you trust");
+        let problem = format!(
+            "there are more than {MAX_ENDORSEMENTS}; keep those of the rebuilders that you trust"
+        );
         return Ok((Vec::new(), Some(Outcome::failed(problem))));
     }
     let due = statement(info, (&folder.names.build_info, digest));
@@ -37,7 +39,9 @@ pub(super) fn check(
         let opened: Parsed<_> = folder.evidence(name, |bytes| {
             let (envelope, payload) = Envelope::open(bytes)?;
             match first_difference(&json::parse::<Value>(&payload)?, &due) {
-                Some((place, ..)) => Err(format!("it is no endorsement of this release: it differs at {place}")),
+                Some((place, ..)) => {
+                    Err(format!("it is no endorsement of this release: it differs at {place}"))
+                }
                 None => Ok((envelope, payload)),
             }
         })?;
@@ -55,9 +59,15 @@ pub(super) fn check(
     let endorsers = quorum.those_who(|key| endorsers.contains(&key.id()));
     let uncounted = format!("{} by none of the given keys", count(others, "endorsement"));
     let outcome = match (&endorsers[..], others) {
-        ([], _) if problems.is_empty() => Outcome::skipped(format!("there {} {uncounted}", if others == 1 { "is" } else { "are" })),
+        ([], _) if problems.is_empty() => Outcome::skipped(format!(
+            "there {} {uncounted}",
+            if others == 1 { "is" } else { "are" }
+        )),
         (_, 0) => Outcome::of(problems, format!("{} rebuilt it", the_keys(endorsers.iter()))),
-        _ => Outcome::of(problems, format!("{} rebuilt it; {uncounted} did not count", the_keys(endorsers.iter()))),
+        _ => Outcome::of(
+            problems,
+            format!("{} rebuilt it; {uncounted} did not count", the_keys(endorsers.iter())),
+        ),
     };
     Ok((endorsers, Some(outcome)))
 }

@@ -43,7 +43,8 @@ impl Folder {
         let metadata = request.metadata.as_deref().map_or(Ok(artifacts.clone()), real)?;
         let top = list(&metadata, &|_, _| false)?;
         let names = choose_evidence(&top, &request.only)?;
-        let is_evidence = |name: &str| is_link(name) || names.all().contains(&name) || names.is_endorsement(name);
+        let is_evidence =
+            |name: &str| is_link(name) || names.all().contains(&name) || names.is_endorsement(name);
         if !request.only.is_empty() && request.only.iter().all(|name| is_evidence(name)) {
             return Err(Error::mistake(Mistake::OnlyEvidence, "no artifact was asked for"));
         }
@@ -75,7 +76,8 @@ impl Folder {
     /// From now on, the files that are named as endorsements, and not `listed`, are no part of the release.
     pub(super) fn set_endorsements_apart(&mut self, listed: Option<&BTreeMap<String, Sha256>>) {
         let is_one = |name: &&String| {
-            self.names.is_endorsement(name) && listed.is_none_or(|listed| !listed.contains_key(*name))
+            self.names.is_endorsement(name)
+                && listed.is_none_or(|listed| !listed.contains_key(*name))
         };
         self.endorsements = self.entries.keys().filter(is_one).cloned().collect();
     }

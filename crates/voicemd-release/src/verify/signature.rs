@@ -33,8 +33,13 @@ pub(super) struct Quorum<'a> {
 impl<'a> Quorum<'a> {
     pub(super) fn of(request: &'a VerifyRequest) -> Result<Self, Error> {
         let mut seen = BTreeSet::new();
-        let keys: Vec<_> =
-            request.publishers.iter().chain(&request.key).chain(&request.keys).filter(|key| seen.insert(key.id())).collect();
+        let keys: Vec<_> = request
+            .publishers
+            .iter()
+            .chain(&request.key)
+            .chain(&request.keys)
+            .filter(|key| seen.insert(key.id()))
+            .collect();
         let refuse =
             |cause: String| Error::mistake(Mistake::BadThreshold { keys: keys.len() }, cause);
         match request.threshold {
@@ -83,18 +88,23 @@ impl<'a> Quorum<'a> {
         let signed = self.those_who(has_signed);
         let has_vouched = |id: &Sha256| signed.contains(id) || self.endorsers.contains(id);
         let absent = self.those_who(|key| !has_vouched(&key.id()));
-        let (vouched, given, needed) = (self.keys.len() - absent.len(), self.keys.len(), self.threshold);
-        let lacking = Vec::from_iter(self.publishers.iter().copied().filter(|id| !signed.contains(id)));
+        let (vouched, given, needed) =
+            (self.keys.len() - absent.len(), self.keys.len(), self.threshold);
+        let lacking =
+            Vec::from_iter(self.publishers.iter().copied().filter(|id| !signed.contains(id)));
         if vouched < needed {
             let verb = if self.endorsers.is_empty() { "signed" } else { "signed or endorsed" };
-            let shortfall = (self.allows_absence() || !self.endorsers.is_empty())
-                .then(|| format!("{name} is {verb} by {vouched} of the {given} keys, and needs {needed}"));
+            let shortfall = (self.allows_absence() || !self.endorsers.is_empty()).then(|| {
+                format!("{name} is {verb} by {vouched} of the {given} keys, and needs {needed}")
+            });
             Err(shortfall.into_iter().chain(absent.into_iter().map(problem)).collect())
         } else if !lacking.is_empty() {
             Err(lacking.into_iter().map(problem).collect())
         } else if signed.is_empty() && !self.is_stated && !self.endorsers.is_empty() {
             let rebuilders = the_keys(self.endorsers.iter());
-            Err(vec![format!("{name} is signed by no key that was given: {rebuilders} only endorsed it")])
+            Err(vec![format!(
+                "{name} is signed by no key that was given: {rebuilders} only endorsed it"
+            )])
         } else {
             Ok(signed)
         }
@@ -123,7 +133,9 @@ pub(super) fn provenance(
         ([], _) => Outcome::skipped(Reason::NoKey),
         (_, Err(problem)) => Outcome::failed(problem.clone()),
         (_, Ok(opened)) => match quorum.signers(&names.provenance, opened) {
-            Ok(signers) if signers.is_empty() => Outcome::passed("enough of the keys endorsed it; none signed the provenance"),
+            Ok(signers) if signers.is_empty() => {
+                Outcome::passed("enough of the keys endorsed it; none signed the provenance")
+            }
             Ok(signers) => {
                 let detail = format!("{} signed the provenance", the_keys(signers.iter()));
                 return (signers, Outcome::passed(detail));

@@ -11,8 +11,12 @@ static ENDORSED: LazyLock<(Files, Vec<PublicKey>)> = LazyLock::new(|| {
     let clone = folder.path().join("clone");
     MADE.repository.git(&["clone", ".", clone.to_str().unwrap()]).unwrap();
     let sign_key = vec![keys[0][0].clone(), keys[1][0].clone()];
-    run_in(&clone, &Options { check: Some(release.path().into()), sign_key, ..Options::default() }).unwrap();
-    (read(release.path()), keys.iter().map(|[_, public]| PublicKey::read(public).unwrap()).collect())
+    run_in(&clone, &Options { check: Some(release.path().into()), sign_key, ..Options::default() })
+        .unwrap();
+    (
+        read(release.path()),
+        keys.iter().map(|[_, public]| PublicKey::read(public).unwrap()).collect(),
+    )
 });
 
 fn publisher() -> PublicKey {
@@ -42,7 +46,11 @@ fn the_publisher_and_two_of_three_rebuilders() {
     assert_has(&problems(&too_few), "3 of the 4 keys, and needs 4");
     assert_eq!(too_few.endorsed_by, []);
     assert_eq!(problems(&verified(lay_out(files).path(), with_key)), "");
-    run_in(&MADE.repository.top, &Options { check: Some(lay_out(files).path().into()), ..Options::default() }).unwrap();
+    run_in(
+        &MADE.repository.top,
+        &Options { check: Some(lay_out(files).path().into()), ..Options::default() },
+    )
+    .unwrap();
 }
 
 #[test]
@@ -55,7 +63,10 @@ fn a_rebuilder_is_no_publisher() {
         request.threshold = Some(1);
     };
     assert_has(&ask(&as_publisher), "not this key");
-    assert_eq!(ask(&|request| (request.keys, request.threshold) = (rebuilders.clone(), Some(2))), "");
+    assert_eq!(
+        ask(&|request| (request.keys, request.threshold) = (rebuilders.clone(), Some(2))),
+        ""
+    );
 }
 
 #[test]
@@ -71,7 +82,10 @@ fn a_copied_edited_or_foreign_endorsement_does_not_count() {
     let mut forged = json(&files[names[1]]);
     forged["signatures"][0]["sig"] = json(&files[names[0]])["signatures"][0]["sig"].clone();
     assert_has(&with_second(forged.to_string().into()), "2 of the 4 keys");
-    assert_has(&with_second(files["PROVENANCE.intoto.jsonl"].clone()), "no endorsement of this release");
+    assert_has(
+        &with_second(files["PROVENANCE.intoto.jsonl"].clone()),
+        "no endorsement of this release",
+    );
 
     let mut other = tampering::forge(|_, info, _| info.project = "Other".into());
     other.extend(names.iter().map(|name| ((*name).clone(), files[*name].clone())));
@@ -83,7 +97,8 @@ fn a_copied_edited_or_foreign_endorsement_does_not_count() {
 
 #[test]
 fn what_does_not_rebuild_is_not_endorsed() {
-    let forged = tampering::forge(|_, info, _| info.c_library.as_mut().unwrap().version = "1.0".into());
+    let forged =
+        tampering::forge(|_, info, _| info.c_library.as_mut().unwrap().version = "1.0".into());
     let folder = lay_out(&forged);
     let (check, sign_key) = (Some(folder.path().into()), vec![MADE.keys[0].clone()]);
     run_in(&MADE.repository.top, &Options { check, sign_key, ..Options::default() }).unwrap_err();

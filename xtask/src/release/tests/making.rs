@@ -195,7 +195,12 @@ fn a_plain_package_needs_no_setting_but_its_compiler() {
     let repository = Repository::init(folder.path()).unwrap();
     let manifest = "[package]\nname = 'plain'\nversion = '0.1.0'\nedition = '2024'\n";
     let pin = fs::read_to_string(root().join("rust-toolchain.toml")).unwrap();
-    let files = [("Cargo.toml", manifest), ("src/main.rs", "fn main() {}"), ("README.md", "Plain."), ("rust-toolchain.toml", &pin)];
+    let files = [
+        ("Cargo.toml", manifest),
+        ("src/main.rs", "fn main() {}"),
+        ("README.md", "Plain."),
+        ("rust-toolchain.toml", &pin),
+    ];
     files.into_iter().for_each(|(path, text)| repository.write(path, text).unwrap());
     repository.commit("Start").unwrap();
     assert_has(&failure(&repository, &Options::default()).to_string(), "commit Cargo.lock");
