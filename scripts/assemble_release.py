@@ -1,11 +1,12 @@
 """Puts the targets that were built on one page, and writes its installers and its notes.
 
-`cargo xtask release` writes nothing unless its two builds agree, so a target that is there has
-reproduced. This exits 1, and writes nothing, if there is none.
+A target is published only if its BUILD_INFO records two builds that both gave its archive. This
+exits 1, and writes nothing, if there is none.
 """
 
 import argparse
 import hashlib
+import json
 import re
 import shutil
 import sys
@@ -59,7 +60,19 @@ def read_target(folder: Path) -> dict[str, File]:
             raise LeftOut(f"`{name}` does not have its checksum")
     if archive_of(folder.name) not in files:
         raise LeftOut("its list of checksums has no archive of programs")
+    require_two_builds(folder.name, files)
     return files
+
+
+def require_two_builds(target: str, files: dict[str, File]) -> None:
+    archive = archive_of(target)
+    try:
+        info = json.loads(files[f"{target}-BUILD_INFO.json"].path.read_bytes())
+        digests = [build["artifacts"][archive]["sha256"] for build in info["builds"]]
+    except (KeyError, TypeError, ValueError):
+        raise LeftOut("it has no readable record of its builds") from None
+    if digests != [files[archive].sha256] * 2:
+        raise LeftOut("its record does not show two builds that gave its archive")
 
 
 def gather(built: Path) -> tuple[dict[str, File], dict[str, str]]:

@@ -28,6 +28,7 @@ pub fn evidence(bytes: &[u8]) {
         | "PROVENANCE.intoto.jsonl"
         | "index.json" => bundle(scratch.path(), &name, content),
         STANDING => standing(scratch.path(), content),
+        "endorsement" => endorsement(scratch.path(), content),
         "manifest.json" => {
             copy(&Path::new(STORED).join("stand-in-evidence-1"), scratch.path());
             let manifest = scratch.path().join(&*name);
@@ -79,16 +80,19 @@ fn bundle(folder: &Path, name: &str, edits: &[u8]) {
     assert!(if content == original { passes } else { !(passes && is_signed) });
 }
 
-/// The edits are to the statement inside the envelope, since few edits of base64 reach its parser.
-fn standing(folder: &Path, edits: &[u8]) {
-    copy(&Path::new(STORED).join("approved-bundle-1"), folder);
-    let file = folder.join(STANDING);
-    let mut envelope: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+/// Edits the statement inside an envelope, since few edits of base64 reach its parser. Says whether it is still the same.
+fn edit_statement(file: &Path, edits: &[u8]) -> bool {
+    let mut envelope: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
     let original = STANDARD.decode(envelope["payload"].as_str().unwrap()).unwrap();
     let statement = edited(&original, edits);
     envelope["payload"] = STANDARD.encode(&statement).into();
     fs::write(file, format!("{envelope}\n")).unwrap();
+    statement == original
+}
 
+fn standing(folder: &Path, edits: &[u8]) {
+    copy(&Path::new(STORED).join("approved-bundle-1"), folder);
+    let is_intact = edit_statement(&folder.join(STANDING), edits);
     let mut request = VerifyRequest::default();
     request.distributions = folder.to_owned();
     request.key = Some(PublicKey::read(&Path::new(STORED).join("public-p256.pem")).unwrap());
@@ -96,8 +100,24 @@ fn standing(folder: &Path, edits: &[u8]) {
     let checks = verify(&request).unwrap().checks;
     for name in ["standing", "approved"] {
         let check = checks.iter().find(|check| check.name == name).unwrap();
-        assert_eq!(check.status == Status::Passed, statement == original, "{name}");
+        assert_eq!(check.status == Status::Passed, is_intact, "{name}");
     }
+}
+
+fn endorsement(folder: &Path, edits: &[u8]) {
+    let stored = Path::new(STORED);
+    copy(&stored.join("endorsement-1"), folder);
+    let file = fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let is_intact = edit_statement(&file, edits);
+    copy(&stored.join("release-1"), folder);
+
+    let mut request = VerifyRequest::default();
+    request.distributions = folder.to_owned();
+    request.only = vec!["tiny-1.0.0-source.tar.gz".into()];
+    let keys = ["public.pem", "public-rebuilder.pem"];
+    request.keys = keys.map(|name| PublicKey::read(&stored.join(name)).unwrap()).into();
+    request.threshold = Some(2);
+    assert_eq!(verify(&request).unwrap().passed, is_intact);
 }
 
 fn copy(from: &Path, to: &Path) {

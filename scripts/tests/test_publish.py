@@ -1,6 +1,7 @@
 """The release workflow's scripts, and the shell installer that they write."""
 
 import hashlib
+import json
 import shutil
 import tomllib
 
@@ -28,12 +29,15 @@ class PublishTest(Sandbox):
         (self.top / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
         (self.top / "bin" / name).chmod(0o755)
 
-    def build(self, target, source=b"source"):
+    def build(self, target, source=b"source", builds=2):
         programs = {name: f"#!/bin/sh\necho {name} for {target}".encode() for name in PROGRAMS}
         files = {
             f"voicemd-{target}.tar.gz": archive(f"voicemd-{target}", programs),
             "voicemd-1.0.0-source.tar.gz": source,
         }
+        name = f"voicemd-{target}.tar.gz"
+        build = {"artifacts": {name: {"sha256": hashlib.sha256(files[name]).hexdigest()}}}
+        files[f"{target}-BUILD_INFO.json"] = json.dumps({"builds": [build] * builds}).encode()
         lines = [f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items()]
         files[f"{target}-SHA256SUMS"] = "".join(lines).encode()
         folder = self.here / "built" / target
@@ -62,6 +66,13 @@ class PublishTest(Sandbox):
         self.command("uname", f'[ "$1" = -s ] && echo {system} || echo {processor}')
         [line] = [line for line in self.notes()[0].splitlines() if line.startswith("curl")]
         return self.call("sh", "-c", line, **env)
+
+    def test_a_target_that_was_built_once_is_left_out(self):
+        self.build(LINUX)
+        self.build(MAC, builds=1)
+        self.assertEqual(self.publish()[0], 0)
+        self.assertNotIn(f"page/voicemd-{MAC}.tar.gz", self.published())
+        self.assertIn("does not show two builds", self.notes()[1])
 
     def test_each_target_of_the_workflow_is_published(self):
         for target in TARGETS:

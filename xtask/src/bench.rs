@@ -5,8 +5,10 @@ mod contract;
 mod diff;
 mod fixtures;
 mod fleet;
+mod history;
 mod labelled;
 mod load;
+mod nginx;
 mod pins;
 mod python;
 mod reading;
@@ -19,7 +21,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::reference::Reference;
-use crate::workspace::build_as_released;
+use crate::workspace::{build_as_installed, build_as_released};
 use row::Row;
 
 #[derive(clap::Args)]
@@ -35,6 +37,8 @@ pub(crate) struct Options {
 
 struct Bench {
     ours: PathBuf,
+    /// The same program, as `cargo install` builds it.
+    installed: PathBuf,
     reference: Reference,
 }
 
@@ -42,18 +46,20 @@ struct Bench {
 type Times = [std::time::Duration; 2];
 type Benchmark = fn(&Bench, &Path) -> Result<Vec<Row>>;
 
-const BENCHMARKS: [(&str, Benchmark); 17] = [
+const BENCHMARKS: [(&str, Benchmark); 19] = [
     ("compile", contract::compile),
     ("lint", contract::lint),
     ("python", python::rows),
     ("one-contract", diff::one_contract),
     ("root-edit", diff::root_edit),
+    ("small-root", diff::small_root),
     ("locks", diff::locks),
     ("leaf-edit", diff::leaf_edit),
     ("work-tree", diff::work_tree),
     ("prose", diff::prose),
     ("reading", reading::rows),
-    ("log", diff::log),
+    ("log", history::log),
+    ("which", history::which),
     ("pins", pins::rows),
     ("search", pins::search),
     ("audit", audit::rows),
@@ -70,7 +76,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     for program in ["voicemd", "verify-release"] {
         std::fs::copy(build_as_released(program)?, folder.path().join(program))?;
     }
-    let bench = Bench { ours: folder.path().join("voicemd"), reference: Reference::install()? };
+    let [ours, installed] = ["voicemd", "voicemd-installed"].map(|name| folder.path().join(name));
+    std::fs::copy(build_as_installed()?, &installed)?;
+    let bench = Bench { ours, installed, reference: Reference::install()? };
     println!("{}", row::HEADER);
     let mut missed = 0;
     for (name, measure) in BENCHMARKS {

@@ -17,13 +17,15 @@ pub(crate) const PACKAGER: Packager =
 
 /// Releases the repository that `folder` is in.
 pub(crate) fn run_in(folder: &Path, options: &Options) -> Result<()> {
-    xtask_release::run_in(folder, options, Some(PACKAGER))
+    xtask_release::run_in(folder, options, Some(PACKAGER)).map(drop)
 }
 
 fn pack(parts: &Parts<'_>) -> Result<Vec<Package>> {
     let Parts { source, package, version, target, time, .. } = *parts;
-    let [for_python, for_node] = parts.libraries else {
-        bail!("`libraries` must name the crate for Python, and then that for Node.js");
+    let (for_python, for_node) = match parts.libraries {
+        [] => return Ok(Vec::new()),
+        [for_python, for_node] => (for_python, for_node),
+        _ => bail!("`libraries` must name the crate for Python, and then that for Node.js"),
     };
     let platform =
         &python_platform(target, parts.c_library).context("no wheel is for this platform")?;

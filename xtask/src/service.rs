@@ -14,12 +14,18 @@ pub(crate) struct Service {
 impl Service {
     /// Runs `command` with a free `--port`, and waits until it listens.
     pub(crate) fn start(command: &mut Command) -> Result<Self> {
-        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
-        let child = command
-            .arg(format!("--port={port}"))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
+        let port = Self::free_port()?;
+        Self::at(port, command.arg(format!("--port={port}")))
+    }
+
+    pub(crate) fn free_port() -> Result<u16> {
+        Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+    }
+
+    /// Runs `command`, which has been told its `port`, and waits until it listens.
+    pub(crate) fn at(port: u16, command: &mut Command) -> Result<Self> {
+        let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let child = child.with_context(|| format!("cannot run {command:?}; is it installed?"))?;
         let (mut service, started) = (Self { child, port }, Instant::now());
         while TcpStream::connect(("127.0.0.1", port)).is_err() {
             let is_coming =

@@ -11,6 +11,7 @@ mod commit_id;
 mod commit_tree;
 mod conversion;
 mod credentials;
+mod difference;
 mod error;
 mod folder;
 mod graph;
@@ -39,6 +40,7 @@ mod vendored;
 mod work_tree;
 
 pub use commit_id::CommitId;
+pub use difference::Difference;
 pub use error::Error;
 pub use repository::Repository;
 pub use sides::Sides;

@@ -9,6 +9,7 @@ use gix::objs::tree::EntryKind;
 use voicemd_core::{SourceTree, TreeError};
 
 use crate::commit_tree::{CommitTree, Placed};
+use crate::difference::{self, Difference};
 use crate::error::damaged;
 use crate::folder::Item;
 use crate::objects::Objects;
@@ -97,6 +98,15 @@ impl StoredCommit {
         let objects = &self.tree.objects;
         let parent = self.first_parent.filter(|it| !objects.is_shallow || objects.has(it.0));
         parent.map(|it| Self::read(it.0, objects.clone())).transpose()
+    }
+
+    /// Whether its files differ from those of `other` in a way that `matters`. So do those of a vast change.
+    pub fn differs(
+        &self,
+        other: &Self,
+        matters: impl Fn(&Difference) -> bool,
+    ) -> Result<bool, TreeError> {
+        difference::any(&self.tree.objects, [self.tree.top.id, other.tree.top.id], matters)
     }
 
     /// Its files, as contracts read them.

@@ -195,7 +195,7 @@ fn in_history(
         // Back to the oldest commit that has the same contracts.
         let (newest, mut first) = (last.id(), last);
         while let Some(parent) = first.parent_in_reach()? {
-            if relevance::matters([first.tree(), parent.tree()], &watched, &coverage)? {
+            if first.differs(&parent, |it| relevance::matters(it, &watched, &coverage))? {
                 next = Some(parent);
                 break;
             }

@@ -50,7 +50,8 @@ pub struct VerifyRequest {
     pub keys: Vec<PublicKey>,
     /// Keys that must have signed its provenance, whatever the threshold. They count towards that.
     pub publishers: Vec<PublicKey>,
-    /// How many different ones of all those keys must have signed it or endorsed it, if not all.
+    /// How many different ones of all those keys must have signed it, if not all. With this or
+    /// `publishers`, a key's endorsement of a release counts as its signature.
     pub threshold: Option<usize>,
     /// Whether it must be a bundle of a channel whose contracts are all approved. That takes a key
     /// or a source root. With `only`, just the contracts that those files belong to count.

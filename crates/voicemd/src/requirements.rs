@@ -43,7 +43,7 @@ pub(crate) struct Requirements {
     #[arg(long, value_name = "PUBLIC.pem")]
     publisher: Vec<PathBuf>,
 
-    /// Require only so many of those keys; a rebuilder's endorsement counts as its signature
+    /// Require only so many of those keys; with this or --publisher, a rebuilder's endorsement counts as its signature
     #[arg(long, value_name = "N")]
     threshold: Option<usize>,
 

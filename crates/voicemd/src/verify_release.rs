@@ -20,8 +20,7 @@ const EXAMPLES: &str = "Examples:
   verify-release dist --key public.pem --source-root .   everything, against a clone
   verify-release --only voicemd-TARGET.tar.gz            one download, beside its evidence
   verify-release policy --key a.pem --require-approved   a bundle with nothing unapproved
-  verify-release dist --publisher p.pem --key a.pem --key b.pem --key c.pem --threshold 3
-                                                         the publisher, and two of three rebuilders
+  verify-release dist --publisher p.pem --key a.pem --key b.pem --key c.pem --threshold 3   the publisher, and two of three rebuilders
 
 Exit status: 0 no check failed; 1 one did; 2 the checks could not be run.";
 
@@ -81,24 +80,10 @@ fn print(
         writeln!(out, "Left out: {}", printable(&some(&verification.left_out, MAX_SHOWN)))?;
     }
     writeln!(out, "{}", printable(&verdict(verification)))?;
-    for (ids, deed) in [
-        (&verification.signers, "published it"),
-        (&verification.endorsed_by, "rebuilt it from that commit, and got the same bytes"),
-    ] {
-        let files = ids.iter().filter_map(|id| Some((id, files.get(id)?)));
-        for (id, file) in files.filter(|_| !verification.endorsed_by.is_empty()) {
-            writeln!(
-                out,
-                "The holder of {} ({id:.12}) {deed}.",
-                printable(&file.to_string_lossy())
-            )?;
-        }
+    if !verification.endorsed_by.is_empty() {
+        return say_who_vouched(verification, files, out);
     }
     match &verification.signers[..] {
-        [] if !verification.endorsed_by.is_empty() => {
-            writeln!(out, "None of these keys published it; --publisher would require that.")
-        }
-        _ if !verification.endorsed_by.is_empty() => Ok(()),
         [] if verification.passed => {
             writeln!(out, "Without --key, this proves consistency, not who published it.")
         }
@@ -111,6 +96,26 @@ fn print(
     }
 }
 
+fn say_who_vouched(
+    verification: &Verification,
+    files: &BTreeMap<Sha256, &Path>,
+    out: &mut Output,
+) -> io::Result<()> {
+    for (ids, deed) in [
+        (&verification.signers, "published it"),
+        (&verification.endorsed_by, "rebuilt it from that commit, and got the same bytes"),
+    ] {
+        for (id, file) in ids.iter().filter_map(|id| Some((id, files.get(id)?))) {
+            let file = file.to_string_lossy();
+            writeln!(out, "The holder of {} ({id:.12}) {deed}.", printable(&file))?;
+        }
+    }
+    if verification.signers.is_empty() {
+        writeln!(out, "None of these keys published it; --publisher would require that.")?;
+    }
+    Ok(())
+}
+
 /// Not every failure is the publisher's or the network's.
 fn advice(verification: &Verification) -> &'static str {
     let failed = || verification.checks.iter().filter(|it| it.status == Status::Failed);
@@ -118,6 +123,7 @@ fn advice(verification: &Verification) -> &'static str {
     let are_missing = failed()
         .flat_map(|check| &check.reasons)
         .all(|reason| matches!(reason, Reason::Missing(_)));
+    let has_endorsements = verification.checks.iter().any(|it| it.name == "endorsements");
     match verification.kind {
         None if are_missing => {
             "Is this the right folder? The four evidence files must lie beside the artifacts."
@@ -128,6 +134,9 @@ fn advice(verification: &Verification) -> &'static str {
         }
         _ if just(&["endorsements"]) => {
             "The release is intact, but a file beside it is no endorsement of it. Move that away."
+        }
+        _ if just(&["links", "signature"]) && has_endorsements => {
+            "Too few of the keys vouch for these files, so do not use them yet. Put each rebuilder's endorsement beside them; one counts only with --threshold or --publisher."
         }
         _ if just(&["revision"]) => {
             "These files are of another commit or channel than the one that you asked for."

@@ -33,6 +33,11 @@ pub fn build_as_released(program: &str) -> Result<PathBuf> {
     compile(program, "rustc", &["--release", "--bin", program, "--", &flag])
 }
 
+/// Builds `voicemd` as `cargo install --path` does, with the system's C library.
+pub fn build_as_installed() -> Result<PathBuf> {
+    compile("voicemd", "build", &["--release", "--bin", "voicemd"])
+}
+
 /// The cargo that started this task.
 pub fn cargo() -> Command {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));

@@ -15,13 +15,17 @@ use crate::Plan;
 /// Files by their path, which sorts them by its bytes.
 pub type Entries = BTreeMap<String, Entry>;
 
+/// One file.
 #[derive(PartialEq)]
 pub struct Entry {
+    /// Whether its mode is 755, and not 644.
     pub is_executable: bool,
+    /// Its bytes.
     pub content: Vec<u8>,
 }
 
 impl Entry {
+    /// A file that is not executable.
     pub fn plain(content: impl Into<Vec<u8>>) -> Self {
         Self { is_executable: false, content: content.into() }
     }
@@ -33,6 +37,7 @@ pub(crate) fn name(plan: &Plan) -> (String, String) {
     (top.clone(), top + ".tar.gz")
 }
 
+/// An archive with `entries` below the folder `top`. `time` is in seconds since 1970.
 pub fn pack(top: &str, entries: &Entries, time: i64) -> Result<Vec<u8>> {
     // This gzip header has no time, name or operating system.
     let mut tar = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
@@ -64,6 +69,7 @@ pub fn unpack(archive: &[u8]) -> Result<Entries> {
     Ok(entries)
 }
 
+/// Every file below `top`.
 pub fn read_folder(top: &Path) -> Result<Entries> {
     let (mut entries, mut folders) = (Entries::new(), vec![String::new()]);
     while let Some(prefix) = folders.pop() {

@@ -123,12 +123,13 @@ pub(crate) fn run(plan: &Plan, variant: &'static Variant) -> Result<Built> {
     let Plan { settings, toolchain, packager, .. } = plan;
     if let Some(packager) =
         packager.filter(|packager| (packager.has_packages_for)(&toolchain.target))
-        && !settings.libraries.is_empty()
     {
-        let (theirs, libraries) = site.build(Product::Libraries)?;
-        crates = crates.with(theirs);
-        for path in libraries {
-            entries.insert(file_name(&path), Entry::plain(fs::read(path)?));
+        if !settings.libraries.is_empty() {
+            let (theirs, libraries) = site.build(Product::Libraries)?;
+            crates = crates.with(theirs);
+            for path in libraries {
+                entries.insert(file_name(&path), Entry::plain(fs::read(path)?));
+            }
         }
         packages = (packager.pack)(&Parts {
             source: &site.folder.join("source"),
@@ -288,16 +289,8 @@ impl<'a> Site<'a> {
         } else {
             let mut cargo = self.cargo(Product::Programs);
             cargo.env_remove("CARGO_ENCODED_RUSTFLAGS");
-            cargo.args([
-                "run",
-                "--locked",
-                "--offline",
-                "--package",
-                &settings.package,
-                "--bin",
-                name,
-                "--",
-            ]);
+            cargo.args(["run", "--locked", "--offline", "--package", &settings.package]);
+            cargo.args(["--features", &settings.features.join(","), "--bin", name, "--"]);
             cargo
         };
         let folder = self.folder.join("manual");

@@ -1,7 +1,6 @@
 //! Reproducible releases for a Rust workspace. It builds a commit twice, compares the builds, and writes them
 //! with their evidence; or rebuilds someone's release, and endorses it. release/library.md is the manual.
 
-#[doc(hidden)]
 pub mod archive;
 mod build;
 mod check;
@@ -41,7 +40,7 @@ use progress::step;
 use settings::Settings;
 use toolchain::{Product, Toolchain};
 
-/// The flags of `cargo xtask release`.
+/// The flags of `cargo xtask release`. More may come, so end a literal with `..Options::default()`.
 #[derive(Default, clap::Args)]
 pub struct Options {
     /// The folder to write, which must be new or empty [default: release/dist]; with --check, the one for the endorsement [default: DIR]
@@ -96,7 +95,8 @@ struct Plan {
 /// the job could not be done. It takes over Ctrl-C, so that no build is left behind.
 pub fn run(options: &Options, packager: Option<Packager>) -> ExitCode {
     let done = progress::catch_interrupts()
-        .and_then(|()| run_in(&std::env::current_dir()?, options, packager));
+        .and_then(|()| run_in(&std::env::current_dir()?, options, packager))
+        .map(|verdict| println!("{verdict}"));
     // The signal also kills Cargo, whose complaint would mislead.
     let Err(error) = done.or_else(|error| progress::unless_interrupted().and(Err(error))) else {
         return ExitCode::SUCCESS;
@@ -112,8 +112,8 @@ pub fn run(options: &Options, packager: Option<Packager>) -> ExitCode {
     ExitCode::from(if error.is::<NotReproduced>() { 1 } else { 2 })
 }
 
-/// Works on the repository that `folder` is in.
-pub fn run_in(folder: &Path, options: &Options, packager: Option<Packager>) -> Result<()> {
+/// Works on the repository that `folder` is in, and returns what there is to say of the result.
+pub fn run_in(folder: &Path, options: &Options, packager: Option<Packager>) -> Result<String> {
     let (started, repository) = (Instant::now(), export::open(folder)?);
     let timeout = Duration::from_secs(options.sign_timeout.map_or(60, NonZero::get));
     let commands =
@@ -124,8 +124,7 @@ pub fn run_in(folder: &Path, options: &Options, packager: Option<Packager>) -> R
         None => make(&repository, options, &keys, packager)?,
     };
     let seconds = started.elapsed().as_secs();
-    println!("{verdict}\nIt took {} min {} s.", seconds / 60, seconds % 60);
-    Ok(())
+    Ok(format!("{verdict}\nIt took {} min {} s.", seconds / 60, seconds % 60))
 }
 
 fn make(
@@ -167,7 +166,9 @@ fn require_verified(release: &Path, repository: Option<&Path>, keys: &[SigningKe
     request.source_root = repository.map(Path::to_owned);
     request.keys = keys.iter().map(SigningKey::public).collect();
     let checks = voicemd_release::verify(&request)?.checks;
-    let failed = checks.into_iter().filter(|check| check.status == Status::Failed);
+    // What others have laid beside a release is no part of it.
+    let failed =
+        checks.into_iter().filter(|it| it.status == Status::Failed && it.name != "endorsements");
     let problems: Vec<_> =
         failed.flat_map(|check| check.problems).map(|it| printable(&it).into_owned()).collect();
     ensure!(problems.is_empty(), "the release does not verify:\n{}", problems.join("\n"));
@@ -179,6 +180,10 @@ impl Plan {
         step(format_args!("Exported {} files of {:.12}", export.files.len(), export.commit))?;
         let scratch = tempfile::Builder::new().prefix("voicemd-release-").tempdir()?;
         let settings = Settings::of(&export)?;
+        ensure!(
+            settings.libraries.is_empty() || packager.is_some(),
+            "Cargo.toml lists `libraries` to release, but this xtask has no packager for them; pass one to `run`, or remove the key"
+        );
         let toolchain = Toolchain::pinned(&settings, target, scratch.path())?;
         Ok(Self { export, settings, toolchain, packager, scratch })
     }

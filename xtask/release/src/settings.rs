@@ -65,6 +65,13 @@ impl Settings {
     pub(crate) fn of(export: &Export) -> Result<Self> {
         export.file("Cargo.lock").context("commit Cargo.lock, which pins what is built")?;
         let manifest = read(export, "Cargo.toml")?;
+        let members = manifest["workspace"]["members"].as_array().into_iter().flatten();
+        let is_left_out = |member: &&str| member.split('/').next() == Some("release");
+        if let Some(member) = members.filter_map(Value::as_str).find(is_left_out) {
+            anyhow::bail!(
+                "the member {member} cannot be built, since release/ is no part of a release's source; move it"
+            );
+        }
         let table =
             Option::<Table>::deserialize(&manifest["workspace"]["metadata"]["xtask-release"]);
         let table = table.with_context(|| format!("in Cargo.toml, {TABLE}"))?.unwrap_or_default();

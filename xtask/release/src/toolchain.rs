@@ -174,8 +174,12 @@ impl Toolchain {
             (tool("musl", &format!("as in Rust {}", self.rustc.version)), None)
         } else if target.contains("-windows-") {
             (tool("Windows C runtime", &version), None)
-        } else {
+        } else if target.contains("-apple-") {
             (tool("macOS SDK", &first_line(Command::new("xcrun").arg("--show-sdk-version"))?), None)
+        } else {
+            anyhow::bail!(
+                "the C library of {target} cannot be recorded; choose a target for Linux with glibc or musl, macOS or Windows"
+            )
         };
         (self.linker, self.c_library, self.libgcc) = (tool("linker", &version), c_library, libgcc);
         Ok(())

@@ -1,4 +1,4 @@
-//! `diff` and `log`, beside Git and the reference.
+//! `diff`, beside Git and the reference.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,13 +9,14 @@ use serde_json::Value;
 use super::row::Row;
 use super::row::Target::{Faster, Within};
 use super::timing::{medians, once, peak_megabytes};
-use super::{Bench, fixtures};
+use super::{Bench, Times, fixtures};
 use crate::repository::Repository;
 use crate::workspace::output;
 
+const CONTRACTS: usize = 1_000;
 const DIFF: &str = "diff HEAD~1 --profile spoken";
 
-fn command(repository: &Repository, program: impl AsRef<Path>, args: &str) -> Command {
+pub(super) fn command(repository: &Repository, program: impl AsRef<Path>, args: &str) -> Command {
     let mut command = repository.command(program.as_ref());
     command.args(args.split(' '));
     command
@@ -36,24 +37,25 @@ pub(super) fn one_contract(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     let mut ours = ours(bench, &repository, DIFF, "we guarantee")?;
     let mut theirs = repository.command("sh");
     theirs.args(["-c", BY_HAND]).arg(bench.reference.program());
-    let beside_git = medians([&mut ours, &mut command(&repository, "git", "diff HEAD~1")], 400)?;
+    let mut installed = command(&repository, &bench.installed, DIFF);
+    let mut git = command(&repository, "git", "diff HEAD~1");
+    let [released, installed, git] = medians([&mut ours, &mut installed, &mut git], 400)?;
     let by_hand = medians([&mut ours, &mut theirs], 30)?;
     Ok(vec![
-        Row::new("diff, one contract", "git diff", beside_git, Within(1.5)),
+        Row::new("diff, one contract", "git diff", [released, git], Within(1.5)),
+        Row::new("the same, from cargo install", "git diff", [installed, git], Within(1.25)),
         Row::new("diff, one contract", "two reference compiles and diff", by_hand, Faster(100.0)),
     ])
 }
 
-pub(super) fn root_edit(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
-    const CONTRACTS: usize = 1_000;
-    let small = fixtures::root_edit(&folder.join("head"), CONTRACTS)?;
-    let large = fixtures::root_edit(&folder.join("large"), 10 * CONTRACTS)?;
-    small.git(&["worktree", "add", "--quiet", "--detach", "../base", "HEAD~1"])?;
+/// The times of the last commit's diff, once both programs agree on every hash. `repository` is `folder`/head.
+fn beside_the_reference(bench: &Bench, repository: &Repository, folder: &Path) -> Result<Times> {
+    repository.git(&["worktree", "add", "--quiet", "--detach", "../base", "HEAD~1"])?;
     let mut theirs = bench.reference.script("hash_checkouts.py");
     let (their_time, hashes) =
         once(theirs.arg("spoken").args([folder.join("base"), folder.join("head")]))?;
 
-    let mut json = command(&small, &bench.ours, &format!("{DIFF} --format=json"));
+    let mut json = command(repository, &bench.ours, &format!("{DIFF} --format=json"));
     let report: Value = serde_json::from_str(&output(&mut json)?)?;
     let hashes: Value = serde_json::from_str(&hashes)?;
     let agrees = |context: &&Value| {
@@ -62,8 +64,13 @@ pub(super) fn root_edit(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     };
     let agreed = report["contexts"].as_array().into_iter().flatten().filter(agrees).count();
     ensure!(agreed == CONTRACTS, "only {agreed} contracts have the reference's hashes");
-    let times = [medians([&mut json], 20)?[0], their_time];
+    Ok([medians([&mut json], 20)?[0], their_time])
+}
 
+pub(super) fn root_edit(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    let small = fixtures::root_edit(&folder.join("head"), CONTRACTS)?;
+    let large = fixtures::root_edit(&folder.join("large"), 10 * CONTRACTS)?;
+    let times = beside_the_reference(bench, &small, folder)?;
     let mut rows =
         vec![Row::new("a root edit over 1,000 contracts", "the reference", times, Faster(500.0))];
     for format in ["text", "markdown", "json", "github", "sarif"] {
@@ -74,6 +81,23 @@ pub(super) fn root_edit(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
         rows.push(row.using(peak_megabytes(&over_all)?));
     }
     Ok(rows)
+}
+
+pub(super) fn small_root(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
+    const WORK: &str = "a small root's edit over 1,000 contracts";
+    let repository = fixtures::small_root_edit(&folder.join("head"), CONTRACTS)?;
+    let times = beside_the_reference(bench, &repository, folder)?;
+    let mut ours = ours(bench, &repository, "diff HEAD~1 HEAD --profile spoken", "we guarantee")?;
+    let mut git = command(&repository, "git", "grep -l forbidden HEAD~1 HEAD -- *VOICE.md");
+    Ok(vec![
+        Row::new(WORK, "the reference", times, Faster(700.0)),
+        Row::new(
+            WORK,
+            "git grep over both commits",
+            medians([&mut ours, &mut git], 40)?,
+            Within(3.0),
+        ),
+    ])
 }
 
 pub(super) fn locks(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
@@ -140,14 +164,4 @@ pub(super) fn prose(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     let row = Row::new("two unrelated 1 MiB files", AGAINST, times, Within(10.0));
     rows.push(row.using(peak_megabytes(&unrelated)?));
     Ok(rows)
-}
-
-pub(super) fn log(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
-    const EDITS: usize = 50;
-    let repository = fixtures::long_history(folder, 10_000, EDITS)?;
-    let mut ours = command(&repository, &bench.ours, "log --profile=spoken --format=json");
-    let log: Value = serde_json::from_str(&output(&mut ours)?)?;
-    ensure!(log["commits"].as_array().map(Vec::len) == Some(EDITS), "the log missed some commits");
-    let times = medians([&mut ours, &mut command(&repository, "git", "log -- VOICE.md")], 30)?;
-    Ok(vec![Row::new("log, 10,000 commits", "git log", times, Within(1.5))])
 }

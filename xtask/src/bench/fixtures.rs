@@ -20,6 +20,7 @@ pub(super) use promoted::promoted_in_turn;
 use words::Writer;
 
 const ROOT: &str = include_str!("../../../crates/voicemd/templates/full.md");
+const SMALL_ROOT: &str = include_str!("fixtures/small-root.md");
 const AGENTS_IN_A_TEAM: usize = 25;
 
 /// The `full` template at the top, teams under it and agents under those, each with a file of its
@@ -28,7 +29,12 @@ pub(super) fn root_edit(top: &Path, contracts: usize) -> Result<Repository> {
     root_edit_of(ROOT, top, contracts)
 }
 
-/// The same, where the top locks its phrases, its limit, a rule and its prose.
+/// The same, under a top of 3 KB that is mostly prose.
+pub(super) fn small_root_edit(top: &Path, contracts: usize) -> Result<Repository> {
+    root_edit_of(SMALL_ROOT, top, contracts)
+}
+
+/// As `root_edit`, where the top locks its phrases, its limit, a rule and its prose.
 pub(super) fn locked_root_edit(top: &Path, contracts: usize) -> Result<Repository> {
     let locks = "[lexicon.forbidden, response.max_words, 'rules[no-promises]', body > Guidance]";
     let root = ROOT.replacen("x-voicemd:\n", &format!("x-voicemd:\n  locked: {locks}\n"), 1);

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::row::{Row, Target};
-use super::{Bench, Times, fixtures};
+use super::{Bench, Times, fixtures, nginx};
 use crate::repository::Repository;
 use crate::service::Service;
 use crate::workspace::{output, write};
@@ -81,13 +81,16 @@ pub(super) fn sidecar(bench: &Bench, folder: &Path) -> Result<Times> {
 
 pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     let row = |work, times| Row::new(work, "the reference's sidecar", times, Target::Faster(100.0));
+    let [ours, reference, nginx] = registry(bench, &folder.join("registry"))?;
     Ok(vec![
-        row("registry, a prompt at @prod", registry(bench, &folder.join("registry"))?),
+        row("registry, a prompt at @prod", [ours, reference]),
+        Row::new("registry, a prompt at @prod", "nginx", [ours, nginx], Target::Within(1.25)),
         row("sidecar, a prompt", sidecar(bench, &folder.join("sidecar"))?),
     ])
 }
 
-fn registry(bench: &Bench, folder: &Path) -> Result<Times> {
+/// Our time, that of the reference's sidecar, and that of nginx.
+fn registry(bench: &Bench, folder: &Path) -> Result<[Duration; 3]> {
     let repository = fixtures::root_edit(&folder.join("contracts"), 1_000)?;
     let voicemd = |args: &str| output(repository.command(&bench.ours).args(args.split(' ')));
     voicemd("promote prod --reason First")?;
@@ -100,6 +103,7 @@ fn registry(bench: &Bench, folder: &Path) -> Result<Times> {
         .filter_map(|it| it["contract"].as_str());
     let paths: Vec<_> = names.map(|name| format!("{PROMPT}{name}")).collect();
     ensure!(paths.len() == 1_000, "it lists {} contracts", paths.len());
+    let nginx = nginx::serving_copies(&service, &paths, &folder.join("nginx"))?;
     let quiet = load(&service, &paths, folder)?;
 
     // Again, while a team goes back and forth between two commits.
@@ -148,5 +152,5 @@ fn registry(bench: &Bench, folder: &Path) -> Result<Times> {
         1.0 / busy.as_secs_f64()
     );
     ensure!(peak < MAX_MEGABYTES, "the registry took {peak} MB");
-    Ok([quiet, reference_sidecar(bench, &repository, folder)?])
+    Ok([quiet, reference_sidecar(bench, &repository, folder)?, nginx])
 }

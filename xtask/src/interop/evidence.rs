@@ -14,9 +14,9 @@ use crate::repository::Repository;
 use crate::workspace::{output, read, root, write};
 
 /// A statement's file, and what cosign calls its type.
-type Statement = (&'static str, &'static str);
-const PROVENANCE: Statement = ("PROVENANCE.intoto.jsonl", "slsaprovenance1");
-const STANDING: Statement = ("STANDING.intoto.jsonl", "urn:voicemd:standing:v1");
+type Statement<'a> = (&'a str, &'static str);
+const PROVENANCE: Statement<'_> = ("PROVENANCE.intoto.jsonl", "slsaprovenance1");
+const STANDING: Statement<'_> = ("STANDING.intoto.jsonl", "urn:voicemd:standing:v1");
 
 struct Subject<'a> {
     folder: PathBuf,
@@ -25,7 +25,7 @@ struct Subject<'a> {
     source: &'a Repository,
     /// The public half of each key that signed it.
     keys: &'a [PathBuf],
-    statements: &'a [Statement],
+    statements: &'a [Statement<'a>],
 }
 
 pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
@@ -49,10 +49,18 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
     contracts.commit("Start")?;
     output(contracts.command(ours).args(["promote", "prod", "--reason=Start"]))?;
 
+    let release = make(&workspace, &std::env::current_exe()?, &["release"], &second_signer)?;
+    let [rebuilder, rebuilders_key] = fixture::keys(scratch, "rebuilder")?;
+    let mut endorse = workspace.command(std::env::current_exe()?);
+    output(endorse.args(["release", "--check"]).arg(&release).arg("--sign-key").arg(rebuilder))?;
+    let mut names = fs::read_dir(&release)?.flatten().map(|entry| entry.file_name());
+    let endorsement = names.find(|name| name.to_string_lossy().contains(".endorsement."));
+    let endorsement = endorsement.context("there is no endorsement")?;
+
     let mut results = vec![interrupt(&workspace, scratch).context("an interrupted release")];
     for subject in [
         Subject {
-            folder: make(&workspace, &std::env::current_exe()?, &["release"], &second_signer)?,
+            folder: release.clone(),
             artifact: "tiny-1.0.0-source.tar.gz",
             links: 2,
             source: &workspace,
@@ -77,7 +85,7 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
         },
     ] {
         let run = |command: &mut Command| output(command.current_dir(&subject.folder));
-        let cosign = |(name, kind): Statement, key: &Path, file: &Path| {
+        let cosign = |(name, kind): Statement<'_>, key: &Path, file: &Path| {
             let mut cosign = judges.program("cosign", "cosign", "bin")?;
             cosign.args(["verify-blob-attestation", "--insecure-ignore-tlog"]);
             run(cosign.args(["--type", kind, "--signature", name, "--key"]).arg(key).arg(file))
@@ -114,6 +122,17 @@ pub(super) fn check(ours: &Path, scratch: &Path) -> Result<Tally> {
                     "no matching subject digest",
                 ),
                 refuses(cosign(statement, &stranger, artifact), "signatures do not match"),
+            ]);
+        }
+        if subject.folder == release {
+            let endorsement = (&*endorsement.to_string_lossy(), "urn:voicemd:endorsement:v1");
+            verdicts.extend([
+                cosign(endorsement, &rebuilders_key, artifact),
+                refuses(
+                    cosign(endorsement, &rebuilders_key, &tampered),
+                    "no matching subject digest",
+                ),
+                refuses(cosign(endorsement, &subject.keys[0], artifact), "signatures do not match"),
             ]);
         }
         results.extend(verdicts.into_iter().map(|verdict| verdict.map(drop)));

@@ -24,7 +24,10 @@ pub(super) fn check(
     is_among_others: bool,
 ) -> Result<(Vec<Sha256>, Option<Outcome>), Error> {
     let files = folder.endorsements.clone();
-    let (false, Ok(digest)) = (files.is_empty(), folder.digest(&folder.names.build_info)?) else {
+    if files.is_empty() {
+        return Ok((Vec::new(), None));
+    }
+    let Ok(digest) = folder.digest(&folder.names.build_info)? else {
         return Ok((Vec::new(), None));
     };
     if files.len() > MAX_ENDORSEMENTS {
@@ -45,29 +48,32 @@ pub(super) fn check(
                 None => Ok((envelope, payload)),
             }
         })?;
-        let signers = match opened {
-            Ok((envelope, payload)) => quorum.those_who(|key| envelope.is_signed_by(key, &payload)),
-            Err(problem) => {
-                problems.extend((!is_among_others).then_some(problem));
-                Vec::new()
+        match opened {
+            Ok((envelope, payload)) => {
+                let signers = quorum.those_who(|key| envelope.is_signed_by(key, &payload));
+                others += usize::from(signers.is_empty());
+                endorsers.extend(signers);
             }
-        };
-        others += usize::from(signers.is_empty());
-        endorsers.extend(signers);
+            Err(problem) => problems.push(problem),
+        }
     }
     // In the order in which the keys were given, each once.
     let endorsers = quorum.those_who(|key| endorsers.contains(&key.id()));
-    let uncounted = format!("{} by none of the given keys", count(others, "endorsement"));
-    let outcome = match (&endorsers[..], others) {
-        ([], _) if problems.is_empty() => Outcome::skipped(format!(
-            "there {} {uncounted}",
-            if others == 1 { "is" } else { "are" }
-        )),
-        (_, 0) => Outcome::of(problems, format!("{} rebuilt it", the_keys(endorsers.iter()))),
-        _ => Outcome::of(
-            problems,
-            format!("{} rebuilt it; {uncounted} did not count", the_keys(endorsers.iter())),
-        ),
+    let mut findings = Vec::new();
+    if !endorsers.is_empty() {
+        findings.push(format!("{} rebuilt it", the_keys(endorsers.iter())));
+    }
+    if others > 0 {
+        findings.push(format!("not by a given key: {}", count(others, "endorsement")));
+    }
+    if is_among_others && !problems.is_empty() {
+        findings.push(format!("damaged, or of another release: {}", count(problems.len(), "file")));
+        problems.clear();
+    }
+    let outcome = if endorsers.is_empty() && problems.is_empty() {
+        Outcome::skipped(findings.join("; "))
+    } else {
+        Outcome::of(problems, findings.join("; "))
     };
     Ok((endorsers, Some(outcome)))
 }

@@ -22,11 +22,11 @@ use crate::{Error, Mistake, PublicKey};
 pub(super) struct Quorum<'a> {
     keys: Vec<&'a PublicKey>,
     threshold: usize,
-    /// Whether the threshold was asked for. If not, a key means a publisher, and rebuilders alone will not do.
-    is_stated: bool,
+    /// Whether a threshold or a publisher was asked for. If not, each key means a publisher.
+    takes_endorsements: bool,
     /// Those that must have signed, whatever the others did.
     publishers: Vec<Sha256>,
-    /// Those that have endorsed the release, and count as if they had signed.
+    /// Those that have endorsed the release.
     pub(super) endorsers: Vec<Sha256>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Quorum<'a> {
             }
             threshold => Ok(Self {
                 threshold: threshold.unwrap_or(keys.len()),
-                is_stated: threshold.is_some(),
+                takes_endorsements: threshold.is_some() || !request.publishers.is_empty(),
                 keys,
                 publishers: request.publishers.iter().map(PublicKey::id).collect(),
                 endorsers: Vec::new(),
@@ -69,8 +69,12 @@ impl<'a> Quorum<'a> {
         }
         let named = envelope.signatures.iter().map(|signature| &signature.keyid);
         let problem = |id: Sha256| {
-            if named.clone().any(|named| *named == id.to_string()) {
+            if self.endorsers.contains(&id) {
+                format!("{name} is not signed by the key {id:.12}, which only endorsed the release")
+            } else if named.clone().any(|named| *named == id.to_string()) {
                 format!("{name} is not what this key signed, {id:.12}")
+            } else if !self.endorsers.is_empty() {
+                format!("the key {id:.12} has neither signed {name} nor endorsed the release")
             } else {
                 format!("{name} names {}, not this key, {id:.12}", the_keys(named.clone()))
             }
@@ -86,25 +90,21 @@ impl<'a> Quorum<'a> {
         problem: impl Fn(Sha256) -> String,
     ) -> Result<Vec<Sha256>, Vec<String>> {
         let signed = self.those_who(has_signed);
-        let has_vouched = |id: &Sha256| signed.contains(id) || self.endorsers.contains(id);
+        let endorsers = if self.takes_endorsements { &self.endorsers[..] } else { &[] };
+        let has_vouched = |id: &Sha256| signed.contains(id) || endorsers.contains(id);
         let absent = self.those_who(|key| !has_vouched(&key.id()));
         let (vouched, given, needed) =
             (self.keys.len() - absent.len(), self.keys.len(), self.threshold);
         let lacking =
             Vec::from_iter(self.publishers.iter().copied().filter(|id| !signed.contains(id)));
         if vouched < needed {
-            let verb = if self.endorsers.is_empty() { "signed" } else { "signed or endorsed" };
-            let shortfall = (self.allows_absence() || !self.endorsers.is_empty()).then(|| {
+            let verb = if endorsers.is_empty() { "signed" } else { "signed or endorsed" };
+            let shortfall = (self.allows_absence() || !endorsers.is_empty()).then(|| {
                 format!("{name} is {verb} by {vouched} of the {given} keys, and needs {needed}")
             });
             Err(shortfall.into_iter().chain(absent.into_iter().map(problem)).collect())
         } else if !lacking.is_empty() {
             Err(lacking.into_iter().map(problem).collect())
-        } else if signed.is_empty() && !self.is_stated && !self.endorsers.is_empty() {
-            let rebuilders = the_keys(self.endorsers.iter());
-            Err(vec![format!(
-                "{name} is signed by no key that was given: {rebuilders} only endorsed it"
-            )])
         } else {
             Ok(signed)
         }

@@ -91,6 +91,20 @@ fn a_release_of_version_1() {
     );
 }
 
+#[test]
+fn an_endorsement_of_version_1() {
+    let place = Sandbox::new();
+    for folder in ["release-1", "endorsement-1"] {
+        for file in std::fs::read_dir(format!("{STORED}/{folder}")).unwrap().map(Result::unwrap) {
+            place.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+        }
+    }
+    let (folder, source) = (place.path("."), "tiny-1.0.0-source.tar.gz");
+    let args =
+        [folder.to_str().unwrap(), "--only", source, "--key=public-rebuilder.pem", "--threshold=2"];
+    assert!(passed(&place, &args).contains(" endorsements"));
+}
+
 /// Its CLAUDE.md does not import AGENTS.md.
 #[test]
 fn an_install_of_version_2_is_upgraded_or_removed() {

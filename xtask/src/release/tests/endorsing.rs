@@ -44,25 +44,36 @@ fn the_publisher_and_two_of_three_rebuilders() {
     assert_eq!(verification.endorsed_by, [rebuilders[0].id(), rebuilders[1].id()]);
     let too_few = with_threshold(files, 4);
     assert_has(&problems(&too_few), "3 of the 4 keys, and needs 4");
+    assert_has(&problems(&too_few), "has neither signed");
     assert_eq!(too_few.endorsed_by, []);
     assert_eq!(problems(&verified(lay_out(files).path(), with_key)), "");
-    run_in(
-        &MADE.repository.top,
-        &Options { check: Some(lay_out(files).path().into()), ..Options::default() },
-    )
-    .unwrap();
+}
+
+#[test]
+fn a_damaged_endorsement_does_not_stop_the_next_rebuilder() {
+    let mut files = ENDORSED.0.clone();
+    files.insert(format!("cut{SUFFIX}"), b"{".into());
+    let folder = lay_out(&files);
+    let options = Options { check: Some(folder.path().into()), ..Options::default() };
+    run_in(&MADE.repository.top, &options).unwrap();
 }
 
 #[test]
 fn a_rebuilder_is_no_publisher() {
     let (files, rebuilders) = &*ENDORSED;
     let ask = |ask: &dyn Fn(&mut VerifyRequest)| problems(&verified(lay_out(files).path(), ask));
-    assert_has(&ask(&|request| request.key = Some(rebuilders[0].clone())), "only endorsed it");
+    assert_has(
+        &ask(&|request| request.key = Some(rebuilders[0].clone())),
+        "only endorsed the release",
+    );
     let as_publisher = |request: &mut VerifyRequest| {
         (request.publishers, request.keys) = (vec![rebuilders[0].clone()], vec![publisher()]);
         request.threshold = Some(1);
     };
-    assert_has(&ask(&as_publisher), "not this key");
+    assert_has(&ask(&as_publisher), "only endorsed the release");
+    let as_second_signer =
+        |request: &mut VerifyRequest| request.keys = vec![publisher(), rebuilders[0].clone()];
+    assert_has(&ask(&as_second_signer), "only endorsed the release");
     assert_eq!(
         ask(&|request| (request.keys, request.threshold) = (rebuilders.clone(), Some(2))),
         ""
