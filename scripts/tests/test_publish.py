@@ -106,7 +106,7 @@ class PublishTest(Sandbox):
         for words in ["does not have its checksum", "upload lacks", "differs from that of another"]:
             self.assertIn(words, left_out)
         self.assertEqual((self.page / "voicemd-1.0.0-source.tar.gz").read_text(), "source")
-        self.assertEqual(len(list(self.page.iterdir())), 4)
+        self.assertEqual(len(list(self.page.iterdir())), 5)
 
     def test_no_target_is_no_release(self):
         self.expect(self.publish(), 1, "No target is left")
