@@ -36,6 +36,11 @@ impl Service {
         Ok(service)
     }
 
+    /// Waits for it to end, once it has been asked to.
+    pub(crate) fn wait(mut self) -> Result<()> {
+        Ok(self.child.wait().map(drop)?)
+    }
+
     pub(crate) fn url(&self, path: &str) -> String {
         format!("http://127.0.0.1:{}{path}", self.port)
     }

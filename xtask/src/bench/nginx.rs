@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::load::load;
 use crate::service::Service;
-use crate::workspace::write;
+use crate::workspace::{output, write};
 
 /// As nginx is tuned for small files: a worker for each core, open files kept, and no log.
 const SETTINGS: &str = "daemon off; worker_processes auto; pid nginx.pid; error_log stderr;
@@ -41,6 +41,7 @@ pub(super) fn serving_copies(ours: &Service, paths: &[String], folder: &Path) ->
     };
     let time = measure();
     // Killing it would leave its workers running.
-    nginx().args(["-s", "stop"]).output()?;
+    output(nginx().args(["-s", "stop"]))?;
+    service.wait()?;
     time
 }
