@@ -6,7 +6,7 @@ const CHECKSUMS: &str = "SHA256SUMS";
 const BUILD_INFO: &str = "BUILD_INFO.json";
 const SBOM: &str = "SBOM.spdx.json";
 const PROVENANCE: &str = "PROVENANCE.intoto.jsonl";
-const ENDORSEMENT: &str = ".endorsement.intoto.jsonl";
+const ENDORSEMENT: &str = ".endorsement.intoto";
 
 /// The names of the four evidence files.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,12 +44,12 @@ impl Names {
 
     /// The name of the endorsement by the key with this id.
     pub(crate) fn endorsement(&self, key: Sha256) -> String {
-        format!("{}{key:.12}{ENDORSEMENT}", self.prefix)
+        format!("{}{key:.12}{ENDORSEMENT}.jsonl", self.prefix)
     }
 
-    /// Whether `name` is that of an endorsement of this release. Its rebuilder may have renamed it.
+    /// Whether `name` is that of an endorsement of this release. Its rebuilder or a browser may have renamed it.
     pub fn is_endorsement(&self, name: &str) -> bool {
-        name.starts_with(&self.prefix) && name.ends_with(ENDORSEMENT) && !name.contains('/')
+        name.starts_with(&self.prefix) && name.contains(ENDORSEMENT) && !name.contains('/')
     }
 
     pub(crate) fn all(&self) -> [&str; 4] {

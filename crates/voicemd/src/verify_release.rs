@@ -136,7 +136,7 @@ fn advice(verification: &Verification) -> &'static str {
             "The release is intact, but a file beside it is no endorsement of it. Move that away."
         }
         _ if just(&["links", "signature"]) && has_endorsements => {
-            "Too few of the keys vouch for these files, so do not use them yet. Put each rebuilder's endorsement beside them; one counts only with --threshold or --publisher."
+            "Do not use these files: they lack a signature that you asked for. An endorsement counts only with --threshold or --publisher, and never for a publisher's key."
         }
         _ if just(&["revision"]) => {
             "These files are of another commit or channel than the one that you asked for."

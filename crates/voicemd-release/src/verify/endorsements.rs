@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use voicemd_core::Sha256;
-use voicemd_text::count;
+use voicemd_text::{count, decode};
 
 use super::folder::{Folder, Parsed};
 use super::report::Outcome;
@@ -40,7 +40,11 @@ pub(super) fn check(
     let (mut endorsers, mut problems, mut others) = (Vec::new(), Vec::new(), 0);
     for name in &files {
         let opened: Parsed<_> = folder.evidence(name, |bytes| {
-            let (envelope, payload) = Envelope::open(bytes)?;
+            let (envelope, payload) = Envelope::open(
+                decode(bytes)
+                    .map_err(|_| "it is not UTF-8; download it again".to_owned())?
+                    .as_bytes(),
+            )?;
             match first_difference(&json::parse::<Value>(&payload)?, &due) {
                 Some((place, ..)) => {
                     Err(format!("it is no endorsement of this release: it differs at {place}"))
@@ -66,9 +70,8 @@ pub(super) fn check(
     if others > 0 {
         findings.push(format!("not by a given key: {}", count(others, "endorsement")));
     }
-    if is_among_others && !problems.is_empty() {
-        findings.push(format!("damaged, or of another release: {}", count(problems.len(), "file")));
-        problems.clear();
+    if is_among_others {
+        findings.extend(problems.drain(..).map(|problem| format!("passed over {problem}")));
     }
     let outcome = if endorsers.is_empty() && problems.is_empty() {
         Outcome::skipped(findings.join("; "))

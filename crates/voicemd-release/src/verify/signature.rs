@@ -68,12 +68,13 @@ impl<'a> Quorum<'a> {
             return Err(vec![format!("{name} has no signature")]);
         }
         let named = envelope.signatures.iter().map(|signature| &signature.keyid);
+        let expects_rebuilders = !self.endorsers.is_empty() || !self.publishers.is_empty();
         let problem = |id: Sha256| {
             if self.endorsers.contains(&id) {
                 format!("{name} is not signed by the key {id:.12}, which only endorsed the release")
             } else if named.clone().any(|named| *named == id.to_string()) {
                 format!("{name} is not what this key signed, {id:.12}")
-            } else if !self.endorsers.is_empty() {
+            } else if expects_rebuilders && !self.publishers.contains(&id) {
                 format!("the key {id:.12} has neither signed {name} nor endorsed the release")
             } else {
                 format!("{name} names {}, not this key, {id:.12}", the_keys(named.clone()))

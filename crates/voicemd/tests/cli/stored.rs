@@ -103,6 +103,13 @@ fn an_endorsement_of_version_1() {
     let args =
         [folder.to_str().unwrap(), "--only", source, "--key=public-rebuilder.pem", "--threshold=2"];
     assert!(passed(&place, &args).contains(" endorsements"));
+
+    // As an editor and a browser save it.
+    let name = place.path("ec2edcdb569d.endorsement.intoto.jsonl");
+    let text = std::fs::read_to_string(&name).unwrap().replace('\n', "\r\n");
+    std::fs::remove_file(name).unwrap();
+    place.write("ec2edcdb569d.endorsement.intoto (1).jsonl", format!("\u{feff}{text}"));
+    assert!(passed(&place, &args).contains(" endorsements"));
 }
 
 /// Its CLAUDE.md does not import AGENTS.md.
