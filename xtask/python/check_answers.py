@@ -218,8 +218,11 @@ def a_reply_meets_what_runs_now(page: Page) -> None:
 def back_does_not_undo_signing_out(page: Page) -> None:
     go(page, "/audit")
     click(page, "Sign out")
+    heading = page.get_by_role("heading", level=1)
+    expect(heading).to_have_text("Sign in")
+    page.wait_for_load_state()
     page.go_back()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+    expect(heading).to_have_text("Sign in")
 
 
 def on_a_phone(page: Page) -> None:

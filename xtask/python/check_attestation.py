@@ -30,7 +30,9 @@ def main(folder: Path, key_files: list[Path]) -> None:
     for public in publics:
         der = public.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
         keys.append(SSlibKey.from_crypto(public, keyid=hashlib.sha256(der).hexdigest()))
-    payloads = {file.name: payload(file, keys) for file in folder.glob("*.intoto.jsonl")}
+    # An endorsement has another signer.
+    files = set(folder.glob("*.intoto.jsonl")) - set(folder.glob("*.endorsement.*"))
+    payloads = {file.name: payload(file, keys) for file in files}
     ParseDict(json.loads(payloads["PROVENANCE.intoto.jsonl"])["predicate"], Provenance())
 
     links = sorted(folder.glob("*.link"))
