@@ -45,14 +45,9 @@ impl From<Sha256> for [u8; 32] {
 impl fmt::Display for Sha256 {
     /// A precision shortens it: `{:.12}`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-        f.pad(
-            &self
-                .0
-                .iter()
-                .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])
-                .collect::<String>(),
-        )
+        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+        let digits = self.0.map(|byte| [digit(byte >> 4), digit(byte & 15)]);
+        f.pad(str::from_utf8(digits.as_flattened()).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -17,7 +17,7 @@ use voicemd_text::{NotUtf8, decode, with_line_feeds};
 use crate::diagnostic::Problem;
 use crate::limits::{LoadLimits, MAX_QUOTED_BYTES};
 use crate::value::SourceId;
-use crate::{Content, Diagnostic, Location, Map, Node, Origin, Sha256};
+use crate::{Content, Diagnostic, Location, Map, Node, Origin, Sha256, json};
 pub use document::{ParsedData, Structure};
 use frontmatter::Parts;
 
@@ -46,6 +46,7 @@ pub struct Source {
     extents: OnceLock<extent::Extents>,
     repeated_ids: OnceLock<Vec<Problem>>,
     digest: OnceLock<Sha256>,
+    body_as_json: OnceLock<String>,
 }
 
 impl Source {
@@ -133,6 +134,7 @@ impl Source {
             extents: OnceLock::new(),
             repeated_ids: OnceLock::new(),
             digest: OnceLock::new(),
+            body_as_json: OnceLock::new(),
         }
     }
 
@@ -144,6 +146,15 @@ impl Source {
     /// The Markdown after the frontmatter, trimmed. It may be empty. For a document, it is all the text.
     pub fn body(&self) -> &str {
         &self.text[self.parts.body.clone()]
+    }
+
+    /// The body as a JSON string. Every context that inherits it needs this for its hash.
+    pub(crate) fn body_as_json(&self) -> &str {
+        self.body_as_json.get_or_init(|| {
+            let mut quoted = String::with_capacity(self.body().len() * 9 / 8 + 2);
+            json::write_string(&mut quoted, self.body());
+            quoted
+        })
     }
 
     /// The line of the file on which the body starts.

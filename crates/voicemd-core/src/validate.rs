@@ -104,10 +104,10 @@ fn errors(contract: &Contract, valid: Option<&Map>) -> Vec<Diagnostic> {
 
 /// The errors of one exact context.
 pub(crate) fn selected(contract: &Contract, data: &Map, valid: Option<&Map>) -> Vec<Diagnostic> {
-    place(contract, check_one(contract, Scope::new(data, valid), Depth::Errors))
+    place(contract, check_one(contract, &Scope::new(data, valid), Depth::Errors))
 }
 
-fn check_one(contract: &Contract, scope: Scope<'_>, depth: Depth) -> Vec<Problem> {
+fn check_one(contract: &Contract, scope: &Scope<'_>, depth: Depth) -> Vec<Problem> {
     let mut out = Vec::new();
     if !scope.data.is_empty() {
         check_data(scope, depth, &mut out);
@@ -122,7 +122,7 @@ fn check_one(contract: &Contract, scope: Scope<'_>, depth: Depth) -> Vec<Problem
 
 fn check_whole(contract: &Contract, valid: Option<&Map>, depth: Depth) -> Vec<Problem> {
     let data = contract.data();
-    let mut out = check_one(contract, Scope::new(data, valid), depth);
+    let mut out = check_one(contract, &Scope::new(data, valid), depth);
     if references::selectable_contexts(data) > MAX_SELECTABLE_CONTEXTS {
         return out;
     }
@@ -135,7 +135,7 @@ fn check_whole(contract: &Contract, valid: Option<&Map>, depth: Depth) -> Vec<Pr
         };
         let first = out.len();
         match selected {
-            Ok(selected) => check_data(Scope::new(&selected, Some(data)), depth, &mut out),
+            Ok(selected) => check_data(&Scope::new(&selected, Some(data)), depth, &mut out),
             Err(problem) => out.push(problem),
         }
         for problem in &mut out[first..] {
@@ -145,7 +145,7 @@ fn check_whole(contract: &Contract, valid: Option<&Map>, depth: Depth) -> Vec<Pr
     out
 }
 
-fn check_data(scope: Scope<'_>, depth: Depth, out: &mut Vec<Problem>) {
+fn check_data(scope: &Scope<'_>, depth: Depth, out: &mut Vec<Problem>) {
     if scope.is_checked() {
         return;
     }

@@ -341,7 +341,11 @@ impl Map {
     fn position(&self, key: &str) -> Option<usize> {
         let Entries { ordered, index, .. } = &*self.0;
         if ordered.len() <= Self::SCAN_UP_TO {
-            return ordered.iter().position(|(name, _)| **name == *key);
+            // Many keys have the same length. Their first bytes tell most apart, with no `memcmp`.
+            let first = |text: &str| text.bytes().next();
+            return ordered.iter().position(|(name, _)| {
+                name.len() == key.len() && first(name) == first(key) && **name == *key
+            });
         }
         let build = || ordered.iter().enumerate().map(|(i, (name, _))| (name.clone(), i)).collect();
         index.get_or_init(build).get(key).copied()

@@ -39,7 +39,7 @@ fn write_context(out: &mut String, context: &Context) -> Result<(), UnsafeIntege
     write_map(out, &selection.data)?;
     out.push_str(r#","markdown_bodies":["#);
     separated(out, context.contract().bodies(), |out, source| {
-        write_string(out, source.body());
+        out.push_str(source.body_as_json());
         Ok(())
     })?;
     out.push_str("]}");

@@ -11,9 +11,9 @@ use crate::selector::is_blank_name;
 use crate::text::quoted_list;
 use crate::{Map, Node, Origin, Value, json};
 
-pub(crate) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
+pub(crate) fn check(scope: &Scope<'_>, out: &mut Vec<Problem>) {
     let missing: Vec<_> = (CONTRACT.required.iter())
-        .filter(|key| scope.data.get(key).is_none() && scope.is_fresh(key))
+        .filter(|key| scope.is_fresh(key) && scope.data.get(key).is_none())
         .collect();
     if !missing.is_empty() {
         let lines = missing.iter().map(|key| match **key {

@@ -8,7 +8,7 @@ use crate::scope::Scope;
 use crate::{Node, Value};
 
 /// Reports each as a warning.
-pub(crate) fn find(scope: Scope<'_>, out: &mut Vec<Problem>) {
+pub(crate) fn find(scope: &Scope<'_>, out: &mut Vec<Problem>) {
     fields(scope.fresh_sections(), &CONTRACT, |_| true, &Trail::Top, out);
 }
 

@@ -164,6 +164,7 @@ impl Source {
             extents: OnceLock::new(),
             repeated_ids: OnceLock::new(),
             digest: OnceLock::new(),
+            body_as_json: OnceLock::new(),
         }
     }
 }

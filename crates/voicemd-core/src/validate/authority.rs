@@ -39,7 +39,7 @@ const PROTECTED: [(&str, &[&str]); 9] = [
     ),
 ];
 
-pub(super) fn check(scope: Scope<'_>, strict: bool, out: &mut Vec<Problem>) {
+pub(super) fn check(scope: &Scope<'_>, strict: bool, out: &mut Vec<Problem>) {
     if !scope.is_fresh("authority") {
         return;
     }

@@ -7,7 +7,7 @@ use crate::Map;
 use crate::diagnostic::Problem;
 use crate::text::{fold, trim};
 
-pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
+pub(super) fn check(scope: &Scope<'_>, out: &mut Vec<Problem>) {
     if let Some(activation) = scope.fresh_map("activation") {
         for lists in [["include", "exclude"], ["on_markers", "off_markers"]] {
             overlap("activation", activation, lists, |text| fold(trim(text)), out);

@@ -8,7 +8,7 @@ use crate::limits::{MAX_DIAGNOSTICS, MAX_SELECTABLE_CONTEXTS};
 use crate::text::quoted_list;
 use crate::{Axis, Map, Origin, json};
 
-pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
+pub(super) fn check(scope: &Scope<'_>, out: &mut Vec<Problem>) {
     if !scope.is_fresh("tests") && !Axis::ALL.iter().any(|axis| scope.is_fresh(axis.section())) {
         return;
     }

@@ -5,7 +5,7 @@ use crate::diagnostic::Problem;
 use crate::limits::{MAX_PATTERN_CHARS, MAX_PATTERN_RULES, MAX_TOTAL_PATTERN_CHARS};
 use crate::pattern::Pattern;
 
-pub(super) fn check(scope: Scope<'_>, out: &mut Vec<Problem>) {
+pub(super) fn check(scope: &Scope<'_>, out: &mut Vec<Problem>) {
     if !scope.is_fresh("rules") {
         return;
     }
