@@ -7,9 +7,7 @@ mod format;
 mod ledger;
 mod locate;
 mod mirror;
-pub(crate) mod program;
 mod remote;
-mod stop;
 mod timeline;
 mod write;
 

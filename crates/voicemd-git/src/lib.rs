@@ -29,6 +29,7 @@ mod objects;
 mod path;
 mod patience;
 mod pins;
+mod program;
 mod repository;
 mod revision;
 mod sides;

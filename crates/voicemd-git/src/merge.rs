@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use voicemd_text::Scratch;
 
-use crate::channels::program::Git;
 use crate::path::real;
+use crate::program::Git;
 use crate::{CommitId, Error, Repository};
 
 /// The temporary repository, inside its folder.

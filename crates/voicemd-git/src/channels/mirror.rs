@@ -5,7 +5,7 @@ use std::path::Path;
 
 use voicemd_text::Scratch;
 
-use super::program::Git;
+use crate::program::Git;
 use crate::{CHANNELS_BRANCH, Error, Patience, Repository, is_channel, without_credentials};
 
 /// A bare clone in a folder that is removed when this is dropped.

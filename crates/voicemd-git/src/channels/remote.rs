@@ -3,7 +3,7 @@
 use voicemd_text::shell_word;
 
 use super::locate::Tips;
-use super::program::{Git, Outcome, pause};
+use crate::program::{Git, Outcome, pause};
 use crate::{CHANNELS_BRANCH, CommitId, Error, Repository};
 
 const MAX_FETCHES: u32 = 8;

@@ -9,10 +9,10 @@ use voicemd_text::shell_word;
 
 use super::format::{self, RECORD_FILE, Record};
 use super::locate::Tips;
-use super::program::{Git, pause};
 use super::remote::outcome_unknown;
 use super::timeline::is_ahead;
 use super::{Action, Ledger};
+use crate::program::{Git, pause};
 use crate::{CHANNELS_BRANCH, Channel, CommitId, Error, Repository, Snapshot, Time};
 
 const MAX_ATTEMPTS: u32 = 64;

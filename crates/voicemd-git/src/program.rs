@@ -1,5 +1,7 @@
 //! Runs the `git` program, so that the user's identity, credentials and hooks apply to what we write.
 
+mod stop;
+
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -8,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use voicemd_text::{count, shell_word};
 
-use super::stop::stop;
+use self::stop::stop;
 use crate::path::real;
 use crate::{ChannelMistake, Error, Patience, Repository, without_credentials};
 
@@ -38,7 +40,7 @@ pub(crate) struct Git(Command);
 
 impl Git {
     /// Git trusts a repository that is named to it, so [`Repository::require_trusted`] comes first.
-    pub(super) fn new(repository: &Repository, args: &[&str]) -> Self {
+    pub(crate) fn new(repository: &Repository, args: &[&str]) -> Self {
         let git_dir = real(repository.gix.git_dir());
         let mut command = Command::new("git");
         // A remote's relative path starts there.
@@ -65,14 +67,14 @@ impl Git {
         Ok(outcome(done.status.success(), &done.stdout, &done.stderr))
     }
 
-    pub(super) fn run(self, input: &str, cure: &str) -> Result<String, Error> {
+    pub(crate) fn run(self, input: &str, cure: &str) -> Result<String, Error> {
         let verb = self.0.get_args().nth(2).unwrap_or_default().display().to_string();
         self.attempt(input)?
             .map_err(|cause| Error::channel(format!("`git {verb}` failed: {cause}"), cure))
     }
 
     /// Runs a command that waits for `remote`, and stops it if it is silent for too long.
-    pub(super) fn talk_to(self, remote: &str, patience: Patience) -> Result<Outcome, Error> {
+    pub(crate) fn talk_to(self, remote: &str, patience: Patience) -> Result<Outcome, Error> {
         // Git's helper for HTTP outlives it, and must then give up by itself.
         let later = patience.limit.as_secs().saturating_add(5).min(i32::MAX as u64).to_string();
         let git = self.env("GIT_HTTP_LOW_SPEED_LIMIT", "1").env("GIT_HTTP_LOW_SPEED_TIME", &later);
@@ -128,7 +130,7 @@ impl Git {
 impl Repository {
     /// Lets Git find this repository by itself, since only then does it apply `safe.directory`.
     /// The hooks and settings of someone else's repository could run any program.
-    pub(super) fn require_trusted(&self) -> Result<(), Error> {
+    pub(crate) fn require_trusted(&self) -> Result<(), Error> {
         // Whoever names a repository vouches for it, to Git too.
         if std::env::var_os("GIT_DIR").is_some() {
             return Ok(());
@@ -148,7 +150,7 @@ impl Repository {
 }
 
 /// Waits a random while, longer each time, so that rivals fall out of step. Returns the next attempt.
-pub(super) fn pause(attempt: u32) -> u32 {
+pub(crate) fn pause(attempt: u32) -> u32 {
     std::thread::sleep(Duration::from_millis(fastrand::u64(5..=20 << attempt.min(4))));
     attempt + 1
 }
