@@ -10,6 +10,7 @@ use gix::objs::tree::{EntryKind, EntryRef};
 use voicemd_core::TreeError;
 
 use crate::error::damaged;
+use crate::folder::is_entry_name;
 use crate::objects::Objects;
 use crate::path::from_git;
 
@@ -29,18 +30,47 @@ pub struct Difference {
     pub is_passage: bool,
 }
 
-/// Whether any difference between the trees `tops` `matters`. Submodules are not entered.
+/// What a search makes of one difference.
+pub(crate) enum Bearing {
+    Matters,
+    /// Only a difference inside it could matter.
+    LookInside,
+    Irrelevant,
+}
+
+/// A tree object, not yet parsed.
+pub(crate) struct RawTree {
+    pub(crate) id: ObjectId,
+    bytes: Vec<u8>,
+}
+
+impl RawTree {
+    /// `path` only names the tree in a message.
+    pub(crate) fn read(objects: &Objects, id: ObjectId, path: &Path) -> Result<Self, TreeError> {
+        Ok(Self { id, bytes: objects.read(id, path)?.1 })
+    }
+
+    fn entries(&self) -> Result<Vec<EntryRef<'_>>, TreeError> {
+        let Self { id, bytes } = self;
+        let entries = TreeRefIter::from_bytes(bytes, id.kind()).entries();
+        entries.map_err(|error| damaged(format_args!("the tree {id}"), error))
+    }
+}
+
+/// Whether any difference between the trees `tops` matters. Submodules are not entered. Where the
+/// entries that differ have an unsound name, or one name twice, that matters too.
 pub(crate) fn any(
     objects: &Objects,
-    tops: [ObjectId; 2],
-    matters: impl Fn(&Difference) -> bool,
+    tops: [&RawTree; 2],
+    judge: impl Fn(&Difference) -> Bearing,
 ) -> Result<bool, TreeError> {
-    let mut folders = vec![(PathBuf::new(), tops)];
+    let (mut folder, mut below) = (PathBuf::new(), None);
+    let mut to_enter = Vec::new();
     for _ in 0..MAX_FOLDERS {
-        let Some((folder, ids)) = folders.pop() else { return Ok(false) };
-        let bytes = [objects.read(ids[0], &folder)?.1, objects.read(ids[1], &folder)?.1];
-        let [one, other] = [0, 1].map(|side| entries(&bytes[side], ids[side], &folder));
-        for (name, sides) in unlike(&one?, &other?) {
+        let trees = below.as_ref().map_or(tops, <[RawTree; 2]>::each_ref);
+        let [one, other] = trees.map(RawTree::entries);
+        let Some(unlike) = unlike(&one?, &other?) else { return Ok(true) };
+        for (name, sides) in unlike {
             let kinds = sides.map(|side| side.map(|entry| entry.mode.kind()));
             let has = |kind| kinds.contains(&Some(kind));
             let difference = Difference {
@@ -49,31 +79,31 @@ pub(crate) fn any(
                 is_missing_in_one: kinds.contains(&None),
                 is_passage: has(EntryKind::Link) || has(EntryKind::Commit),
             };
-            if matters(&difference) {
-                return Ok(true);
-            }
-            if has(EntryKind::Tree) {
-                let tree = |side: Option<EntryRef<'_>>| match side {
-                    Some(entry) if entry.mode.is_tree() => entry.oid.to_owned(),
-                    _ => ObjectId::empty_tree(objects.hash),
-                };
-                folders.push((difference.path, sides.map(tree)));
+            let tree = |side: Option<EntryRef<'_>>| match side {
+                Some(entry) if entry.mode.is_tree() => entry.oid.to_owned(),
+                _ => ObjectId::empty_tree(objects.hash),
+            };
+            match judge(&difference) {
+                Bearing::Matters => return Ok(true),
+                Bearing::LookInside if has(EntryKind::Tree) => {
+                    to_enter.push((difference.path, sides.map(tree)));
+                }
+                Bearing::LookInside | Bearing::Irrelevant => {}
             }
         }
+        let Some((next, [one, other])) = to_enter.pop() else { return Ok(false) };
+        below = Some([RawTree::read(objects, one, &next)?, RawTree::read(objects, other, &next)?]);
+        folder = next;
     }
     Ok(true)
 }
 
-fn entries<'a>(bytes: &'a [u8], id: ObjectId, path: &Path) -> Result<Vec<EntryRef<'a>>, TreeError> {
-    let entries = TreeRefIter::from_bytes(bytes, id.kind()).entries();
-    entries.map_err(|error| damaged(format_args!("the tree {id} at {}", path.display()), error))
-}
-
-/// By name, the entries of two folders that are not the same in both.
+/// By name, the entries of two folders that are not the same in both; `None` if one of those names is
+/// unsound, or stands twice.
 fn unlike<'a>(
     one: &[EntryRef<'a>],
     other: &[EntryRef<'a>],
-) -> BTreeMap<&'a [u8], [Option<EntryRef<'a>>; 2]> {
+) -> Option<BTreeMap<&'a [u8], [Option<EntryRef<'a>>; 2]>> {
     // Most commits change one entry of a folder, so most of it is alike at the start or at the end.
     let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
     let (one, other) = (&one[start..], &other[start..]);
@@ -81,9 +111,12 @@ fn unlike<'a>(
     let mut by_name = BTreeMap::<&[u8], [Option<_>; 2]>::new();
     for (side, entries) in [one, other].into_iter().enumerate() {
         for entry in &entries[..entries.len() - end] {
-            by_name.entry(entry.filename).or_default()[side] = Some(*entry);
+            let twin = by_name.entry(entry.filename).or_default()[side].replace(*entry);
+            if twin.is_some() || !is_entry_name(entry.filename) {
+                return None;
+            }
         }
     }
     by_name.retain(|_, [a, b]| a != b);
-    by_name
+    Some(by_name)
 }

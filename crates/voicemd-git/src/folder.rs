@@ -37,7 +37,7 @@ impl Folder {
         for entry in TreeRefIter::from_bytes(bytes, hash) {
             let entry = entry.map_err(|error| error.to_string())?;
             let name: &[u8] = entry.filename;
-            if !RepoPath::is_below_top(name) || name.contains(&b'/') {
+            if !is_entry_name(name) {
                 return Err(format!("it has an entry named {:?}", entry.filename));
             }
             items.push(Item::new(name, entry.mode.kind(), entry.oid.to_owned()));
@@ -48,6 +48,11 @@ impl Folder {
         }
         Ok(Self(items))
     }
+}
+
+/// Whether a sound tree may have an entry of this name.
+pub(crate) fn is_entry_name(name: &[u8]) -> bool {
+    RepoPath::is_below_top(name) && !name.contains(&b'/')
 }
 
 pub(crate) fn find<'a>(items: &'a [Item], name: &[u8]) -> Option<&'a Item> {

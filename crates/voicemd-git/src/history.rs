@@ -6,9 +6,9 @@ use std::sync::{Arc, mpsc};
 
 use foldhash::HashMap;
 use gix::ObjectId;
-use gix::objs::tree::EntryKind;
-use gix::objs::{CommitRef, TreeRefIter};
+use gix::objs::CommitRef;
 
+use crate::difference::{self, Bearing, Difference, RawTree};
 use crate::error::damaged;
 use crate::objects::Objects;
 use crate::revision::Revision;
@@ -28,7 +28,7 @@ pub struct History {
     ahead: Option<Ancestors>,
     is_cut_short: bool,
     /// The last tree read at the top: each is needed as a parent's, and then as its own.
-    last_top: (ObjectId, Vec<u8>),
+    last_top: Option<RawTree>,
 }
 
 /// A commit, with the trees to compare it with.
@@ -81,7 +81,7 @@ impl History {
             queue: BinaryHeap::from([header]),
             children,
             is_cut_short: false,
-            last_top: (ObjectId::empty_tree(tip.kind()), Vec::new()),
+            last_top: None,
             objects,
             all_parents,
             shallow_edge,
@@ -101,7 +101,6 @@ impl History {
     /// The next commit that may change what is at any of the sorted `paths`. Along all parents, where
     /// each branch may care about other paths, that is every commit.
     pub fn next(&mut self, paths: &[PathBuf]) -> Result<Option<Commit>, Error> {
-        let paths: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
         while let Some(current) = self.queue.pop() {
             // What such a commit changed cannot be known.
             if self.shallow_edge.contains(&current.id) && !current.parents.is_empty() {
@@ -123,7 +122,7 @@ impl History {
             parents.extend(
                 parents.is_empty().then(|| (None, ObjectId::empty_tree(current.id.kind()))),
             );
-            if self.all_parents || self.touches(current.tree, parents[0].1, &paths)? {
+            if self.all_parents || self.touches(current.tree, parents[0].1, paths)? {
                 let parents =
                     parents.into_iter().map(|(id, tree)| self.snapshot(id, tree)).collect();
                 return read(&self.objects, current.id, |commit| {
@@ -139,53 +138,17 @@ impl History {
         &mut self,
         tree: ObjectId,
         parent: ObjectId,
-        paths: &[&Path],
+        paths: &[PathBuf],
     ) -> Result<bool, Error> {
         if tree == parent {
             return Ok(false);
         }
-        let older = self.objects.read(parent, Path::new(""))?.1;
-        let (known, bytes) = std::mem::replace(&mut self.last_top, (parent, older));
-        let newer = if known == tree { bytes } else { self.objects.read(tree, Path::new(""))?.1 };
-        self.differ([&newer, &self.last_top.1], paths)
-    }
-
-    /// A folder counts as changed only if it came or went, or if one of `paths` in it changed.
-    fn differ(&self, trees: [&[u8]; 2], paths: &[&Path]) -> Result<bool, Error> {
-        let hash = self.tip.0.kind();
-        let groups: Vec<_> = paths.chunk_by(|a, b| a.iter().next() == b.iter().next()).collect();
-        let names: Vec<_> = groups
-            .iter()
-            .map(|group| group[0].iter().next().unwrap_or_default().as_encoded_bytes())
-            .collect();
-        let mut found = vec![[None; 2]; names.len()];
-        for (side, bytes) in trees.into_iter().enumerate() {
-            for entry in TreeRefIter::from_bytes(bytes, hash) {
-                let entry = entry.map_err(|error| damaged("a tree", error))?;
-                if let Some(index) = names.iter().position(|name| *name == &**entry.filename) {
-                    found[index][side] = Some((entry.mode.kind(), entry.oid));
-                }
-            }
-        }
-        for (group, entries) in
-            groups.into_iter().zip(found).filter(|(_, [ours, theirs])| ours != theirs)
-        {
-            let [Some((EntryKind::Tree, ours)), Some((EntryKind::Tree, theirs))] = entries else {
-                return Ok(true);
-            };
-            let below = group.iter().map(|path| {
-                let mut rest = path.iter();
-                rest.next();
-                rest.as_path()
-            });
-            let below: Vec<_> = below.filter(|rest| !rest.as_os_str().is_empty()).collect();
-            let read =
-                |id: &gix::oid| self.objects.read(id.to_owned(), group[0]).map(|(_, bytes)| bytes);
-            if !below.is_empty() && self.differ([&read(ours)?, &read(theirs)?], &below)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let read = |id| RawTree::read(&self.objects, id, Path::new(""));
+        let newer =
+            self.last_top.take().filter(|last| last.id == tree).map_or_else(|| read(tree), Ok)?;
+        let older = self.last_top.insert(read(parent)?);
+        let judge = |difference: &Difference| bearing(difference, paths);
+        Ok(difference::any(&self.objects, [&newer, older], judge)?)
     }
 
     fn describe(&self, header: &Header, commit: &CommitRef<'_>, parents: Vec<Snapshot>) -> Commit {
@@ -205,6 +168,19 @@ impl History {
             Revision { name: commit.unwrap_or(tree).to_string(), commit, tree },
             &self.objects,
         )
+    }
+}
+
+/// A folder counts as changed only if it came or went, or if one of the sorted `paths` in it changed.
+fn bearing(Difference { path, is_folder_in_both, .. }: &Difference, paths: &[PathBuf]) -> Bearing {
+    let from = paths.partition_point(|watched| watched < path);
+    let mut at_or_below = paths[from..].iter().take_while(|watched| watched.starts_with(path));
+    if *is_folder_in_both && at_or_below.any(|watched| watched != path) {
+        Bearing::LookInside
+    } else if !is_folder_in_both && at_or_below.next().is_some() {
+        Bearing::Matters
+    } else {
+        Bearing::Irrelevant
     }
 }
 

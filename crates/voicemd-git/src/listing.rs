@@ -12,9 +12,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gix::objs::TreeRefIter;
-use voicemd_core::RepoPath;
 
-use crate::folder::Item;
+use crate::folder::{Item, is_entry_name};
 use delta::{Delta, Instruction};
 
 /// Git makes chains of 50 deltas by default.
@@ -140,8 +139,7 @@ impl Listing {
         loop {
             let offset = u32::try_from(self.size - entries.remaining_bytes().len()).ok()?;
             let Some(entry) = entries.next() else { return Some(()) };
-            let name: &[u8] = entry.ok()?.filename;
-            if !RepoPath::is_below_top(name) || name.contains(&b'/') {
+            if !is_entry_name(entry.ok()?.filename) {
                 return None;
             }
             let end = u32::try_from(self.bytes.len() - entries.remaining_bytes().len()).ok()?;

@@ -9,7 +9,7 @@ use gix::objs::tree::EntryKind;
 use voicemd_core::{SourceTree, TreeError};
 
 use crate::commit_tree::{CommitTree, Placed};
-use crate::difference::{self, Difference};
+use crate::difference::{self, Bearing, Difference, RawTree};
 use crate::error::damaged;
 use crate::folder::Item;
 use crate::objects::Objects;
@@ -106,7 +106,13 @@ impl StoredCommit {
         other: &Self,
         matters: impl Fn(&Difference) -> bool,
     ) -> Result<bool, TreeError> {
-        difference::any(&self.tree.objects, [self.tree.top.id, other.tree.top.id], matters)
+        let objects = &self.tree.objects;
+        let top = |commit: &Self| RawTree::read(objects, commit.tree.top.id, Path::new(""));
+        let judge = |difference: &Difference| match matters(difference) {
+            true => Bearing::Matters,
+            false => Bearing::LookInside,
+        };
+        difference::any(objects, [&top(self)?, &top(other)?], judge)
     }
 
     /// Its files, as contracts read them.

@@ -70,7 +70,7 @@ fn differing<'a>(
 ) -> Result<Entries<'a>, TreeError> {
     let parse = |bytes| {
         let entry = TreeRefIter::from_bytes(bytes, hash).next().transpose();
-        entry.map_err(|error| damaged(format_args!("the tree of `{}`", folder.display()), error))
+        entry.map_err(|error| damaged(format_args!("the tree of `./{}`", folder.display()), error))
     };
     // An entry is a mode and a name, a zero byte, and an id.
     let length = |bytes: &[u8]| bytes.find_byte(0).map_or(0, |zero| zero + 1 + hash.len_in_bytes());

@@ -92,6 +92,21 @@ fn a_huge_object_is_never_inflated() {
 }
 
 #[test]
+fn a_search_of_history_does_not_pass_over_an_unsound_tree() {
+    let unknown = "0123456789abcdef".repeat(4);
+    for (names, words) in [("..", "an entry named"), ("twin twin", "two entries of one name")] {
+        let place = committed();
+        let unsound = format!(
+            r#"id=$(printf "100644 blob $(git rev-parse HEAD:VOICE.md)\t%s\n" {names} | git mktree)
+            entry="040000 tree $id""#
+        );
+        let sound = r#"entry="040000 tree $(git mktree </dev/null)""#;
+        place.graft("notes", sound).graft("notes", &unsound).graft("notes", sound);
+        place.capped(&format!("which {unknown}")).ends(2, words);
+    }
+}
+
+#[test]
 fn a_subtree_that_repeats_a_billion_times_is_read_once() {
     for (leaf, code, words) in
         [("VOICE.md", 2, "more than 100000 contracts"), ("other", 0, "No changes")]
