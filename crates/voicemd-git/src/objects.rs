@@ -35,6 +35,12 @@ pub(crate) fn open_isolated(folder: &Path) -> gix::Result<gix::Repository> {
     gix::open_opts(folder, bounded(gix::open::Options::isolated()))
 }
 
+/// Whether the repository keeps its refs in a format that gix cannot read.
+pub(crate) fn has_reftable(repository: &gix::Repository) -> bool {
+    let format = repository.config_snapshot().string("extensions.refStorage");
+    format.is_some_and(|format| format != "files")
+}
+
 /// The object database, and the trees already parsed for one comparison.
 pub(crate) struct Objects {
     /// A handle has caches of its own, so each thread clones these.

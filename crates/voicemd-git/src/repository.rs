@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::listings::Listings;
-use crate::objects::{Objects, bounded, open_isolated};
+use crate::objects::{Objects, bounded, has_reftable, open_isolated};
 use crate::path::real;
 use crate::revision::Revisions;
 use crate::{CHANNELS_BRANCH, CommitId, Error, History, Lineage, Patience, StoredCommit, Time};
@@ -64,8 +64,7 @@ impl Repository {
     }
 
     fn new(repository: gix::Repository) -> Result<Self, Error> {
-        let format = repository.config_snapshot().string("extensions.refStorage");
-        if format.is_some_and(|format| format != "files") {
+        if has_reftable(&repository) {
             return Err(Error::Reftable);
         }
         let top = repository.workdir().map(real);

@@ -1,8 +1,10 @@
 //! The work tree as a source tree: tracked files, and untracked ones that are not ignored.
 
+mod seen;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use gix::ObjectId;
@@ -13,9 +15,10 @@ use voicemd_core::{Child, Content, ContentId, DiskTree, Entry, Passage, SourceTr
 use crate::conversion::{Conversions, Warnings};
 use crate::error::damaged;
 use crate::index_tree::{IndexTree, SKIPPED, STAGED};
-use crate::objects::{Objects, open_isolated};
+use crate::objects::{Objects, has_reftable, open_isolated};
 use crate::path::{MAX_LINK_BYTES, link_target};
 use crate::vendored::has_nothing_wanted;
+use seen::{Names, Seen};
 
 pub(crate) struct WorkTree {
     top: PathBuf,
@@ -25,8 +28,7 @@ pub(crate) struct WorkTree {
     /// Without `core.symlinks`, a link is checked out as a file that holds its target.
     has_symlinks: bool,
     ignores: Mutex<gix::worktree::Stack>,
-    /// Whether each folder is a real one that may be entered. It keeps reads from going through links.
-    open_folders: RwLock<HashMap<PathBuf, bool>>,
+    seen: Seen,
     objects: Arc<Objects>,
     conversions: Conversions,
     submodules: HashMap<PathBuf, Submodule>,
@@ -68,7 +70,7 @@ impl WorkTree {
             is_sparse,
             has_symlinks: repository.config_snapshot().boolean("core.symlinks").unwrap_or(true),
             ignores: Mutex::new(ignores.detach()),
-            open_folders: RwLock::default(),
+            seen: Seen::default(),
             index,
             objects,
         })
@@ -115,7 +117,11 @@ impl WorkTree {
     fn children(&self, folder: &Path, wanted: fn(&OsStr) -> bool) -> Result<Vec<Child>, TreeError> {
         let mut children = Vec::new();
         if self.is_open(folder)? {
-            for child in DiskTree.list_with_passages(&self.top.join(folder), wanted)? {
+            let mut names = Names::NONE;
+            let on_disk =
+                DiskTree.list_noting(&self.top.join(folder), wanted, |name| names.add(name))?;
+            self.seen.note_names(folder, names);
+            for child in on_disk {
                 children.extend(self.visible(folder, child)?);
             }
         }
@@ -138,7 +144,9 @@ impl WorkTree {
         if self.submodules.contains_key(&path) {
             return Ok(Some(Child::new(child.name, false, None).through(Some(Passage::Submodule))));
         }
-        Ok(self.is_open(&path)?.then_some(child))
+        let is_open = self.as_git_sees(&path, Entry::Folder)? == Some(Entry::Folder);
+        self.seen.note_folder(&path, is_open);
+        Ok(is_open.then_some(child))
     }
 
     /// The recorded commit of the submodule at `path`, unless what is `wanted` in it may have been edited.
@@ -157,34 +165,42 @@ impl WorkTree {
     /// What is on the disk at `path`, as far as Git would look at it.
     fn on_disk(&self, path: &Path) -> Result<Option<Entry>, TreeError> {
         let Some(parent) = path.parent() else { return Ok(Some(Entry::Folder)) };
-        if path.ends_with(".git") || !self.is_open(parent)? {
+        if self.seen.is_open(path) == Some(true) {
+            return Ok(Some(Entry::Folder));
+        }
+        let name = path.file_name().unwrap_or_default();
+        if !self.is_open(parent)? || self.seen.lacks(parent, name) {
             return Ok(None);
         }
-        let full = self.top.join(path);
-        let Some(entry) = DiskTree.entry(&full)? else { return Ok(None) };
+        let entry = DiskTree.entry(&self.top.join(path))?;
+        entry.map_or(Ok(None), |entry| self.as_git_sees(path, entry))
+    }
+
+    /// What Git makes of `entry`, which the disk has at `path`.
+    fn as_git_sees(&self, path: &Path, entry: Entry) -> Result<Option<Entry>, TreeError> {
+        if path.ends_with(".git") {
+            return Ok(None);
+        }
+        let full = || self.top.join(path);
         Ok(Some(match (entry, self.index.tracked(path)) {
             (Entry::Folder, Some(Mode::COMMIT)) => Entry::Opaque,
             (Entry::File(_), Some(Mode::SYMLINK)) if !self.has_symlinks => {
-                Entry::Symlink(link_target(DiskTree.read(&full, MAX_LINK_BYTES)?, path)?)
+                Entry::Symlink(link_target(DiskTree.read(&full(), MAX_LINK_BYTES)?, path)?)
             }
             (entry, Some(_)) => entry,
             (entry, None) if self.is_ignored(path, entry == Entry::Folder)? => return Ok(None),
-            (Entry::Folder, None) if DiskTree.entry(&full.join(".git"))?.is_some() => Entry::Opaque,
+            (Entry::Folder, None) if is_repository(&full()) => Entry::Opaque,
             (entry, None) => entry,
         }))
     }
 
+    /// Whether `folder` is a real one that may be entered. It keeps reads from going through links.
     fn is_open(&self, folder: &Path) -> Result<bool, TreeError> {
-        if let Some(known) =
-            self.open_folders.read().unwrap_or_else(PoisonError::into_inner).get(folder)
-        {
-            return Ok(*known);
+        if let Some(is_open) = self.seen.is_open(folder) {
+            return Ok(is_open);
         }
         let is_open = self.on_disk(folder)? == Some(Entry::Folder);
-        self.open_folders
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(folder.to_owned(), is_open);
+        self.seen.note_folder(folder, is_open);
         Ok(is_open)
     }
 
@@ -196,6 +212,13 @@ impl WorkTree {
     }
 }
 
+/// Git treats a folder whose `.git` is no repository as an ordinary one, and `git add` takes its files.
+fn is_repository(folder: &Path) -> bool {
+    // gix accepts a damaged HEAD here, and Git does not.
+    let is_sound = |nested: gix::Repository| has_reftable(&nested) || nested.head().is_ok();
+    gix::discover::is_git(&folder.join(".git")).is_ok() && open_isolated(folder).is_ok_and(is_sound)
+}
+
 impl SourceTree for WorkTree {
     fn entry(&self, path: &Path) -> Result<Option<Entry>, TreeError> {
         if let Some((tree, path)) = self.in_submodule(path)? {
@@ -205,6 +228,12 @@ impl SourceTree for WorkTree {
             None if self.is_sparse => self.index.entry(path),
             entry => Ok(entry),
         }
+    }
+
+    fn lacks_all(&self, folder: &Path, names: &[&str]) -> Result<bool, TreeError> {
+        // A submodule or a sparse checkout has entries that the disk does not show.
+        let lacks = |name: &&str| self.seen.lacks(folder, name.as_ref());
+        Ok(!self.is_sparse && self.in_submodule(folder)?.is_none() && names.iter().all(lacks))
     }
 
     fn read(&self, path: &Path, limit: usize) -> Result<Content, TreeError> {

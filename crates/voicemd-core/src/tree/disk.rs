@@ -42,15 +42,33 @@ impl SourceTree for DiskTree {
         folder: &Path,
         wanted: fn(&OsStr) -> bool,
     ) -> Result<Vec<Child>, TreeError> {
-        children(folder, wanted).map_err(|error| TreeError::io(folder, &error))
+        self.list_noting(folder, wanted, |_| {})
     }
 }
 
-fn children(folder: &Path, wanted: fn(&OsStr) -> bool) -> io::Result<Vec<Child>> {
+impl DiskTree {
+    /// As [`SourceTree::list_with_passages`]. `note` gets every name in the folder, listed or not.
+    #[doc(hidden)]
+    pub fn list_noting(
+        &self,
+        folder: &Path,
+        wanted: fn(&OsStr) -> bool,
+        note: impl FnMut(&OsStr),
+    ) -> Result<Vec<Child>, TreeError> {
+        children(folder, wanted, note).map_err(|error| TreeError::io(folder, &error))
+    }
+}
+
+fn children(
+    folder: &Path,
+    wanted: fn(&OsStr) -> bool,
+    mut note: impl FnMut(&OsStr),
+) -> io::Result<Vec<Child>> {
     let mut children = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let (name, kind) = (entry.file_name(), entry.file_type()?);
+        note(&name);
         if kind.is_dir() || kind.is_symlink() || kind.is_file() && wanted(&name) {
             let passage = kind.is_symlink().then_some(Passage::Link);
             children.push(Child::new(name, kind.is_dir(), None).through(passage));

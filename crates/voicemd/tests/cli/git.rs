@@ -159,3 +159,39 @@ fn no_other_program_runs_and_nothing_is_written() {
     assert!(!repo.path("../ran").exists());
     assert_eq!(std::fs::read(repo.path(".git/index")).unwrap(), index);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_root_marker_on_the_disk_counts_whatever_kind_of_file_it_is() {
+    for make in ["touch", "mkdir", "mkfifo"] {
+        let repo = Sandbox::repository();
+        repo.write("VOICE.md", CONTRACT).write("team/VOICE.md", "Be brief.").commit();
+        repo.voicemd("diff --fail-on loosened").ends(0, "No changes");
+        repo.run(make, "team/.voicemd-root").ends(0, "");
+        repo.voicemd("diff --fail-on loosened").ends(1, "loosened");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn only_a_real_repository_hides_an_untracked_contract() {
+    for (script, code) in [
+        ("git init", 0),
+        ("git init --separate-git-dir ../../elsewhere", 0),
+        ("git init --ref-format=reftable || git init", 0),
+        ("mkdir .git", 1),
+        ("touch .git", 1),
+        ("git init && : >.git/HEAD", 1),
+    ] {
+        let repo = Sandbox::repository();
+        repo.write("VOICE.md", CONTRACT)
+            .commit()
+            .write("new/VOICE.md", CONTRACT.replace("50", "900"));
+        repo.at("new").stdin(script).run("sh", "").ends(0, "");
+        assert_eq!(
+            repo.git_output("status --short --untracked-files=all").contains("new/VOICE.md"),
+            code == 1
+        );
+        repo.voicemd("diff --fail-on loosened").ends(code, "");
+    }
+}
