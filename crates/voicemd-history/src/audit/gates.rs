@@ -95,7 +95,7 @@ impl Course {
         let mut eras = vec![(0, gates.clone())];
         let (mut read, mut next) = (start.own().clone(), 0);
         while let Some(hop) = leg.next_to_edit(next, &read.watched) {
-            (read, next) = (leg.reader.gate(leg.hops[hop].head.id)?, hop + 1);
+            (read, next) = (leg.reader.gate(leg.hop(hop).head.id)?, hop + 1);
             // Where the file is invalid, the last sound one stands.
             if read.gate.is_sound() {
                 walk.since.push(next);
@@ -120,7 +120,7 @@ impl Course {
         let bound_eras = eras.iter().map(with_newest).collect();
         let agreed = eras.iter().rev().find(|(_, gates)| gates.all.len() == 1);
         if let Some((first, gates)) = agreed
-            && hops.end <= leg.hops.len()
+            && hops.end <= leg.length
             && (*first >= hops.end || meets(gates))
         {
             newest.advance(leg.reader, gates.own())?;
@@ -202,7 +202,7 @@ impl Walk<'_> {
         hop: Option<usize>,
     ) -> Result<Claim, Error> {
         let known = earlier.iter().find(|claim| claim.change.id == change.id);
-        let sides = hop.map(|hop| self.leg.hops[hop].sides());
+        let sides = hop.map(|hop| self.leg.hop(hop).sides());
         let authors = match (known, sides) {
             (Some(known), _) => known.consent.authors.iter().cloned().collect(),
             (None, Some(sides)) => self.leg.authors(&change, None, sides)?,

@@ -60,7 +60,7 @@ impl Hindsight {
         let start = self.0.gate(sides.base)?;
         let course = Course::follow(&leg, Gates::trusting(start.clone()), &mut NewestGate(start))?;
         let mut made_in = 0;
-        while !lineage.contains(leg.hops[made_in].head.id, sides.head)? {
+        while !lineage.contains(leg.hop(made_in).head.id, sides.head)? {
             made_in += 1;
         }
         for (change, reach) in waiting {
@@ -95,12 +95,12 @@ impl Hindsight {
         while end <= last && !self.undoes_or_repeats(leg, end, change, contexts[0])? {
             end += 1;
         }
-        let later_hops = leg.hops.split_off(end);
+        let whole_length = std::mem::replace(&mut leg.length, end);
         let authors = &change.authors;
         let question = Question { change, contexts: &contexts, authors, comparison: None };
         let plea = Plea { question, base, hop: Some(0), first_hop: 0, earlier: &[] };
         let heard = plea.hear(leg, course);
-        leg.hops.extend(later_hops);
+        leg.length = whole_length;
         Ok(Some(heard?.0))
     }
 
@@ -111,7 +111,7 @@ impl Hindsight {
         change: &Change,
         context: Option<&ContextDiff>,
     ) -> Result<bool, Error> {
-        let (hop, lineage) = (&leg.hops[hop], self.0.lineage());
+        let (hop, lineage) = (leg.hop(hop), self.0.lineage());
         let edits = lineage.edits(&hop.head)?;
         if !edits.iter().any(|edit| edit.path == std::path::Path::new(&change.cause.place.file)) {
             return Ok(false);

@@ -13,7 +13,9 @@ use super::reader::{Reader, Watched};
 pub(super) struct Leg<'a> {
     pub(super) reader: &'a Reader,
     pub(super) ends: Both<CommitId>,
-    pub(super) hops: Vec<Hop>,
+    /// How many hops it has.
+    pub(super) length: usize,
+    /// Thousands of legs may lie along one line, so they share it, and copy nothing from it.
     line: Rc<Line>,
     /// The position of the first hop on the line.
     offset: usize,
@@ -39,15 +41,23 @@ impl Hop {
 impl<'a> Leg<'a> {
     pub(super) fn new(reader: &'a Reader, ends: Both<CommitId>) -> Result<Self, Error> {
         let (line, positions) = reader.line(ends)?;
-        let hop = |pair: &[Rc<Ancestor>]| Hop { base: pair[0].id, head: pair[1].clone() };
-        let hops = line.commits[positions.base..=positions.head].windows(2).map(hop).collect();
-        Ok(Self { reader, ends, hops, line, offset: positions.base + 1 })
+        let length = positions.head - positions.base;
+        Ok(Self { reader, ends, length, line, offset: positions.base + 1 })
+    }
+
+    /// The hop at `index`, which must be less than the length.
+    pub(super) fn hop(&self, index: usize) -> Hop {
+        let commits = &self.line.commits[self.offset - 1..self.offset + self.length];
+        Hop { base: commits[index].id, head: commits[index + 1].clone() }
     }
 
     /// The first hop from `start` on that may change what is `watched`.
     pub(super) fn next_to_edit(&self, start: usize, watched: &Watched) -> Option<usize> {
+        if start >= self.length {
+            return None;
+        }
         // Only the first hop can be a jump.
-        if self.hops.get(start)?.is_jump() {
+        if self.hop(start).is_jump() {
             return Some(start);
         }
         let edits =
@@ -56,7 +66,7 @@ impl<'a> Leg<'a> {
     }
 
     fn hop_at(&self, position: usize) -> Option<usize> {
-        position.checked_sub(self.offset).filter(|hop| *hop < self.hops.len())
+        position.checked_sub(self.offset).filter(|hop| *hop < self.length)
     }
 
     /// The authors of a change between these commits. There are none if the pin only moved back in history.
@@ -83,9 +93,9 @@ impl<'a> Leg<'a> {
                 continue;
             };
             // After a jump, the old pin has a history of its own.
-            let earlier = [self.hops[hop].base, self.ends.base];
-            let earlier = if self.hops[0].is_jump() { &earlier[..] } else { &earlier[..1] };
-            if let Some(offer) = self.reader.offer(file, self.hops[hop].head.id, earlier)?
+            let earlier = [self.hop(hop).base, self.ends.base];
+            let earlier = if self.hop(0).is_jump() { &earlier[..] } else { &earlier[..1] };
+            if let Some(offer) = self.reader.offer(file, self.hop(hop).head.id, earlier)?
                 && !self.is_revoked_by_a_merge(hop, &offer)?
                 && !provenance.is_overtaken(&offer, change, context, base)?
             {
@@ -98,8 +108,9 @@ impl<'a> Leg<'a> {
     /// Whether a later merge brings in a line that lacks the approval of `hop`, and has revoked its key.
     /// Git does not say which of the two lines was the main one, so the approval may be the newer.
     fn is_revoked_by_a_merge(&self, hop: usize, offer: &Offer) -> Result<bool, Error> {
-        let (lineage, own) = (self.reader.lineage(), self.hops[hop].head.id);
-        for merge in self.hops[hop + 1..].iter().filter(|later| later.head.parents.len() > 1) {
+        let (lineage, own) = (self.reader.lineage(), self.hop(hop).head.id);
+        let later_hops = (hop + 1..self.length).map(|later| self.hop(later));
+        for merge in later_hops.filter(|later| later.head.parents.len() > 1) {
             let edits = lineage.edits(&merge.head)?;
             if !edits.iter().any(|edit| edit.path.parent() == Some(Path::new(".voicemd"))) {
                 continue;

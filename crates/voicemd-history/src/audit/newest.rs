@@ -30,9 +30,9 @@ impl NewestGate {
         if eras.iter().all(|(_, is_met)| *is_met) {
             return Ok(0..0);
         }
-        let mut first = leg.hops.len();
+        let mut first = leg.length;
         while first > 0
-            && !leg.reader.lineage().contains(self.0.commit, leg.hops[first - 1].head.id)?
+            && !leg.reader.lineage().contains(self.0.commit, leg.hop(first - 1).head.id)?
         {
             first -= 1;
         }

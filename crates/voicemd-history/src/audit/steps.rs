@@ -81,8 +81,8 @@ impl Step {
     ) -> Result<Vec<Self>, Error> {
         let mut watched = leg.reader.watch_contracts(leg.ends.base, names)?;
         if let (Some(whole), Some(hop)) = (whole, leg.next_to_edit(0, &watched)) {
-            let sides = leg.hops[hop].sides();
-            let is_the_last = hop + 1 == leg.hops.len()
+            let sides = leg.hop(hop).sides();
+            let is_the_last = hop + 1 == leg.length
                 || leg
                     .next_to_edit(hop + 1, &leg.reader.watch_contracts(sides.head, names)?)
                     .is_none();
@@ -93,7 +93,7 @@ impl Step {
         let mut steps = Vec::<Self>::new();
         let (mut next, mut broken_from) = (0, None);
         while let Some(hop) = leg.next_to_edit(next, &watched) {
-            let mut sides = leg.hops[hop].sides();
+            let mut sides = leg.hop(hop).sides();
             // A state that is invalid tells nothing, so its step is taken together with the next.
             if let Some(base) = broken_from.take() {
                 steps.pop();
@@ -103,7 +103,7 @@ impl Step {
             broken_from = is_broken.then_some(sides.base);
             steps.push(step);
             next = hop + 1;
-            if next < leg.hops.len() {
+            if next < leg.length {
                 watched = leg.reader.watch_contracts(sides.head, names)?;
             }
         }
