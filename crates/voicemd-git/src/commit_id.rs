@@ -15,7 +15,7 @@ impl CommitId {
 
 impl fmt::Display for CommitId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0.to_string())
+        f.pad(self.0.hex_to_buf(&mut gix::hash::Kind::hex_buf()))
     }
 }
 

@@ -48,13 +48,17 @@ impl IntoResponse for Answer {
     fn into_response(self) -> Response {
         // With no `public`, a shared cache keeps nothing that was asked for with a token.
         let caching = if self.is_immutable { "max-age=31536000, immutable" } else { "no-cache" };
-        let headers = [
-            (CONTENT_TYPE, HeaderValue::from_static(self.content_type)),
-            (CACHE_CONTROL, HeaderValue::from_static(caching)),
-            (ETAG, self.etag),
-        ];
-        (headers, self.sha256.map(|it| [("voicemd-sha256", it)]), Body::from(self.body))
-            .into_response()
+        let mut response = Response::new(Body::from(self.body));
+        let headers = response.headers_mut();
+        // Leave room for the headers that are added later.
+        headers.reserve(12);
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static(self.content_type));
+        headers.insert(CACHE_CONTROL, HeaderValue::from_static(caching));
+        headers.insert(ETAG, self.etag);
+        if let Some(sha256) = self.sha256 {
+            headers.insert("voicemd-sha256", sha256);
+        }
+        response
     }
 }
 

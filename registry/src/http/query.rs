@@ -202,7 +202,12 @@ impl Query {
 
     /// `path`, with this query.
     pub(crate) fn url(&self, path: &str) -> String {
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
-        if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+        if self.0.is_empty() {
+            return path.to_owned();
+        }
+        let size: usize = self.0.iter().map(|(name, value)| name.len() + 2 * value.len()).sum();
+        let mut url = String::with_capacity(path.len() + size);
+        url.extend([path, "?"]);
+        form_urlencoded::Serializer::for_suffix(url, path.len() + 1).extend_pairs(&self.0).finish()
     }
 }

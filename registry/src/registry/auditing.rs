@@ -4,6 +4,7 @@
 //! requests that need it, so that one which gives up loses no work.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -97,10 +98,11 @@ impl Repo {
         entry: CommitId,
         patience: Option<Duration>,
     ) -> Outcome {
-        let key = format!("choices {channel} {entry}");
+        let key = fmt::from_fn(|f| write!(f, "choices {channel} {entry}"));
         if let Some(known) = self.recall(&key) {
             return Ok(known);
         }
+        let key = key.to_string();
         let Attempt { started, mut outcome } = locked(&self.audits.attempts)
             .entry(key.clone())
             .or_insert_with(|| self.attempt(key, channel.to_owned(), entry))

@@ -21,7 +21,8 @@ pub(super) struct Revision {
 impl Revision {
     /// Whether it was given in a form that cannot move.
     pub(super) fn is_fixed(&self) -> bool {
-        self.given == self.to_string()
+        let may_be = self.channel.is_none() || self.given.ends_with('}');
+        may_be && self.given == self.to_string()
     }
 }
 
@@ -93,7 +94,9 @@ impl Repo {
         let read = move |repository: &voicemd_git::Repository| {
             Ok(Arc::new(repository.ledger_at(Some(entry))?.channel(&channel)?))
         };
-        self.cached(Lane::Quick, format!("pins {revision}"), read).await.map(Some)
+        self.cached(Lane::Quick, fmt::from_fn(|f| write!(f, "pins {revision}")), read)
+            .await
+            .map(Some)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs what blocks in lanes, so that no diff holds up a prompt, and remembers the results.
 
 use std::any::Any;
+use std::fmt::{Display, Write};
 use std::sync::Arc;
 
 use quick_cache::sync::Cache;
@@ -10,6 +11,8 @@ use voicemd_git::{Channel, CommitId, Repository};
 use super::problem::Problem;
 use super::repo::Repo;
 use crate::http::answer::Answer;
+
+const USUAL_KEY_BYTES: usize = 192;
 
 #[derive(Clone, Copy)]
 pub(super) enum Lane {
@@ -71,7 +74,7 @@ struct Scales;
 impl quick_cache::Weighter<String, Kept> for Scales {
     fn weight(&self, key: &String, kept: &Kept) -> u64 {
         const OVERHEAD: usize = 300;
-        (key.len() + kept.1 + OVERHEAD) as u64
+        (key.capacity() + kept.1 + OVERHEAD) as u64
     }
 }
 
@@ -127,15 +130,23 @@ impl Repo {
         task.await.map_err(Problem::internal)?
     }
 
+    /// `key`, as it stands in the cache that all repositories share.
+    fn full_key(&self, key: impl Display) -> String {
+        // A prompt needs three keys, and growing each from nothing would be a tenth of its work.
+        let mut full = String::with_capacity(USUAL_KEY_BYTES);
+        _ = write!(full, "{} {key}", self.name);
+        full
+    }
+
     /// What [`cached`](Self::cached) has kept for `key`, if anything.
-    pub(super) fn recall<T: Weigh>(&self, key: &str) -> Option<T> {
-        self.work.cache.get(&format!("{} {key}", self.name))?.0.downcast_ref().cloned()
+    pub(super) fn recall<T: Weigh>(&self, key: impl Display) -> Option<T> {
+        self.work.cache.get(&self.full_key(key))?.0.downcast_ref().cloned()
     }
 
     /// Keeps `value` for [`recall`](Self::recall).
     pub(super) fn keep<T: Weigh>(&self, key: &str, value: T) {
         let weight = value.weight();
-        self.work.cache.insert(format!("{} {key}", self.name), Kept(Arc::new(value), weight));
+        self.work.cache.insert(self.full_key(key), Kept(Arc::new(value), weight));
     }
 
     /// Like [`run`](Self::run), but once for each `key`, however many ask at a time. A result that comes too late
@@ -143,10 +154,10 @@ impl Repo {
     pub(super) async fn cached<T: Weigh>(
         self: &Arc<Self>,
         lane: Lane,
-        key: impl std::fmt::Display,
+        key: impl Display,
         job: impl FnOnce(&Repository) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
-        let key = format!("{} {key}", self.name);
+        let key = self.full_key(key);
         let Kept(value, _) = match self.work.cache.get(&key) {
             Some(kept) => kept,
             None => {

@@ -1,8 +1,15 @@
 //! Finds the newest entry, between the local branch and its remote-tracking ref; and reads
 //! `@CHANNEL`, `@CHANNEL@{TIME}` and `@CHANNEL@{ENTRY}`.
 
+use std::fs::File;
+use std::io::Read;
+
+use gix::ObjectId;
+use gix::refs::{Category, FullNameRef};
+
 use super::Ledger;
 use crate::error::damaged;
+use crate::path::from_git;
 use crate::{
     CHANNELS_BRANCH, ChannelMistake, CommitId, Error, Repository, Snapshot, StoredCommit, Time,
 };
@@ -122,10 +129,28 @@ impl Repository {
 
     /// What a ref holds, without peeling it. An unreadable ref is an error, never an absent one.
     pub(crate) fn target(&self, name: &str) -> Result<Option<CommitId>, Error> {
-        let Ok(name) = <&gix::refs::FullNameRef>::try_from(name) else { return Ok(None) };
+        let Ok(name) = <&FullNameRef>::try_from(name) else { return Ok(None) };
+        if let Some(id) = self.plain_target(name) {
+            return Ok(Some(id));
+        }
         let unreadable = |error: gix::Error| damaged(name.as_bstr(), error.probable_cause());
         let found = self.gix.try_find_reference(name).map_err(unreadable)?;
         let id = found.map(|mut it| it.follow_to_object().map(gix::Id::detach)).transpose();
         Ok(id.map_err(unreadable)?.map(CommitId))
+    }
+
+    /// A fast path for `target`: a branch whose file holds only an id. `None` means that gix must be asked.
+    /// The registry reads a branch on every request, and this takes three system calls where gix takes eight.
+    fn plain_target(&self, name: &FullNameRef) -> Option<CommitId> {
+        // Other refs may belong to one work tree, and lie elsewhere.
+        let is_branch = matches!(name.category()?, Category::LocalBranch | Category::RemoteBranch);
+        if !is_branch || self.gix.namespace().is_some() {
+            return None;
+        }
+        let mut line = [0; 128];
+        let mut file = File::open(self.gix.common_dir().join(from_git(name.as_bstr()))).ok()?;
+        let length = file.read(&mut line).ok()?;
+        let id = ObjectId::from_hex(line[..length].strip_suffix(b"\n")?).ok()?;
+        (id.kind() == self.gix.object_hash()).then_some(CommitId(id))
     }
 }

@@ -107,6 +107,28 @@ fn only_what_is_committed_shows_and_it_shows_at_once() {
 }
 
 #[test]
+fn the_channels_branch_is_read_however_its_ref_is_stored() {
+    const FILE: &str = ".git/refs/heads/voicemd/channels";
+    let repo = Sandbox::repository().with_agents();
+    let server = repo.done("promote prod --reason First").serve("registry");
+    let first = repo.read(FILE);
+    repo.git("branch first voicemd/channels").replace("VOICE.md", "50", "60").commit();
+    let second = repo.done("promote prod --reason Second").git("pack-refs --all");
+    let second = second.git_output("rev-parse voicemd/channels");
+
+    // Each of these hides the packed ref, which has the second entry.
+    let forms = [first.clone(), first.replace('\n', "\r\n"), "ref: refs/heads/first\n".into()];
+    for form in forms {
+        repo.write(FILE, &form);
+        assert_eq!(server.limit("@prod"), 50, "{form:?}");
+        repo.write(FILE, second.trim());
+        assert_eq!(server.limit("@prod"), 60);
+    }
+    repo.write(FILE, &first[1..]);
+    assert_eq!(server.get(&format!("{REPO}/prompt?rev=@prod")).status, 500);
+}
+
+#[test]
 fn etags_follow_the_bytes_and_ids_are_immutable() {
     let repo = Sandbox::repository();
     let ordered = |keys: &str| CONTRACT.replace("  max_words: 50", keys);

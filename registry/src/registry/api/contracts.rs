@@ -104,7 +104,8 @@ pub(super) async fn prompt(asked: Asked) -> Result<Answer, Problem> {
     // A channel's standing that is not known yet may be on the next request.
     let is_fixed = revision.is_fixed() && (revision.channel.is_none() || approved.is_some());
     let query = asked.query.with("rev", commit);
-    let key = format!("{approved:?} {held_back} {}", query.url("prompt"));
+    let url = query.url("prompt");
+    let key = std::fmt::from_fn(|f| write!(f, "{approved:?} {held_back} {url}"));
     let compile = move |repository: &Repository| {
         let found = NamedContract::find(&repository.stored(commit)?, &name)?;
         let contract = found.ok_or_else(|| Problem::no_contract(&name, &revision.given))?.contract;
