@@ -60,6 +60,15 @@ pub struct VerifyRequest {
     pub only: Vec<String>,
 }
 
+impl VerifyRequest {
+    /// Whether a key's endorsement of a release counts as its signature.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn takes_endorsements(&self) -> bool {
+        self.threshold.is_some() || !self.publishers.is_empty()
+    }
+}
+
 /// A verdict, and what was judged.
 pub(crate) struct Examined {
     pub(crate) verification: Verification,

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anstyle::AnsiColor;
 use voicemd_core::Sha256;
-use voicemd_release::{Reason, Status, Verification};
+use voicemd_release::{Reason, Status, Verification, VerifyRequest};
 use voicemd_text::{printable, some, write_versioned};
 
 use crate::failure::Failure;
@@ -48,7 +48,7 @@ impl VerifyRelease {
         if self.requirements.json {
             write_versioned(&verification, out)?;
         } else {
-            print(&verification, &self.requirements.key_files(&request), out)?;
+            print(&verification, &request, &self.requirements.key_files(&request), out)?;
         }
         Ok(Verdict::negative_if(!verification.passed))
     }
@@ -56,6 +56,7 @@ impl VerifyRelease {
 
 fn print(
     verification: &Verification,
+    request: &VerifyRequest,
     files: &BTreeMap<Sha256, &Path>,
     out: &mut Output,
 ) -> io::Result<()> {
@@ -87,7 +88,7 @@ fn print(
         [] if verification.passed => {
             writeln!(out, "Without --key, this proves consistency, not who published it.")
         }
-        [] => writeln!(out, "{}", advice(verification)),
+        [] => writeln!(out, "{}", advice(verification, request)),
         [key] => writeln!(out, "It was published by the holder of the key {key}."),
         keys => {
             let keys: Vec<_> = keys.iter().map(ToString::to_string).collect();
@@ -117,7 +118,7 @@ fn say_who_vouched(
 }
 
 /// Not every failure is the publisher's or the network's.
-fn advice(verification: &Verification) -> &'static str {
+fn advice(verification: &Verification, request: &VerifyRequest) -> &'static str {
     let failed = || verification.checks.iter().filter(|it| it.status == Status::Failed);
     let just = |names: &[&str]| failed().all(|it| names.contains(&it.name));
     let are_missing = failed()
@@ -137,6 +138,9 @@ fn advice(verification: &Verification) -> &'static str {
         }
         _ if just(&["links", "signature"]) && has_endorsements => {
             "Do not use these files: they lack a signature that you asked for. An endorsement counts only with --threshold or --publisher, and never for a publisher's key."
+        }
+        Some("release") if just(&["links", "signature"]) && request.takes_endorsements() => {
+            "Do not use these files: they lack a signature that you asked for. If a rebuilder endorsed them, put that endorsement beside them."
         }
         _ if just(&["revision"]) => {
             "These files are of another commit or channel than the one that you asked for."

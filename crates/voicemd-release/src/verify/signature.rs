@@ -30,6 +30,15 @@ pub(super) struct Quorum<'a> {
     pub(super) endorsers: Vec<Sha256>,
 }
 
+/// What one key has done for one file.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Signed,
+    /// It has endorsed the release, and not signed the file.
+    Endorsed,
+    Absent,
+}
+
 impl<'a> Quorum<'a> {
     pub(super) fn of(request: &'a VerifyRequest) -> Result<Self, Error> {
         let mut seen = BTreeSet::new();
@@ -50,7 +59,7 @@ impl<'a> Quorum<'a> {
             }
             threshold => Ok(Self {
                 threshold: threshold.unwrap_or(keys.len()),
-                takes_endorsements: threshold.is_some() || !request.publishers.is_empty(),
+                takes_endorsements: request.takes_endorsements(),
                 keys,
                 publishers: request.publishers.iter().map(PublicKey::id).collect(),
                 endorsers: Vec::new(),
@@ -69,16 +78,17 @@ impl<'a> Quorum<'a> {
         }
         let named = envelope.signatures.iter().map(|signature| &signature.keyid);
         let expects_rebuilders = !self.endorsers.is_empty() || !self.publishers.is_empty();
-        let problem = |id: Sha256| {
-            if self.endorsers.contains(&id) {
+        let problem = |id: Sha256, part| match part {
+            Part::Endorsed => {
                 format!("{name} is not signed by the key {id:.12}, which only endorsed the release")
-            } else if named.clone().any(|named| *named == id.to_string()) {
-                format!("{name} is not what this key signed, {id:.12}")
-            } else if expects_rebuilders && !self.publishers.contains(&id) {
-                format!("the key {id:.12} has neither signed {name} nor endorsed the release")
-            } else {
-                format!("{name} names {}, not this key, {id:.12}", the_keys(named.clone()))
             }
+            _ if named.clone().any(|named| *named == id.to_string()) => {
+                format!("{name} is not what this key signed, {id:.12}")
+            }
+            _ if expects_rebuilders && !self.publishers.contains(&id) => {
+                format!("the key {id:.12} has neither signed {name} nor endorsed the release")
+            }
+            _ => format!("{name} names {}, not this key, {id:.12}", the_keys(named.clone())),
         };
         self.tally(name, |key| envelope.is_signed_by(key, payload), problem)
     }
@@ -88,27 +98,39 @@ impl<'a> Quorum<'a> {
         &self,
         name: &str,
         has_signed: impl Fn(&PublicKey) -> bool,
-        problem: impl Fn(Sha256) -> String,
+        problem: impl Fn(Sha256, Part) -> String,
     ) -> Result<Vec<Sha256>, Vec<String>> {
-        let signed = self.those_who(has_signed);
-        let endorsers = if self.takes_endorsements { &self.endorsers[..] } else { &[] };
-        let has_vouched = |id: &Sha256| signed.contains(id) || endorsers.contains(id);
-        let absent = self.those_who(|key| !has_vouched(&key.id()));
-        let (vouched, given, needed) =
-            (self.keys.len() - absent.len(), self.keys.len(), self.threshold);
-        let lacking =
-            Vec::from_iter(self.publishers.iter().copied().filter(|id| !signed.contains(id)));
+        let part_of = |key: &&PublicKey| match key.id() {
+            id if has_signed(key) => (id, Part::Signed),
+            id if self.endorsers.contains(&id) => (id, Part::Endorsed),
+            id => (id, Part::Absent),
+        };
+        let parts = Vec::from_iter(self.keys.iter().map(part_of));
+        let problems_of = |is_lacking: &dyn Fn(Sha256, Part) -> bool| {
+            let lacking = parts.iter().filter(|(id, part)| is_lacking(*id, *part));
+            Vec::from_iter(lacking.map(|(id, part)| problem(*id, *part)))
+        };
+        let counts =
+            |part| part == Part::Signed || (part == Part::Endorsed && self.takes_endorsements);
+
+        let vouched = parts.iter().filter(|(_, part)| counts(*part)).count();
+        let (given, needed) = (parts.len(), self.threshold);
         if vouched < needed {
-            let verb = if endorsers.is_empty() { "signed" } else { "signed or endorsed" };
-            let shortfall = (self.allows_absence() || !endorsers.is_empty()).then(|| {
-                format!("{name} is {verb} by {vouched} of the {given} keys, and needs {needed}")
-            });
-            Err(shortfall.into_iter().chain(absent.into_iter().map(problem)).collect())
-        } else if !lacking.is_empty() {
-            Err(lacking.into_iter().map(problem).collect())
-        } else {
-            Ok(signed)
+            let mut problems = problems_of(&|_, part| !counts(part));
+            let has_endorsements = self.takes_endorsements && !self.endorsers.is_empty();
+            let verb = if has_endorsements { "signed or endorsed" } else { "signed" };
+            if self.allows_absence() || has_endorsements {
+                let shortfall = format!(
+                    "{name} is {verb} by {vouched} of the {given} keys, and needs {needed}"
+                );
+                problems.insert(0, shortfall);
+            }
+            return Err(problems);
         }
+        let problems =
+            problems_of(&|id, part| self.publishers.contains(&id) && part != Part::Signed);
+        let signers = parts.iter().filter(|(_, part)| *part == Part::Signed).map(|(id, _)| *id);
+        if problems.is_empty() { Ok(signers.collect()) } else { Err(problems) }
     }
 
     /// The ids of the keys that pass `test`, in the order in which they were given.
@@ -198,7 +220,7 @@ pub(super) fn links(
         {
             return Err(format!("{name} is not of either build of this release").into());
         }
-        let problem = |id| format!("{name} is not signed by this key, {id:.12}");
+        let problem = |id, _| format!("{name} is not signed by this key, {id:.12}");
         match quorum.tally(name, |key| link.is_signed_by(key), problem) {
             Ok(_) => Ok(()),
             Err(mut problems) => Err(problems.swap_remove(0).into()),

@@ -112,6 +112,14 @@ fn an_endorsement_of_version_1() {
     assert!(passed(&place, &args).contains(" endorsements"));
 }
 
+#[test]
+fn a_release_without_its_endorsement_says_to_fetch_that() {
+    let keys = format!("--publisher {STORED}/public.pem --key {STORED}/public-rebuilder.pem");
+    let args = format!("{STORED}/release-1 --only tiny-1.0.0-source.tar.gz {keys} --threshold 2");
+    let run = Sandbox::new().run(env!("CARGO_BIN_EXE_verify-release"), &args);
+    run.ends(1, "If a rebuilder endorsed them, put that endorsement beside them.");
+}
+
 /// Its CLAUDE.md does not import AGENTS.md.
 #[test]
 fn an_install_of_version_2_is_upgraded_or_removed() {
