@@ -81,20 +81,28 @@ pub(super) fn sidecar(bench: &Bench, folder: &Path) -> Result<Times> {
 
 pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     let row = |work, times| Row::new(work, "the reference's sidecar", times, Target::Faster(100.0));
-    let [ours, reference, nginx] = registry(bench, &folder.join("registry"))?;
+    let [ours, reference, unlogged, nginx] = registry(bench, &folder.join("registry"))?;
     Ok(vec![
         row("registry, a prompt at @prod", [ours, reference]),
-        Row::new("registry, a prompt at @prod", "nginx", [ours, nginx], Target::Within(1.25)),
+        Row::new(
+            "the same with --quiet",
+            "nginx, with no log",
+            [unlogged, nginx],
+            Target::Within(1.25),
+        ),
         row("sidecar, a prompt", sidecar(bench, &folder.join("sidecar"))?),
     ])
 }
 
-/// Our time, that of the reference's sidecar, and that of nginx.
-fn registry(bench: &Bench, folder: &Path) -> Result<[Duration; 3]> {
+/// Our time and that of the reference's sidecar; then ours and that of nginx, both with no log.
+fn registry(bench: &Bench, folder: &Path) -> Result<[Duration; 4]> {
     let repository = fixtures::root_edit(&folder.join("contracts"), 1_000)?;
     let voicemd = |args: &str| output(repository.command(&bench.ours).args(args.split(' ')));
     voicemd("promote prod --reason First")?;
-    let service = Service::start(repository.command(&bench.ours).args(["registry", "--repo=r=."]))?;
+    let start = |flags: &[&str]| {
+        Service::start(repository.command(&bench.ours).args(["registry", "--repo=r=."]).args(flags))
+    };
+    let service = start(&[])?;
     let listing = service.get("/v1/repos/r/contracts?limit=1000")?;
     let names = listing["contracts"]
         .as_array()
@@ -104,7 +112,13 @@ fn registry(bench: &Bench, folder: &Path) -> Result<[Duration; 3]> {
     let paths: Vec<_> = names.map(|name| format!("{PROMPT}{name}")).collect();
     ensure!(paths.len() == 1_000, "it lists {} contracts", paths.len());
     let nginx = nginx::serving_copies(&service, &paths, &folder.join("nginx"))?;
-    let quiet = load(&service, &paths, folder)?;
+    let unlogged = {
+        let service = start(&["--quiet"])?;
+        // Making nginx's copies has warmed the first service's cache. Warm this one's too.
+        paths.iter().try_for_each(|path| service.text(path).map(drop))?;
+        load(&service, &paths, folder)?
+    };
+    let calm = load(&service, &paths, folder)?;
 
     // Again, while a team goes back and forth between two commits.
     let agent = "teams/team-1/agent-26";
@@ -152,5 +166,5 @@ fn registry(bench: &Bench, folder: &Path) -> Result<[Duration; 3]> {
         1.0 / busy.as_secs_f64()
     );
     ensure!(peak < MAX_MEGABYTES, "the registry took {peak} MB");
-    Ok([quiet, reference_sidecar(bench, &repository, folder)?, nginx])
+    Ok([calm, reference_sidecar(bench, &repository, folder)?, unlogged, nginx])
 }
