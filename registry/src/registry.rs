@@ -14,6 +14,7 @@ mod problem;
 mod repo;
 mod revision;
 mod serving;
+mod shared_read;
 mod webhook;
 mod work;
 

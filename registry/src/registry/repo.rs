@@ -6,13 +6,14 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use thread_local::ThreadLocal;
-use voicemd_git::{Repository, without_credentials};
+use voicemd_git::{CommitId, Repository, without_credentials};
 use voicemd_history::fleet::Served;
 
 use super::auditing::Audits;
 use super::mirror::{self, Mirror};
 use super::problem::Problem;
 use super::serving::Admission;
+use super::shared_read::SharedRead;
 use super::work::Work;
 use crate::Error;
 
@@ -79,6 +80,7 @@ pub(super) struct Repo {
     pub(super) audits: Audits,
     /// Kept open only to read refs. A handle has room for just so many packs, so all else opens anew.
     refs: ThreadLocal<Repository>,
+    newest_entry: SharedRead<Option<CommitId>>,
     has_had_channels: AtomicBool,
 }
 
@@ -110,7 +112,7 @@ impl Repo {
                 (mirror.path.clone(), vec![plain.clone()], Some(plain), Some(Arc::new(mirror)))
             }
         };
-        let (audits, refs, has_had_channels) = Default::default();
+        let (audits, refs, newest_entry, has_had_channels) = Default::default();
         let repo = Self {
             name: spec.name,
             path,
@@ -121,6 +123,7 @@ impl Repo {
             admission,
             audits,
             refs,
+            newest_entry,
             has_had_channels,
         };
         // What a local repository has at the start must not go missing later.
@@ -148,6 +151,11 @@ impl Repo {
     /// Whether it has a channels branch now; none if that cannot be read.
     fn has_channels(&self) -> Option<bool> {
         Some(self.refs().ok()?.newest_entry().ok()?.is_some())
+    }
+
+    /// The newest entry of its channels branch; none if there is none, or it cannot be read.
+    pub(super) async fn newest_entry(&self) -> Option<CommitId> {
+        self.newest_entry.fresh(|| self.refs().ok()?.newest_entry().ok()?).await
     }
 
     pub(super) fn is_ready(&self) -> bool {

@@ -62,7 +62,7 @@ impl Repo {
     async fn channel(self: &Arc<Self>, given: &str) -> Result<Revision, Problem> {
         let given = given.to_owned();
         if !given.contains(['{', '~', '^'])
-            && let Ok(Some(commit)) = self.refs()?.newest_entry()
+            && let Some(commit) = self.newest_entry().await
         {
             return Ok(Revision { commit, channel: Some(given[1..].to_owned()), given });
         }

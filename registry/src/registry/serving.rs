@@ -65,8 +65,8 @@ impl Serving {
 
     /// What is served in place of a pin that is not approved, or that was dropped unapproved.
     fn stand_in(&self, name: &str) -> Option<Served> {
-        match (self.admission, self.choice(name)?) {
-            (Admission::OnlyApproved, Choice::HeldBack(commit)) => {
+        match self.admission {
+            Admission::OnlyApproved if let Choice::HeldBack(commit) = self.choice(name)? => {
                 Some(Served { commit, approved: Some(true), held_back: true })
             }
             _ => None,
@@ -128,8 +128,8 @@ impl Repo {
             return Ok(Served { commit: revision.commit, approved: None, held_back: false });
         };
         let serving = self.serving(revision).await?;
-        if let (Admission::OnlyApproved, Some(Choice::NeverApproved(clearance))) =
-            (self.admission, serving.choice(name))
+        if let Admission::OnlyApproved = self.admission
+            && let Some(Choice::NeverApproved(clearance)) = serving.choice(name)
         {
             return Err(refusal(name, &revision.given, &channel.name, clearance));
         }
