@@ -8,30 +8,46 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::row::{Row, Target};
+use super::timing::median;
 use super::{Bench, Times, fixtures, nginx};
 use crate::repository::Repository;
 use crate::service::Service;
 use crate::workspace::{output, write};
 
 const MAX_MEGABYTES: u64 = 200;
+const SECONDS: usize = 10;
 const PROMPT: &str = "/v1/repos/r/prompt?rev=@prod&profile=spoken&contract=";
 const SIDECAR_PROMPT: &str = "/v1/voice/prompt?profile=spoken";
 
 /// Asks for each of `paths` in turn for ten seconds, over eight connections. Any error fails it.
 pub(super) fn load(service: &Service, paths: &[String], folder: &Path) -> Result<Duration> {
-    load_with(service, paths, &[], folder)
+    load_with(service, paths, &[], SECONDS, folder)
+}
+
+/// The same for two services, a second at a time. They take turns, so that a busy moment slows them
+/// alike, and the median of each counts.
+pub(super) fn load_in_turns(loads: [(&Service, &[String]); 2], folder: &Path) -> Result<Times> {
+    const TURNS: usize = 21;
+    let mut times = [const { Vec::new() }; 2];
+    for _ in 0..TURNS {
+        for ((service, paths), times) in loads.iter().zip(&mut times) {
+            times.push(load_with(service, paths, &[], 1, folder)?);
+        }
+    }
+    Ok(times.map(|mut times| median(&mut times)))
 }
 
 /// The same for one path, as a client asks that has the answer already.
 pub(super) fn load_if_changed(service: &Service, path: &str, folder: &Path) -> Result<Duration> {
     let header = format!("--header=If-None-Match: {}", service.etag(path)?);
-    load_with(service, &[path.to_owned()], &[header], folder)
+    load_with(service, &[path.to_owned()], &[header], SECONDS, folder)
 }
 
 fn load_with(
     service: &Service,
     paths: &[String],
     flags: &[String],
+    seconds: usize,
     folder: &Path,
 ) -> Result<Duration> {
     let list: Vec<_> = paths.iter().map(|path| format!("{path:?}")).collect();
@@ -43,8 +59,8 @@ fn load_with(
     );
     write(&folder.join("paths.lua"), script)?;
     let mut wrk = Command::new("wrk");
-    wrk.args(flags);
-    wrk.args(["--threads=1", "--connections=8", "--duration=10", "--timeout=10", "--script"]);
+    wrk.args(flags).arg(format!("--duration={seconds}"));
+    wrk.args(["--threads=1", "--connections=8", "--timeout=10", "--script"]);
     let report = output(wrk.arg(folder.join("paths.lua")).arg(service.url("/")))?;
     ensure!(
         !report.contains("Non-2xx") && !report.contains("Socket errors"),
@@ -111,13 +127,9 @@ fn registry(bench: &Bench, folder: &Path) -> Result<[Duration; 4]> {
         .filter_map(|it| it["contract"].as_str());
     let paths: Vec<_> = names.map(|name| format!("{PROMPT}{name}")).collect();
     ensure!(paths.len() == 1_000, "it lists {} contracts", paths.len());
-    let nginx = nginx::serving_copies(&service, &paths, &folder.join("nginx"))?;
-    let unlogged = {
-        let service = start(&["--quiet"])?;
-        // Making nginx's copies has warmed the first service's cache. Warm this one's too.
-        paths.iter().try_for_each(|path| service.text(path).map(drop))?;
-        load(&service, &paths, folder)?
-    };
+    let [unlogged, nginx] = nginx::beside(&start(&["--quiet"])?, &paths, &folder.join("nginx"))?;
+    // Every answer is cached before it is timed. Above, making nginx's copies saw to that.
+    paths.iter().try_for_each(|path| service.text(path).map(drop))?;
     let calm = load(&service, &paths, folder)?;
 
     // Again, while a team goes back and forth between two commits.

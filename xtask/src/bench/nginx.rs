@@ -2,11 +2,11 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::load::load;
+use super::Times;
+use super::load::load_in_turns;
 use crate::service::Service;
 use crate::workspace::{output, write};
 
@@ -20,8 +20,8 @@ http {
 }
 ";
 
-/// The time between two of its answers, when it is asked in turn for what `ours` has at each of `paths`.
-pub(super) fn serving_copies(ours: &Service, paths: &[String], folder: &Path) -> Result<Duration> {
+/// The time between two answers of `ours` to `paths`, and between two of nginx with copies of those answers.
+pub(super) fn beside(ours: &Service, paths: &[String], folder: &Path) -> Result<Times> {
     let copies: Vec<_> = (0..paths.len()).map(|index| format!("/{index}")).collect();
     for (path, copy) in paths.iter().zip(&copies) {
         write(&folder.join(format!("answers{copy}")), ours.text(path)?)?;
@@ -37,11 +37,11 @@ pub(super) fn serving_copies(ours: &Service, paths: &[String], folder: &Path) ->
     let service = Service::at(port, nginx().args(["-g", "user root;"]))?;
     let measure = || {
         ensure!(service.text(&copies[0])? == ours.text(&paths[0])?, "nginx serves other bytes");
-        load(&service, &copies, folder)
+        load_in_turns([(ours, paths), (&service, &copies)], folder)
     };
-    let time = measure();
+    let times = measure();
     // Killing it would leave its workers running.
     output(nginx().args(["-s", "stop"]))?;
     service.wait()?;
-    time
+    times
 }
