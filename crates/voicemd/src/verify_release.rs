@@ -121,9 +121,10 @@ fn say_who_vouched(
 fn advice(verification: &Verification, request: &VerifyRequest) -> &'static str {
     let failed = || verification.checks.iter().filter(|it| it.status == Status::Failed);
     let just = |names: &[&str]| failed().all(|it| names.contains(&it.name));
-    let are_missing = failed()
-        .flat_map(|check| &check.reasons)
-        .all(|reason| matches!(reason, Reason::Missing(_)));
+    let reasons = || failed().flat_map(|check| &check.reasons);
+    let are_missing = reasons().all(|reason| matches!(reason, Reason::Missing(_)));
+    let endorsing_could_help = request.takes_endorsements()
+        && !reasons().any(|reason| matches!(reason, Reason::NotAsSigned(_)));
     let has_endorsements = verification.checks.iter().any(|it| it.name == "endorsements");
     match verification.kind {
         None if are_missing => {
@@ -139,7 +140,7 @@ fn advice(verification: &Verification, request: &VerifyRequest) -> &'static str 
         _ if just(&["links", "signature"]) && has_endorsements => {
             "Do not use these files: they lack a signature that you asked for. An endorsement counts only with --threshold or --publisher, and never for a publisher's key."
         }
-        Some("release") if just(&["links", "signature"]) && request.takes_endorsements() => {
+        Some("release") if just(&["links", "signature"]) && endorsing_could_help => {
             "Do not use these files: they lack a signature that you asked for. If a rebuilder endorsed them, put that endorsement beside them."
         }
         _ if just(&["revision"]) => {

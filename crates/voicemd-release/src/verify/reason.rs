@@ -29,6 +29,8 @@ pub enum Reason {
     OnlySome,
     /// Approval is required, with neither a key nor a source root to believe the statement by.
     NothingVouches,
+    /// A publisher has not signed, or a signature does not hold; as a sentence. No endorsement makes up for that.
+    NotAsSigned(String),
     /// Anything else, as a sentence.
     Other(String),
 }
@@ -61,7 +63,7 @@ impl fmt::Display for Reason {
             Self::NothingVouches => {
                 f.write_str("anyone can write its statement, and no key or source root was given")
             }
-            Self::Other(sentence) => f.write_str(sentence),
+            Self::NotAsSigned(sentence) | Self::Other(sentence) => f.write_str(sentence),
         }
     }
 }

@@ -72,23 +72,29 @@ impl<'a> Quorum<'a> {
         &self,
         name: &str,
         (envelope, payload): &(Envelope, Vec<u8>),
-    ) -> Result<Vec<Sha256>, Vec<String>> {
+    ) -> Result<Vec<Sha256>, Vec<Reason>> {
         if envelope.signatures.is_empty() && self.threshold > 0 && self.endorsers.is_empty() {
-            return Err(vec![format!("{name} has no signature")]);
+            let reason =
+                if self.publishers.is_empty() { Reason::Other } else { Reason::NotAsSigned };
+            return Err(vec![reason(format!("{name} has no signature"))]);
         }
         let named = envelope.signatures.iter().map(|signature| &signature.keyid);
         let expects_rebuilders = !self.endorsers.is_empty() || !self.publishers.is_empty();
+        let names_others = |id: Sha256| {
+            format!("{name} names {}, not this key, {id:.12}", the_keys(named.clone()))
+        };
         let problem = |id: Sha256, part| match part {
-            Part::Endorsed => {
-                format!("{name} is not signed by the key {id:.12}, which only endorsed the release")
-            }
+            Part::Endorsed => Reason::Other(format!(
+                "{name} is not signed by the key {id:.12}, which only endorsed the release"
+            )),
             _ if named.clone().any(|named| *named == id.to_string()) => {
-                format!("{name} is not what this key signed, {id:.12}")
+                Reason::NotAsSigned(format!("{name} is not what this key signed, {id:.12}"))
             }
-            _ if expects_rebuilders && !self.publishers.contains(&id) => {
-                format!("the key {id:.12} has neither signed {name} nor endorsed the release")
-            }
-            _ => format!("{name} names {}, not this key, {id:.12}", the_keys(named.clone())),
+            _ if self.publishers.contains(&id) => Reason::NotAsSigned(names_others(id)),
+            _ if expects_rebuilders => Reason::Other(format!(
+                "the key {id:.12} has neither signed {name} nor endorsed the release"
+            )),
+            _ => Reason::Other(names_others(id)),
         };
         self.tally(name, |key| envelope.is_signed_by(key, payload), problem)
     }
@@ -98,8 +104,8 @@ impl<'a> Quorum<'a> {
         &self,
         name: &str,
         has_signed: impl Fn(&PublicKey) -> bool,
-        problem: impl Fn(Sha256, Part) -> String,
-    ) -> Result<Vec<Sha256>, Vec<String>> {
+        problem: impl Fn(Sha256, Part) -> Reason,
+    ) -> Result<Vec<Sha256>, Vec<Reason>> {
         let part_of = |key: &&PublicKey| match key.id() {
             id if has_signed(key) => (id, Part::Signed),
             id if self.endorsers.contains(&id) => (id, Part::Endorsed),
@@ -123,7 +129,7 @@ impl<'a> Quorum<'a> {
                 let shortfall = format!(
                     "{name} is {verb} by {vouched} of the {given} keys, and needs {needed}"
                 );
-                problems.insert(0, shortfall);
+                problems.insert(0, shortfall.into());
             }
             return Err(problems);
         }
@@ -220,10 +226,10 @@ pub(super) fn links(
         {
             return Err(format!("{name} is not of either build of this release").into());
         }
-        let problem = |id, _| format!("{name} is not signed by this key, {id:.12}");
+        let problem = |id, _| format!("{name} is not signed by this key, {id:.12}").into();
         match quorum.tally(name, |key| link.is_signed_by(key), problem) {
             Ok(_) => Ok(()),
-            Err(mut problems) => Err(problems.swap_remove(0).into()),
+            Err(mut problems) => Err(problems.swap_remove(0)),
         }
     };
     let signed = match quorum.keys[..] {

@@ -93,7 +93,8 @@ pub(super) fn check(
         }
         Err(problem) => return Outcome::failed(problem.clone()),
     };
-    let mut problems = attestation.problems(info, index);
+    let mut problems: Vec<Reason> =
+        attestation.problems(info, index).into_iter().map(Into::into).collect();
     problems.extend(quorum.signers(STANDING, &attestation.sealed).err().into_iter().flatten());
     let claims = &attestation.statement.predicate.contracts;
     let approved = claims.iter().filter(|claim| claim.standing.is_approved()).count();

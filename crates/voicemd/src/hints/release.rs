@@ -75,6 +75,6 @@ fn describe(reason: &Reason) -> String {
         Reason::NothingVouches => {
             "anyone can write its statement: --require-approved needs --key or --source-root".into()
         }
-        Reason::Missing(_) | Reason::Other(_) => reason.to_string(),
+        Reason::Missing(_) | Reason::NotAsSigned(_) | Reason::Other(_) => reason.to_string(),
     }
 }

@@ -120,6 +120,17 @@ fn a_release_without_its_endorsement_says_to_fetch_that() {
     run.ends(1, "If a rebuilder endorsed them, put that endorsement beside them.");
 }
 
+#[test]
+fn a_release_of_another_publisher_is_not_said_to_lack_an_endorsement() {
+    let publisher = format!("--publisher {STORED}/public-rebuilder.pem");
+    for keys in [publisher.clone(), format!("{publisher} --key {STORED}/public.pem --threshold 1")]
+    {
+        let args = format!("{STORED}/release-1 --only tiny-1.0.0-source.tar.gz {keys}");
+        let run = Sandbox::new().run(env!("CARGO_BIN_EXE_verify-release"), &args);
+        run.ends(1, "if it still fails, tell the publisher.");
+    }
+}
+
 /// Its CLAUDE.md does not import AGENTS.md.
 #[test]
 fn an_install_of_version_2_is_upgraded_or_removed() {
