@@ -153,8 +153,9 @@ impl Repo {
         Some(self.refs().ok()?.newest_entry().ok()?.is_some())
     }
 
-    /// The newest entry of its channels branch; none if there is none, or it cannot be read.
-    pub(super) async fn newest_entry(&self) -> Option<CommitId> {
+    /// The newest entry of its channels branch. `None` does not tell a missing branch from an
+    /// error: whoever gets it must read again.
+    pub(super) async fn newest_entry_if_readable(&self) -> Option<CommitId> {
         self.newest_entry.fresh(|| self.refs().ok()?.newest_entry().ok()?).await
     }
 

@@ -21,6 +21,7 @@ pub(super) struct Revision {
 impl Revision {
     /// Whether it was given in a form that cannot move.
     pub(super) fn is_fixed(&self) -> bool {
+        // This saves formatting the id for a plain `@prod`, which is never fixed.
         let may_be = self.channel.is_none() || self.given.ends_with('}');
         may_be && self.given == self.to_string()
     }
@@ -62,10 +63,11 @@ impl Repo {
     async fn channel(self: &Arc<Self>, given: &str) -> Result<Revision, Problem> {
         let given = given.to_owned();
         if !given.contains(['{', '~', '^'])
-            && let Some(commit) = self.newest_entry().await
+            && let Some(commit) = self.newest_entry_if_readable().await
         {
             return Ok(Revision { commit, channel: Some(given[1..].to_owned()), given });
         }
+        // A ref that is missing or unreadable comes here too, and reading it again gives the right error.
         self.run(Lane::Quick, move |repository| {
             let (commit, name) = repository.locate_channel(&given).map_err(no_entry)?;
             repository.ledger_at(Some(commit)).map_err(no_entry)?;

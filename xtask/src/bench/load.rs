@@ -37,7 +37,7 @@ pub(super) fn load_in_turns(loads: [(&Service, &[String]); 2], folder: &Path) ->
     Ok(times.map(|mut times| median(&mut times)))
 }
 
-/// The same for one path, as a client asks that has the answer already.
+/// As [`load`] for one path, asked for by a client that has its ETag already.
 pub(super) fn load_if_changed(service: &Service, path: &str, folder: &Path) -> Result<Duration> {
     let header = format!("--header=If-None-Match: {}", service.etag(path)?);
     load_with(service, &[path.to_owned()], &[header], SECONDS, folder)
@@ -101,7 +101,7 @@ pub(super) fn rows(bench: &Bench, folder: &Path) -> Result<Vec<Row>> {
     Ok(vec![
         row("registry, a prompt at @prod", [ours, reference]),
         Row::new(
-            "the same with --quiet",
+            "registry with --quiet, in turns",
             "nginx, with no log",
             [unlogged, nginx],
             Target::Within(1.25),
@@ -128,7 +128,7 @@ fn registry(bench: &Bench, folder: &Path) -> Result<[Duration; 4]> {
     let paths: Vec<_> = names.map(|name| format!("{PROMPT}{name}")).collect();
     ensure!(paths.len() == 1_000, "it lists {} contracts", paths.len());
     let [unlogged, nginx] = nginx::beside(&start(&["--quiet"])?, &paths, &folder.join("nginx"))?;
-    // Every answer is cached before it is timed. Above, making nginx's copies saw to that.
+    // Fill this registry's cache before timing it. `nginx::beside` did that for the quiet one.
     paths.iter().try_for_each(|path| service.text(path).map(drop))?;
     let calm = load(&service, &paths, folder)?;
 

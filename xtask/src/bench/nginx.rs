@@ -20,7 +20,7 @@ http {
 }
 ";
 
-/// The time between two answers of `ours` to `paths`, and between two of nginx with copies of those answers.
+/// Loads `ours`, and nginx with copies of its answers to `paths`, in turns. Gives the time for an answer of each, ours first.
 pub(super) fn beside(ours: &Service, paths: &[String], folder: &Path) -> Result<Times> {
     let copies: Vec<_> = (0..paths.len()).map(|index| format!("/{index}")).collect();
     for (path, copy) in paths.iter().zip(&copies) {

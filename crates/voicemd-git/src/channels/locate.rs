@@ -140,7 +140,7 @@ impl Repository {
     }
 
     /// A fast path for `target`: a branch whose file holds only an id. `None` means that gix must be asked.
-    /// The registry reads a branch on every request, and this takes three system calls where gix takes eight.
+    /// The registry reads a branch before it serves a prompt, and this takes three system calls where gix takes eight.
     fn plain_target(&self, name: &FullNameRef) -> Option<CommitId> {
         // Other refs may belong to one work tree, and lie elsewhere.
         let is_branch = matches!(name.category()?, Category::LocalBranch | Category::RemoteBranch);
