@@ -15,6 +15,7 @@ mod repo;
 mod revision;
 mod serving;
 mod shared_read;
+mod trail;
 mod webhook;
 mod work;
 

@@ -232,7 +232,7 @@ fn advance(
 
 /// Anyone who may push a branch can make a commit that looks like an entry, and is its own baseline.
 fn require_on_trail(repository: &Repository, entry: CommitId) -> Result<(), Problem> {
-    if repository.ledger()?.commits()?.iter().any(|(commit, _)| *commit == entry) {
+    if repository.ledger()?.has(entry)? {
         return Ok(());
     }
     Err(off_the_trail(entry))
@@ -254,13 +254,7 @@ fn require_continued(
     entry: CommitId,
 ) -> Result<(), Problem> {
     let (channel, lost_entry) = (kept.channel(), kept.last_entry());
-    if entry == lost_entry
-        || repository
-            .ledger_at(Some(entry))?
-            .commits()?
-            .iter()
-            .any(|(commit, _)| *commit == lost_entry)
-    {
+    if entry == lost_entry || repository.ledger_at(Some(entry))?.has(lost_entry)? {
         return Ok(());
     }
     tracing::error!(channel, %lost_entry, "the channel's trail was rewritten");

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use thread_local::ThreadLocal;
 use voicemd_git::{CommitId, Repository, without_credentials};
@@ -14,6 +12,7 @@ use super::mirror::{self, Mirror};
 use super::problem::Problem;
 use super::serving::Admission;
 use super::shared_read::SharedRead;
+use super::trail::Trail;
 use super::work::Work;
 use crate::Error;
 
@@ -81,7 +80,7 @@ pub(super) struct Repo {
     /// Kept open only to read refs. A handle has room for just so many packs, so all else opens anew.
     refs: ThreadLocal<Repository>,
     newest_entry: SharedRead<Option<CommitId>>,
-    has_had_channels: AtomicBool,
+    trail: Trail,
 }
 
 impl Repo {
@@ -112,7 +111,7 @@ impl Repo {
                 (mirror.path.clone(), vec![plain.clone()], Some(plain), Some(Arc::new(mirror)))
             }
         };
-        let (audits, refs, newest_entry, has_had_channels) = Default::default();
+        let (audits, refs, newest_entry, trail) = Default::default();
         let repo = Self {
             name: spec.name,
             path,
@@ -124,39 +123,41 @@ impl Repo {
             audits,
             refs,
             newest_entry,
-            has_had_channels,
+            trail,
         };
         // What a local repository has at the start must not go missing later.
         if repo.mirror.is_none() {
-            repo.has_had_channels.store(repo.has_channels() == Some(true), Relaxed);
+            repo.follow_trail();
         }
         Ok(repo)
     }
 
-    /// Whether its channels branch has been deleted or cannot be read, or a remote's was rewound.
+    /// Whether its channels branch has been deleted or rewound, or cannot be read.
     pub(super) fn has_lost_channels(&self) -> bool {
-        if let Some(mirror) = &self.mirror {
-            return mirror.has_lost_channels();
-        }
-        match self.has_channels() {
-            Some(true) => {
-                self.has_had_channels.store(true, Relaxed);
-                false
-            }
-            Some(false) => self.has_had_channels.load(Relaxed),
-            None => true,
+        match &self.mirror {
+            Some(mirror) => mirror.has_lost_channels(),
+            None => !self.follow_trail(),
         }
     }
 
-    /// Whether it has a channels branch now; none if that cannot be read.
-    fn has_channels(&self) -> Option<bool> {
-        Some(self.refs().ok()?.newest_entry().ok()?.is_some())
+    /// Notes the newest entry of a local repository. False if an earlier one is gone, or that is not known.
+    fn follow_trail(&self) -> bool {
+        let Ok(refs) = self.refs() else { return false };
+        self.trail.follow(refs, || Repository::open(&self.path)).unwrap_or(false)
     }
 
     /// The newest entry of its channels branch. `None` does not tell a missing branch from an
     /// error: whoever gets it must read again.
     pub(super) async fn newest_entry_if_readable(&self) -> Option<CommitId> {
-        self.newest_entry.fresh(|| self.refs().ok()?.newest_entry().ok()?).await
+        let read = || {
+            let entry = self.refs().ok()?.newest_entry().ok()??;
+            // An entry that is served must not go missing later, even between two checks of health.
+            if self.mirror.is_none() && !self.trail.knows(entry) {
+                self.follow_trail();
+            }
+            Some(entry)
+        };
+        self.newest_entry.fresh(read).await
     }
 
     pub(super) fn is_ready(&self) -> bool {

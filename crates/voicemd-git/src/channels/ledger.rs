@@ -87,6 +87,15 @@ impl Ledger {
         Ok(commits)
     }
 
+    /// Whether `entry` is one of its [`commits`](Self::commits). It reads no further back than that.
+    pub fn has(&self, entry: CommitId) -> Result<bool, Error> {
+        let mut next = self.tip();
+        while let Some(id) = next.filter(|id| *id != entry) {
+            next = self.read(id)?.first_parent();
+        }
+        Ok(next.is_some())
+    }
+
     /// What one of its [`commits`](Self::commits) does to the channel that held `before`, if anything.
     pub fn entry(
         &self,

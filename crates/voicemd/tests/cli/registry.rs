@@ -129,6 +129,27 @@ fn the_channels_branch_is_read_however_its_ref_is_stored() {
 }
 
 #[test]
+fn a_local_trail_that_loses_a_served_entry_is_degraded_until_it_is_restored() {
+    const FILE: &str = ".git/refs/heads/voicemd/channels";
+    let repo = Sandbox::repository().with_agents();
+    let server = repo.done("promote prod --reason First").serve("registry");
+    let first = repo.read(FILE);
+    repo.replace("VOICE.md", "50", "40").commit().done("promote prod --reason Second");
+    let second = repo.read(FILE);
+    assert_eq!(server.limit("@prod"), 40);
+
+    let no_entry = repo.git_output("rev-parse HEAD");
+    for tip in [&first, &no_entry, &"1".repeat(first.trim().len())] {
+        repo.write(FILE, tip);
+        assert_eq!([(); 2].map(|()| server.json("/health")["status"].clone()), ["degraded"; 2]);
+        repo.write(FILE, &second);
+        assert_eq!(server.json("/health")["status"], "ok");
+    }
+    repo.git("branch -D voicemd/channels").done("promote prod --reason Afresh");
+    assert_eq!(server.json("/health")["status"], "degraded");
+}
+
+#[test]
 fn etags_follow_the_bytes_and_ids_are_immutable() {
     let repo = Sandbox::repository();
     let ordered = |keys: &str| CONTRACT.replace("  max_words: 50", keys);

@@ -117,8 +117,9 @@ impl Seen {
             }
             (self.fetches[index], self.refs[index]) = (fetches, None);
             let (tips, known) = (tips_of(repo), &self.served[index]);
-            let keeps_channels =
-                tips == known.tips && tips.as_ref().is_ok_and(|tips| tips.entry.is_some());
+            let keeps_channels = !known.is_stale
+                && tips == known.tips
+                && tips.as_ref().is_ok_and(|tips| tips.entry.is_some());
             let is_stale =
                 repo.stale_seconds().is_some() || (!keeps_channels && repo.has_lost_channels());
             if (&tips, is_stale) != (&known.tips, known.is_stale) {
