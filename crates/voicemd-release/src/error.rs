@@ -133,7 +133,7 @@ impl Error {
                 "make one with `openssl genpkey -algorithm ed25519 -out key.pem`".into()
             }
             Self::BadKey { .. } => {
-                "ask the publisher for the output of `openssl pkey -in key.pem -pubout`".into()
+                "ask the key's holder for the output of `openssl pkey -in key.pem -pubout`".into()
             }
             Self::Request { cure, .. } => cure.clone(),
             Self::Git(error) => error.help(),

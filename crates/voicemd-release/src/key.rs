@@ -182,6 +182,12 @@ fn read<K>(path: &Path, kind: &'static str, parse: fn(&str) -> Option<K>) -> Res
                 "it is in SEC1's format, which `openssl pkey` converts"
             }
             _ if pem.contains("OPENSSH") => "it is in OpenSSH's format",
+            _ if pem.matches("-----BEGIN ").count() > 1 => {
+                "it has several keys, and each needs a file of its own"
+            }
+            _ if pem.contains("-----END ") && !pem.ends_with("-----") => {
+                "it has text after its END line"
+            }
             _ => "it is another kind of key, or damaged",
         })
     })

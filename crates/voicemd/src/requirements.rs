@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use voicemd_core::Sha256;
+use voicemd_core::{Diagnostic, Sha256};
 use voicemd_release::{PublicKey, VerifyRequest};
 
 use crate::failure::Failure;
 use crate::files::{absolute, destination, expand_home};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Requirements {
@@ -75,6 +76,7 @@ impl Requirements {
             files.iter().map(|file| PublicKey::read(&expand_home(file))).collect::<Result<_, _>>()
         };
         (request.keys, request.publishers) = (read(&self.key)?, read(&self.publisher)?);
+        terminal::report(&self.repeated_keys(&request));
         request.threshold = self.threshold;
         request.require_approved = self.require_approved;
         let only = self.only.iter().map(|file| name_in(&request.distributions, file));
@@ -84,8 +86,29 @@ impl Requirements {
 
     /// By each key's id, the file that it was read from for `request`.
     pub(crate) fn key_files(&self, request: &VerifyRequest) -> BTreeMap<Sha256, &Path> {
+        self.keys_and_files(request).collect()
+    }
+
+    fn keys_and_files(&self, request: &VerifyRequest) -> impl Iterator<Item = (Sha256, &Path)> {
         let keys = request.keys.iter().chain(&request.publishers).map(PublicKey::id);
-        keys.zip(self.key.iter().chain(&self.publisher).map(PathBuf::as_path)).collect()
+        keys.zip(self.key.iter().chain(&self.publisher).map(PathBuf::as_path))
+    }
+
+    /// Whoever gives one key twice may believe that two people have vouched.
+    fn repeated_keys(&self, request: &VerifyRequest) -> Vec<Diagnostic> {
+        let mut seen = BTreeMap::new();
+        let warn = |(id, file): (Sha256, &Path), earlier: &Path| {
+            Diagnostic::warning(
+                format!(
+                    "the key {id:.12} is given twice, in {} and in {}, and counts once",
+                    earlier.display(),
+                    file.display()
+                ),
+                "if you meant to require two people, check which file has whose key",
+            )
+        };
+        let keys = self.keys_and_files(request);
+        keys.filter_map(|(id, file)| Some(warn((id, file), seen.insert(id, file)?))).collect()
     }
 
     /// The first of the given flags that would do nothing without a folder to check.

@@ -125,7 +125,7 @@ fn advice(verification: &Verification, request: &VerifyRequest) -> &'static str 
     let are_missing = reasons().all(|reason| matches!(reason, Reason::Missing(_)));
     let endorsing_could_help = request.takes_endorsements()
         && !reasons().any(|reason| matches!(reason, Reason::NotAsSigned(_)));
-    let has_endorsements = verification.checks.iter().any(|it| it.name == "endorsements");
+    let is_only_endorsed = reasons().any(|reason| matches!(reason, Reason::OnlyEndorsed(_)));
     match verification.kind {
         None if are_missing => {
             "Is this the right folder? The four evidence files must lie beside the artifacts."
@@ -137,11 +137,11 @@ fn advice(verification: &Verification, request: &VerifyRequest) -> &'static str 
         _ if just(&["endorsements"]) => {
             "The release is intact, but a file beside it is no endorsement of it. Move that away."
         }
-        _ if just(&["links", "signature"]) && has_endorsements => {
+        _ if just(&["links", "signature"]) && is_only_endorsed => {
             "Do not use these files: they lack a signature that you asked for. An endorsement counts only with --threshold or --publisher, and never for a publisher's key."
         }
         Some("release") if just(&["links", "signature"]) && endorsing_could_help => {
-            "Do not use these files: they lack a signature that you asked for. If a rebuilder endorsed them, put that endorsement beside them."
+            "Do not use these files: they lack a signature that you asked for. If a rebuilder endorsed them, put that endorsement beside them, as a plain file named KEY.endorsement.intoto.jsonl."
         }
         _ if just(&["revision"]) => {
             "These files are of another commit or channel than the one that you asked for."

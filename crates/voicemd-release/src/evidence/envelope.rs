@@ -5,6 +5,7 @@ use base64::engine::general_purpose::{
     STANDARD, STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT,
 };
 use serde::{Deserialize, Serialize};
+use voicemd_core::Sha256;
 
 use super::{Signer, json};
 use crate::key::MAX_SIGNATURES;
@@ -66,6 +67,11 @@ impl Envelope {
         let message = signed_bytes(payload);
         let signatures = self.signatures.iter().filter_map(|it| decode(&it.sig));
         signatures.into_iter().any(|signature| key.signed(&message, &signature))
+    }
+
+    /// Whether a signature claims to be by the key `id`. That proves nothing, but explains a failure.
+    pub(crate) fn names(&self, id: Sha256) -> bool {
+        self.signatures.iter().any(|signature| signature.keyid == id.to_string())
     }
 }
 

@@ -55,7 +55,15 @@ pub(super) fn check(
         match opened {
             Ok((envelope, payload)) => {
                 let signers = quorum.those_who(|key| envelope.is_signed_by(key, &payload));
-                others += usize::from(signers.is_empty());
+                let broken = quorum
+                    .those_who(|key| envelope.names(key.id()) && !signers.contains(&key.id()));
+                others += usize::from(signers.is_empty() && broken.is_empty());
+                problems.extend(broken.iter().map(|id| {
+                    format!(
+                        "{name}: its signature by the key {id:.12} does not hold; download it again"
+                    )
+                    .into()
+                }));
                 endorsers.extend(signers);
             }
             Err(problem) => problems.push(problem),
@@ -71,7 +79,7 @@ pub(super) fn check(
         findings.push(format!("not by a given key: {}", count(others, "endorsement")));
     }
     if is_among_others {
-        findings.extend(problems.drain(..).map(|problem| format!("passed over {problem}")));
+        findings.extend(problems.drain(..).map(|problem| format!("passed over: {problem}")));
     }
     let outcome = if endorsers.is_empty() && problems.is_empty() {
         Outcome::skipped(findings.join("; "))

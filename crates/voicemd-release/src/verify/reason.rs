@@ -31,6 +31,8 @@ pub enum Reason {
     NothingVouches,
     /// A publisher has not signed, or a signature does not hold; as a sentence. No endorsement makes up for that.
     NotAsSigned(String),
+    /// A key has endorsed the release where its signature is needed; as a sentence.
+    OnlyEndorsed(String),
     /// Anything else, as a sentence.
     Other(String),
 }
@@ -63,7 +65,9 @@ impl fmt::Display for Reason {
             Self::NothingVouches => {
                 f.write_str("anyone can write its statement, and no key or source root was given")
             }
-            Self::NotAsSigned(sentence) | Self::Other(sentence) => f.write_str(sentence),
+            Self::NotAsSigned(sentence) | Self::OnlyEndorsed(sentence) | Self::Other(sentence) => {
+                f.write_str(sentence)
+            }
         }
     }
 }

@@ -84,10 +84,10 @@ impl<'a> Quorum<'a> {
             format!("{name} names {}, not this key, {id:.12}", the_keys(named.clone()))
         };
         let problem = |id: Sha256, part| match part {
-            Part::Endorsed => Reason::Other(format!(
+            Part::Endorsed => Reason::OnlyEndorsed(format!(
                 "{name} is not signed by the key {id:.12}, which only endorsed the release"
             )),
-            _ if named.clone().any(|named| *named == id.to_string()) => {
+            _ if envelope.names(id) => {
                 Reason::NotAsSigned(format!("{name} is not what this key signed, {id:.12}"))
             }
             _ if self.publishers.contains(&id) => Reason::NotAsSigned(names_others(id)),
@@ -226,7 +226,12 @@ pub(super) fn links(
         {
             return Err(format!("{name} is not of either build of this release").into());
         }
-        let problem = |id, _| format!("{name} is not signed by this key, {id:.12}").into();
+        let problem = |id, _| {
+            let could_endorse = quorum.takes_endorsements && !quorum.publishers.contains(&id);
+            let nor =
+                if could_endorse { ", which has not endorsed the release either" } else { "" };
+            format!("{name} is not signed by this key, {id:.12}{nor}").into()
+        };
         match quorum.tally(name, |key| link.is_signed_by(key), problem) {
             Ok(_) => Ok(()),
             Err(mut problems) => Err(problems.swap_remove(0)),

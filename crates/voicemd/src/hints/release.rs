@@ -35,6 +35,9 @@ pub(crate) fn for_error(error: &Error) -> String {
                  archive"
             ),
             Mistake::BadThreshold { keys: 0 } => "give the keys that it counts with `--key`".into(),
+            Mistake::BadThreshold { keys: 1 } => {
+                "give `--threshold 1`, or more keys; a repeated key counts once".into()
+            }
             Mistake::BadThreshold { keys } => {
                 format!("give `--threshold` a number from 1 to {keys}; a repeated key counts once")
             }
@@ -75,6 +78,9 @@ fn describe(reason: &Reason) -> String {
         Reason::NothingVouches => {
             "anyone can write its statement: --require-approved needs --key or --source-root".into()
         }
-        Reason::Missing(_) | Reason::NotAsSigned(_) | Reason::Other(_) => reason.to_string(),
+        Reason::Missing(_)
+        | Reason::NotAsSigned(_)
+        | Reason::OnlyEndorsed(_)
+        | Reason::Other(_) => reason.to_string(),
     }
 }

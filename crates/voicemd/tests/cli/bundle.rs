@@ -296,7 +296,7 @@ fn what_stops_the_job_exits_2_and_writes_nothing() {
      = help: commit a VOICE.md; one that discovery misses goes under `paths` in .voicemd/review.yaml
     error: ../key.pem is not an Ed25519 or P-256 public key in PEM form: it is a private key
      |
-     = help: ask the publisher for the output of `openssl pkey -in key.pem -pubout`
+     = help: ask the key's holder for the output of `openssl pkey -in key.pem -pubout`
     error: cannot read ../gone: No such file or directory (os error 2)
      |
      = help: check that it exists and that you may read it

@@ -117,7 +117,23 @@ fn a_release_without_its_endorsement_says_to_fetch_that() {
     let keys = format!("--publisher {STORED}/public.pem --key {STORED}/public-rebuilder.pem");
     let args = format!("{STORED}/release-1 --only tiny-1.0.0-source.tar.gz {keys} --threshold 2");
     let run = Sandbox::new().run(env!("CARGO_BIN_EXE_verify-release"), &args);
-    run.ends(1, "If a rebuilder endorsed them, put that endorsement beside them.");
+    run.ends(1, "If a rebuilder endorsed them, put that endorsement beside them");
+}
+
+#[test]
+fn a_key_file_that_is_not_what_was_meant_is_named() {
+    let key = std::fs::read_to_string(format!("{STORED}/public.pem")).unwrap();
+    for (text, code, words) in [
+        (key.clone(), 0, "is given twice, in rebuilder.pem and in"),
+        (key.repeat(2), 2, "it has several keys"),
+        (key + "ED25519 Public-Key:\n", 2, "it has text after its END line"),
+    ] {
+        let keys = format!("--publisher {STORED}/public.pem --key rebuilder.pem");
+        let args = format!("{STORED}/release-1 --only tiny-1.0.0-source.tar.gz {keys}");
+        let place = Sandbox::new();
+        place.write("rebuilder.pem", text);
+        place.run(env!("CARGO_BIN_EXE_verify-release"), &args).ends(code, words);
+    }
 }
 
 #[test]

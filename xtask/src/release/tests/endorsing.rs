@@ -92,7 +92,9 @@ fn a_copied_edited_or_foreign_endorsement_does_not_count() {
     assert_has(&with_second(files[names[0]].clone()), "2 of the 4 keys");
     let mut forged = json(&files[names[1]]);
     forged["signatures"][0]["sig"] = json(&files[names[0]])["signatures"][0]["sig"].clone();
-    assert_has(&with_second(forged.to_string().into()), "2 of the 4 keys");
+    for words in ["2 of the 4 keys", "does not hold; download it again"] {
+        assert_has(&with_second(forged.to_string().into()), words);
+    }
     assert_has(
         &with_second(files["PROVENANCE.intoto.jsonl"].clone()),
         "no endorsement of this release",
