@@ -4,6 +4,7 @@
 mod error;
 mod hints;
 mod http;
+mod lock;
 mod origin;
 mod registry;
 mod sidecar;

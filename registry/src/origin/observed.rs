@@ -10,6 +10,8 @@ use std::sync::{Mutex, PoisonError};
 
 use voicemd_core::{Child, Content, DiskTree, Entry, SourceTree, TreeError};
 
+use crate::lock::locked;
+
 #[derive(Default)]
 pub(super) struct Observations {
     entries: BTreeMap<PathBuf, Option<Entry>>,
@@ -46,7 +48,7 @@ impl Observer {
         seen: Option<T>,
         table: fn(&mut Observations) -> &mut BTreeMap<PathBuf, T>,
     ) {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = locked(&self.0);
         let agrees = seen.is_some_and(|seen| {
             *table(&mut all).entry(path.to_owned()).or_insert_with(|| seen.clone()) == seen
         });

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -19,6 +19,7 @@ use super::repo::Repo;
 use super::serving::Admission;
 use super::work::{Lane, Weigh};
 use crate::hints;
+use crate::lock::locked;
 
 /// For so long, an audit that has failed is not tried again. A fetch may mend what it lacked.
 const FAILURE_KEPT: Duration = Duration::from_secs(30);
@@ -51,10 +52,6 @@ pub(super) struct Audits {
     /// The same audits, for a request that must not wait for its turn.
     reached: Mutex<HashMap<String, Arc<Audit>>>,
     attempts: Mutex<HashMap<String, Attempt>>,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Repo {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use percent_encoding::percent_decode_str;
@@ -16,6 +16,7 @@ use voicemd_git::{CHANNELS_BRANCH, without_credentials};
 use voicemd_text::Scratch;
 
 use crate::Error;
+use crate::lock::locked;
 
 const LISTING_TIMEOUT: Duration = Duration::from_secs(20);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(600);
@@ -133,7 +134,7 @@ impl Mirror {
                 let outcome = self.fetch(&mut known).await;
                 let fetched = outcome.is_ok().then_some(started).or(self.state().fetched);
                 let has_lost_channels = matches!(outcome, Err(Failure::ChannelsLost(_)));
-                *self.state.lock().unwrap_or_else(PoisonError::into_inner) =
+                *locked(&self.state) =
                     State { fetched, is_failing: outcome.is_err(), has_lost_channels };
                 self.fetches.fetch_add(1, Ordering::Release);
                 if let Err(failure) = outcome {
@@ -162,7 +163,7 @@ impl Mirror {
     }
 
     fn state(&self) -> State {
-        *self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        *locked(&self.state)
     }
 
     /// `known` is the remote's list of refs when it was last fetched.

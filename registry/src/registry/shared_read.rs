@@ -1,8 +1,10 @@
 //! Lets the requests that arrive together share one read of something that can change.
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Mutex, PoisonError};
+
+use crate::lock::locked;
 
 #[derive(Default)]
 pub(super) struct SharedRead<T> {
@@ -16,18 +18,17 @@ impl<T: Copy> SharedRead<T> {
     /// What `read` gives, or what another caller got from a read that began after this call did.
     /// Either way, it shows every change that was complete before the call.
     pub(super) async fn fresh(&self, read: impl FnOnce() -> T) -> T {
-        let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
         let first_fresh = self.next.load(SeqCst);
         // Let the other requests that are ready get this far, before any of them reads.
         tokio::task::yield_now().await;
-        if let Some((number, value)) = *last()
+        if let Some((number, value)) = *locked(&self.last)
             && number >= first_fresh
         {
             return value;
         }
         let number = self.next.fetch_add(1, SeqCst);
         let value = read();
-        *last() = Some((number, value));
+        *locked(&self.last) = Some((number, value));
         value
     }
 }

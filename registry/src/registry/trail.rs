@@ -1,8 +1,10 @@
 //! Notices when a local repository's channels branch loses an entry. A mirror does that as it fetches.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use voicemd_git::{CommitId, Error, Repository};
+
+use crate::lock::locked;
 
 /// What has been seen of one channels branch.
 #[derive(Default)]
@@ -19,7 +21,7 @@ struct Seen {
 impl Trail {
     /// Whether `entry` has been looked at already.
     pub(super) fn knows(&self, entry: CommitId) -> bool {
-        let seen = self.seen();
+        let seen = locked(&self.0);
         [seen.kept, seen.lacking].contains(&Some(entry))
     }
 
@@ -31,7 +33,7 @@ impl Trail {
         open: impl FnOnce() -> Result<Repository, Error>,
     ) -> Result<bool, Error> {
         // The tip is read under the lock, so that a slow reader's older tip is not taken for a rewind.
-        let mut seen = self.seen();
+        let mut seen = locked(&self.0);
         let tip = refs.newest_entry()?;
         if tip == seen.kept || tip.is_none() || tip == seen.lacking {
             return Ok(tip == seen.kept);
@@ -44,9 +46,5 @@ impl Trail {
             seen.lacking = tip;
         }
         Ok(is_whole)
-    }
-
-    fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -7,6 +7,7 @@ use voicemd_core::{Contract, Diagnostic};
 
 use super::refusal::Refusal;
 use crate::http::answer::Answer;
+use crate::lock::locked;
 use crate::origin::{Auditor, Reading};
 use crate::{Error, Origin};
 
@@ -52,7 +53,7 @@ impl Current {
     }
 
     fn reload(&self) -> Arc<State> {
-        let mut auditor = self.auditor.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut auditor = locked(&self.auditor);
         self.unchanged().unwrap_or_else(|| {
             let (old, new) = (self.last(), State::of(&self.origin, &mut auditor));
             match (old.valid(), new.valid()) {

@@ -5,13 +5,14 @@
 //! that wait at the same time share one look.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use voicemd_core::Sha256;
 use voicemd_git::Repository;
 use voicemd_history::fleet::{Refs, Served, Tips, Unreadable};
 
+use crate::lock::locked;
 use crate::registry::problem::Problem;
 use crate::registry::repo::Repo;
 
@@ -75,7 +76,7 @@ impl Watch {
     pub(super) async fn look(&self, repos: &Repos, upstream: &Repo) -> Result<Sighting, Problem> {
         let asked = Instant::now();
         let seen = &mut *self.seen.lock().await;
-        if self.retry_at().take_if(|time| *time <= asked).is_some() {
+        if locked(&self.retry_at).take_if(|time| *time <= asked).is_some() {
             seen.fetches.fill(None);
             (seen.retries, seen.digest) = (seen.retries + 1, None);
         }
@@ -99,11 +100,7 @@ impl Watch {
 
     /// Makes the first request after [`RETRY_AFTER`] read the failed repositories again, even if none has a new commit.
     pub(super) fn retry_later(&self) {
-        self.retry_at().get_or_insert_with(|| Instant::now() + RETRY_AFTER);
-    }
-
-    fn retry_at(&self) -> MutexGuard<'_, Option<Instant>> {
-        self.retry_at.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.retry_at).get_or_insert_with(|| Instant::now() + RETRY_AFTER);
     }
 }
 
