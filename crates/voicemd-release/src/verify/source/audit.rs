@@ -61,8 +61,8 @@ pub(super) fn check(
 fn audit(repository: &Repository, ours: &Bundle) -> Result<Option<(Standings, bool)>, Error> {
     let Some((channel, entry)) = ours.entry() else { return Ok(None) };
     let standings = Standings::of(&Audit::of(repository, channel, entry)?, &ours.contracts);
-    let trail = repository.ledger_at(repository.newest_entry()?)?.commits()?;
-    Ok(Some((standings, trail.iter().any(|(id, _)| *id == entry))))
+    let is_on_trail = repository.ledger_at(repository.newest_entry()?)?.has(entry)?;
+    Ok(Some((standings, is_on_trail)))
 }
 
 fn differences(said: &Predicate, due: &Predicate) -> Vec<String> {
