@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::row::{Row, Target};
-use super::timing::median;
+use super::timing::in_turns;
 use super::{Bench, Times, fixtures, nginx};
 use crate::repository::Repository;
 use crate::service::Service;
@@ -24,17 +24,13 @@ pub(super) fn load(service: &Service, paths: &[String], folder: &Path) -> Result
     load_with(service, paths, &[], SECONDS, folder)
 }
 
-/// The same for two services, a second at a time. They take turns, so that a busy moment slows them
-/// alike, and the median of each counts.
+/// The same for two services, [in turns](in_turns) of a second each.
 pub(super) fn load_in_turns(loads: [(&Service, &[String]); 2], folder: &Path) -> Result<Times> {
     const TURNS: usize = 21;
-    let mut times = [const { Vec::new() }; 2];
-    for _ in 0..TURNS {
-        for ((service, paths), times) in loads.iter().zip(&mut times) {
-            times.push(load_with(service, paths, &[], 1, folder)?);
-        }
-    }
-    Ok(times.map(|mut times| median(&mut times)))
+    in_turns(TURNS, |index| {
+        let (service, paths) = loads[index];
+        load_with(service, paths, &[], 1, folder)
+    })
 }
 
 /// As [`load`] for one path, asked for by a client that has its ETag already.

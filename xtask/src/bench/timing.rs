@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::workspace::output;
 
-/// The median time of each command. They take turns, so that a busy moment slows them alike.
+/// The median time of each command, when they are run [in turns](in_turns).
 pub(super) fn medians<const N: usize>(
     mut commands: [&mut Command; N],
     runs: usize,
@@ -15,16 +15,30 @@ pub(super) fn medians<const N: usize>(
     const WARM_UP: usize = 2;
     // Cargo sets this for the task, and it would lengthen every search for a shared library.
     commands.iter_mut().for_each(|it| _ = it.env_remove("LD_LIBRARY_PATH"));
+    let mut time = |index: usize| {
+        let (command, start) = (&mut commands[index], Instant::now());
+        let status = command.stdout(Stdio::null()).status()?;
+        let took = start.elapsed();
+        ensure!(status.success(), "{command:?} failed");
+        Ok(took)
+    };
+    in_turns::<N>(WARM_UP, &mut time)?;
+    in_turns(runs, time)
+}
+
+/// The median of what `time` gives for each index below `N`. The indices take turns, so that a busy
+/// moment slows them alike.
+pub(super) fn in_turns<const N: usize>(
+    turns: usize,
+    mut time: impl FnMut(usize) -> Result<Duration>,
+) -> Result<[Duration; N]> {
     let mut times = [const { Vec::new() }; N];
-    for _ in 0..WARM_UP + runs {
-        for (command, times) in commands.iter_mut().zip(&mut times) {
-            let start = Instant::now();
-            let status = command.stdout(Stdio::null()).status()?;
-            times.push(start.elapsed());
-            ensure!(status.success(), "{command:?} failed");
+    for _ in 0..turns {
+        for (index, times) in times.iter_mut().enumerate() {
+            times.push(time(index)?);
         }
     }
-    Ok(times.map(|mut times| median(&mut times[WARM_UP..])))
+    Ok(times.map(|mut times| median(&mut times)))
 }
 
 pub(super) fn median(times: &mut [Duration]) -> Duration {
