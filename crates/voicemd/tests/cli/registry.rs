@@ -15,6 +15,7 @@ use crate::sandbox::{CONTRACT, Sandbox};
 use crate::server::Server;
 
 const REPO: &str = "/v1/repos/repo";
+const CHANNELS_REF: &str = ".git/refs/heads/voicemd/channels";
 
 impl Server {
     /// The limit that the agent `a` has at `rev`.
@@ -108,10 +109,9 @@ fn only_what_is_committed_shows_and_it_shows_at_once() {
 
 #[test]
 fn the_channels_branch_is_read_however_its_ref_is_stored() {
-    const FILE: &str = ".git/refs/heads/voicemd/channels";
     let repo = Sandbox::repository().with_agents();
     let server = repo.done("promote prod --reason First").serve("registry");
-    let first = repo.read(FILE);
+    let first = repo.read(CHANNELS_REF);
     repo.git("branch first voicemd/channels").replace("VOICE.md", "50", "60").commit();
     let second = repo.done("promote prod --reason Second").git("pack-refs --all");
     let second = second.git_output("rev-parse voicemd/channels");
@@ -119,30 +119,29 @@ fn the_channels_branch_is_read_however_its_ref_is_stored() {
     // Each of these hides the packed ref, which has the second entry.
     let forms = [first.clone(), first.replace('\n', "\r\n"), "ref: refs/heads/first\n".into()];
     for form in forms {
-        repo.write(FILE, &form);
+        repo.write(CHANNELS_REF, &form);
         assert_eq!(server.limit("@prod"), 50, "{form:?}");
-        repo.write(FILE, second.trim());
+        repo.write(CHANNELS_REF, second.trim());
         assert_eq!(server.limit("@prod"), 60);
     }
-    repo.write(FILE, &first[1..]);
+    repo.write(CHANNELS_REF, &first[1..]);
     assert_eq!(server.get(&format!("{REPO}/prompt?rev=@prod")).status, 500);
 }
 
 #[test]
 fn a_local_trail_that_loses_a_served_entry_is_degraded_until_it_is_restored() {
-    const FILE: &str = ".git/refs/heads/voicemd/channels";
     let repo = Sandbox::repository().with_agents();
     let server = repo.done("promote prod --reason First").serve("registry");
-    let first = repo.read(FILE);
+    let first = repo.read(CHANNELS_REF);
     repo.replace("VOICE.md", "50", "40").commit().done("promote prod --reason Second");
-    let second = repo.read(FILE);
+    let second = repo.read(CHANNELS_REF);
     assert_eq!(server.limit("@prod"), 40);
 
     let no_entry = repo.git_output("rev-parse HEAD");
     for tip in [&first, &no_entry, &"1".repeat(first.trim().len())] {
-        repo.write(FILE, tip);
+        repo.write(CHANNELS_REF, tip);
         assert_eq!([(); 2].map(|()| server.json("/health")["status"].clone()), ["degraded"; 2]);
-        repo.write(FILE, &second);
+        repo.write(CHANNELS_REF, &second);
         assert_eq!(server.json("/health")["status"], "ok");
     }
     repo.git("branch -D voicemd/channels").done("promote prod --reason Afresh");

@@ -117,7 +117,7 @@ fn a_release_without_its_endorsement_says_to_fetch_that() {
     let keys = format!("--publisher {STORED}/public.pem --key {STORED}/public-rebuilder.pem");
     let args = format!("{STORED}/release-1 --only tiny-1.0.0-source.tar.gz {keys} --threshold 2");
     let run = Sandbox::new().run(env!("CARGO_BIN_EXE_verify-release"), &args);
-    run.ends(1, "If a rebuilder endorsed them, put that endorsement beside them");
+    run.ends(1, "If a rebuilder endorsed them, put that endorsement beside them, as a plain file named KEY.endorsement.intoto.jsonl.");
 }
 
 #[test]
